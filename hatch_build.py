@@ -13,7 +13,6 @@ WANTED = (
     "mathjax/LICENSE",
     "mathjax/startup.js",
     "mathjax/core.js",
-    "mathjax/a11y/assistive-mml.js",
     "mathjax/adaptors/liteDOM.js",
     "mathjax/input/tex-base.js",
     "mathjax/input/tex/extensions/*.js",

@@ -1,0 +1,106 @@
+// A MathML tree to HTML, and the CSS that a page's HTML needs.
+
+// Makes MathJax's x-height that of common text fonts, as MathJax does in a browser.
+const SCALE = 1.13;
+// A formula wider than this may not fit a phone.
+const NARROW_EM = 12;
+const NARROW_SYMBOLS = 14;
+
+function setUpOutput() {
+  const { output } = MathJax.startup;
+  // Rarer glyphs load on first use, and here that needs no waiting.
+  Object.assign(MathJax._.mathjax.mathjax, {
+    asyncIsSynchronous: true,
+    asyncLoad: (name) => run(MathJax._.components.package.Package.resolvePath(name)),
+  });
+  // `fontRules` names only the fonts in use.
+  output.font.constructor.defaultFonts = {};
+  output.font.constructor.defaultStyles = {};
+  output.font.addDynamicFontCss = () => {};
+  before(output, "processMath", (wrapper) => (output.outermost = wrapper));
+}
+
+/** Places to break cost markup and a font, so only inline formulas that need them get them. */
+function needsBreaks(root) {
+  let symbols = 0;
+  root.walkTree((node) => {
+    if (node.isToken) symbols += node.attributes.get("linebreak") === "newline" ? Infinity : 1;
+  });
+  return symbols > NARROW_SYMBOLS;
+}
+
+function assistiveMathml(node) {
+  const { parser } = MathJax.startup.adaptor;
+  if (node.kind === "text") return parser.protectHTML(node.getText());
+  let inner = "";
+  for (const child of node.childNodes) inner += assistiveMathml(child);
+  if (node.isInferred) return inner;
+  const { visitor } = MathJax.startup;
+  const kind = visitor.getKind(node);
+  let attributes = "";
+  for (const [name, value] of Object.entries(visitor.getAttributeList(node))) {
+    // An id would be a duplicate of the drawn formula's, and a link an unseen stop for the Tab key.
+    if (!/^(?:data-|id$|href$|xmlns$)/.test(name)) {
+      attributes += ` ${name}="${parser.protectAttribute(value, true)}"`;
+    }
+  }
+  return `<${kind}${attributes}>${inner}</${kind}>`;
+}
+
+/** Gives the HTML, and what it uses of the style sheet. */
+function render(item) {
+  const { adaptor, document, output } = MathJax.startup;
+  const mathml = assistiveMathml(item.root);
+  output.clearCache();
+  output.options.linebreaks.inline = !item.display && needsBreaks(item.root);
+  item.setMetrics(16, 8, 1e6, SCALE);
+  item.start.node = adaptor.body(document.document);
+  const container = output.typeset(item, document);
+  adaptor.removeAttribute(container, "overflow");
+  if (item.display) {
+    const { w, h, d } = output.outermost.getOuterBBox();
+    // With its height known, a display can wait to be laid out until it is on screen.
+    adaptor.setStyle(container, "contain-intrinsic-height", `auto ${(h + d).toFixed(1)}em`);
+    if (w > NARROW_EM) adaptor.setAttribute(container, "tabindex", "0");
+  }
+  for (const child of adaptor.childNodes(container)) {
+    adaptor.setAttribute(child, "aria-hidden", "true");
+  }
+  // A link hidden from screen readers must not take the focus.
+  for (const link of adaptor.tags(container, "a")) adaptor.setAttribute(link, "tabindex", "-1");
+  const drawn = adaptor.outerHTML(container).slice(0, -"</mjx-container>".length);
+  return {
+    html: `${drawn}<mjx-assistive-mml>${mathml}</mjx-assistive-mml></mjx-container>`,
+    usage: usages().map((usage) => usage.update()),
+    fonts: new Set(drawn.match(/(?<=[" ])NCM-[\w-]+(?=[^<>]*>)/g)),
+    breaks: drawn.includes("<mjx-break"),
+  };
+}
+
+function usages() {
+  const { output } = MathJax.startup;
+  return [output.wrapperUsage, output.font.charUsage, output.font.delimUsage];
+}
+
+function fontRules(rendered) {
+  const face = (family, file) =>
+    `@font-face{font-family:${family};src:url("FONTS/mjx-${file}.woff2") format("woff2")}`;
+  const rules = [face("MJX-NCM-ZERO", "ncm-zero")];
+  if (rendered.some(({ breaks }) => breaks)) rules.push(face("MJX-BRK", "ncm-brk"));
+  for (const name of new Set(rendered.flatMap(({ fonts }) => [...fonts]))) {
+    rules.push(face(`MJX-${name}`, name.toLowerCase()));
+    rules.push(`.${name}{font-family:MJX-NCM-ZERO,MJX-${name}}`);
+  }
+  return rules.join("");
+}
+
+function styleSheet(rendered) {
+  if (!rendered.length) return "";
+  const { adaptor, document, output } = MathJax.startup;
+  output.clearCache();
+  usages().forEach((usage, kind) => {
+    for (const formula of rendered) formula.usage[kind].forEach((used) => usage.add(used));
+  });
+  const css = adaptor.textContent(output.styleSheet(document)) + PAGE_CSS;
+  return fontRules(rendered) + css.replace(/\/\*[^]*?\*\/|\n\s*/g, "");
+}
