@@ -19,13 +19,15 @@ if TYPE_CHECKING:
 
 HERE = Path(__file__).parent
 SCRIPTS = ("tuning", "boot", "limits", "safety", "parser", "render", "page")
+# Over a build of a few seconds, V8's top compiler costs more time than it saves.
+V8_FLAGS = ("--single-threaded", "--no-turbofan", "--min-semi-space-size=32")
 # A last resort. The limits that authors meet are counted in js/limits.js.
 SECONDS_FOR_A_PAGE = 300
 
 
 def start(scripts: tuple[str, ...] = SCRIPTS) -> "MiniRacer":
     """An engine in which `typesetPage` is defined. The caller closes it."""
-    from py_mini_racer import MiniRacer  # slow, and requests should be read meanwhile
+    from py_mini_racer import MiniRacer, init_mini_racer  # slow; requests are read meanwhile
 
     mathjax = HERE / "mathjax"
     sources = {
@@ -35,6 +37,7 @@ def start(scripts: tuple[str, ...] = SCRIPTS) -> "MiniRacer":
     if not sources:
         raise FileNotFoundError(f"{mathjax} is missing; install mdx-checks again")
     page_css = (HERE / "page.css").read_text(encoding="utf-8")
+    init_mini_racer(flags=V8_FLAGS, ignore_duplicate_init=True)
     engine = MiniRacer()
     engine.eval(f"const SOURCES = {json.dumps(sources)}, PAGE_CSS = {json.dumps(page_css)};")
     for name in scripts:

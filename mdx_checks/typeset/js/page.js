@@ -86,4 +86,5 @@ function typesetPage(request) {
 }
 
 installLimits();
+relaxText();
 setUpOutput();

@@ -21,21 +21,30 @@ const REPAIRS = {
     ),
 };
 
+/** The checker passes over notes such as \text{by lemma_2, as \alpha is small}, so these must show. */
+function relaxText() {
+  const { MapHandler, textmacros } = MathJax._.input.tex;
+  for (const sign of "_^&#") MapHandler.MapHandler.getMap("text-special").remove(sign);
+  const { prototype } = textmacros.TextParser.TextParser;
+  const refuse = prototype.Error;
+  prototype.Error = function (id, message, command, ...rest) {
+    const isSymbol = id === "MathMacro" && this.texParser.lookup("macro", command.slice(1)).char;
+    if (!isSymbol) refuse.call(this, id, message, command, ...rest);
+  };
+}
+
 class PageParser {
   constructor() {
-    const { tex } = MathJax._.input;
     // Only a new input processor is sure to have forgotten the last page.
     this.input = new MathJax._.input.tex_ts.TeX({
       packages: ["base", ...PACKAGES],
       tags: "ams",
-      maxBuffer: 2 * LIMITS.characters,
+      maxBuffer: 2 * LIMITS.characters[0],
       formatError: (_, error) => {
         throw error;
       },
     });
     this.input.setMmlFactory(MathJax.startup.document.mmlFactory);
-    // Notes such as \text{by lemma_2} and \text{A & B} are plain enough.
-    for (const sign of "_^&#") tex.MapHandler.MapHandler.getMap("text-special").remove(sign);
     this.tags = this.input.parseOptions.tags;
     before(this.input.parseOptions.handlers.get("macro"), "parse", ([parser, name]) => {
       this.defines ||= DEFINES.test(name);
@@ -64,7 +73,8 @@ class PageParser {
   }
 
   compile(tex, display) {
-    resetLimits(tex);
+    resetLimits();
+    spend("characters", tex.length);
     this.defines = this.refers = false;
     this.unknownLabel = undefined;
     const { document } = MathJax.startup;

@@ -38,9 +38,11 @@ function assistiveMathml(node) {
   const { visitor } = MathJax.startup;
   const kind = visitor.getKind(node);
   let attributes = "";
-  for (const [name, value] of Object.entries(visitor.getAttributeList(node))) {
+  for (const name of node.attributes.getExplicitNames()) {
+    let value = node.attributes.getExplicit(name);
+    if (name === "mathvariant" && value.startsWith("-")) value = visitor.constructor.variants[value];
     // An id would be a duplicate of the drawn formula's, and a link an unseen stop for the Tab key.
-    if (!/^(?:data-|id$|href$|xmlns$)/.test(name)) {
+    if (value !== undefined && !/^(?:data-|id$|href$)/.test(name)) {
       attributes += ` ${name}="${parser.protectAttribute(value, true)}"`;
     }
   }
@@ -66,9 +68,11 @@ function render(item) {
   for (const child of adaptor.childNodes(container)) {
     adaptor.setAttribute(child, "aria-hidden", "true");
   }
-  // A link hidden from screen readers must not take the focus.
-  for (const link of adaptor.tags(container, "a")) adaptor.setAttribute(link, "tabindex", "-1");
-  const drawn = adaptor.outerHTML(container).slice(0, -"</mjx-container>".length);
+  const drawn = adaptor
+    .outerHTML(container)
+    .slice(0, -"</mjx-container>".length)
+    // A link hidden from screen readers must not take the focus.
+    .replace(/<a (?=[^<>]*>)/g, '<a tabindex="-1" ');
   return {
     html: `${drawn}<mjx-assistive-mml>${mathml}</mjx-assistive-mml></mjx-container>`,
     usage: usages().map((usage) => usage.update()),

@@ -14,9 +14,10 @@ const ALLOWED_VALUES = new Map([
   ["close", /^/],
 ]);
 
-/** Refuses unsafe attributes and deep nesting, and drops the TeX that MathJax notes on each node. */
+/** Refuses unsafe attributes and oversized trees, and drops MathJax's notes of the source. */
 function vet(node, depth = 0) {
-  if (depth > LIMITS.depth) throw pastLimit("depth", "levels of nesting");
+  checkLimit("depth", depth);
+  if (node.kind === "mtable") spendCells(node);
   if (node.kind === "text") return;
   for (const name of node.attributes.getExplicitNames()) {
     const value = node.attributes.getExplicit(name);
