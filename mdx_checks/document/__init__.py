@@ -1,0 +1,1 @@
+"""Markdown to blocks and maths, with the places where they were typed."""

@@ -1,0 +1,183 @@
+"""Finds the maths in running text, stepping over code, comments and HTML tags."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from mdx_checks.document import dollars
+from mdx_checks.document.margins import INVISIBLE, Line, is_blank
+from mdx_checks.document.page import Extent, Fault, Maths
+
+# Outside a block, other environments (`document`, `itemize`) are talk about LaTeX, not maths.
+_ENVIRONMENTS = re.compile(
+    r"(?:equation|align|aligned|alignat|alignedat|flalign|gather|gathered|multline|multlined|split"
+    r"|eqnarray|array|[dr]?cases|[pbBvV]?(?:small)?matrix|CD)\*?"
+)
+_TOKEN = re.compile(
+    r"""
+      (?P<environment>\\begin\s?\{(?P<name>[A-Za-z]{1,30}\*?)\})
+    | (?P<opener>\$\$|\$`|\$|\\\(|\\\[)
+    | (?P<stray>\\\)|\\\]|\\end\s?\{[A-Za-z*]{1,30}\}|＄)
+    | (?P<code>`+)
+    | (?P<comment><!--)
+    | <(?P<raw>(?i:pre|code|script|style|textarea))(?=[\s>]|$)
+    | <[A-Za-z][\w-]*+(?:\s++[\w:-]++(?:=(?:"[^"<]*+"|'[^'<]*+'|[\w%#.-]++))?)*+\s*+/?>
+    | \]\([^\s()\]]*+\)
+    | https?://[\x21-\x23\x25-\x3b=?-\x5a_a-z~]*+(?:(?<=[/?&=])\$\w++=?[\w&]*+)*+
+    | \\.
+    """,
+    re.VERBOSE,
+)
+# Each pattern finds its closer as `end`, and steps over whatever could be mistaken for one.
+_TEXT = r"\\(?:text[a-z]{0,6}|mbox)\{[^{}]*+\}"
+_CLOSERS = {
+    "$$": re.compile(rf"(?P<end>\$\$)|{_TEXT}|\\."),
+    "$`": re.compile(r"(?P<end>`\$)"),
+    "$": re.compile(rf"(?P<end>\$)|{_TEXT}|\\."),
+    "\\(": re.compile(rf"(?P<end>\\\))|{_TEXT}|\\."),
+    "\\[": re.compile(r"(?P<end>\\\])|\\."),
+    "<!--": re.compile("(?P<end>-->)"),
+}
+_NO_WORDS = re.compile(r"[\W\d]{0,80}")
+_LOOKS_LIKE_TEX = re.compile(r"[=^]|\\[A-Za-z]")
+_SHOW_INVISIBLE = str.maketrans(dict.fromkeys(INVISIBLE, " "))
+
+
+class Below(NamedTuple):
+    """The lines after one that ends at a given offset, as far as each kind of thing can reach."""
+
+    paragraph: Callable[[int], Iterable[Line]]
+    display: Callable[[int], Iterable[Line]]
+    page: Callable[[int], Iterable[Line]]
+
+
+class _Enclosed(NamedTuple):
+    """The rows between two delimiters, and what is left of the line after the second."""
+
+    rows: list[Extent]
+    rest: Line
+
+
+@lru_cache(maxsize=256)
+def _closer(token: str) -> re.Pattern[str]:
+    if token in _CLOSERS:
+        return _CLOSERS[token]
+    if token[0] == "`":
+        return re.compile(rf"(?<!`)(?P<end>`{{{len(token)}}})(?!`)")
+    if token[0] == "<":
+        return re.compile(f"(?P<end></{token[1:]}>)", re.IGNORECASE)
+    name = re.escape(token[token.index("{") :])
+    return re.compile(rf"(?P<end>\\end\s?{name})|(?P<again>\\begin\s?{name})|\\.")
+
+
+def maths_of(text: str, extent: Extent, rows: Iterable[Extent], display: bool) -> Maths:
+    rows = tuple(rows)
+    tex = "\n".join(text[start:end] for start, end in rows).translate(_SHOW_INVISIBLE)
+    return Maths(extent, rows, tex, display)
+
+
+def stray(extent: Extent, token: str) -> Fault:
+    hint = "close the formula, or remove the delimiter"
+    if token == "$":
+        hint = r"close the formula, or write `\$` for a dollar sign"
+    elif token == "＄":
+        hint = "type the ASCII `$`"
+    elif token.startswith("\\begin"):
+        hint = "end the environment, and put `$$` round it"
+    return Fault("stray-delimiter", f"this `{token}` encloses no formula", extent, (hint,))
+
+
+class InlineReader:
+    """Reads one page. It remembers searches that failed, so that no text is searched twice."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._unclosed_until: dict[tuple[str, bool], int] = {}
+        self._prose_lines: dict[int, bool] = {}
+
+    def read(
+        self, line: Line, below: Below | None, faults: list[Fault] | None
+    ) -> tuple[list[Maths], int]:
+        """The maths that opens on a line, and the end of the last line that was used up.
+
+        Without `below`, nothing reaches past the line. In a block, stray delimiters are added to
+        `faults`; outside, where that is None, they are text.
+        """
+        found = []
+        while token := _TOKEN.search(self._text, line.content, line.end):
+            whole_line, line = line, Line(line.start, token.end(), line.end)
+            if token["opener"] or token["environment"]:
+                if enclosed := self._enclose_maths(token, line, below, faults is not None):
+                    found.append(self._maths(token, whole_line, enclosed))
+                    line = enclosed.rest
+                elif faults is not None:
+                    faults.append(stray(Extent(*token.span()), token[0]))
+            elif token["stray"] and faults is not None:
+                faults.append(stray(Extent(*token.span()), token[0]))
+            elif token["code"] or token["comment"] or token["raw"]:
+                reach = below and (below.paragraph if token["code"] else below.page)
+                if enclosed := self._enclose(token[0], line, reach):
+                    line = enclosed.rest
+        return found, line.end
+
+    def _enclose_maths(
+        self, token: re.Match[str], line: Line, below: Below | None, in_block: bool
+    ) -> _Enclosed | None:
+        text, opener = self._text, token[0]
+        if token["environment"] and not _ENVIRONMENTS.fullmatch(token["name"]):
+            return None
+        before = text[token.start() - 1 : token.start()]
+        starts_line = _NO_WORDS.fullmatch(text, line.start, token.start())
+        at_edge = bool(starts_line) or is_blank(text, line)
+        may_span = opener not in ("$", "$`", "\\(") and (in_block or at_edge)
+        enclosed = self._enclose(
+            opener, line, below and (below.display if may_span else below.paragraph)
+        )
+        if enclosed is None or opener not in ("$", "\\["):
+            return enclosed
+        tex = maths_of(text, Extent(0, 0), enclosed.rows, False).tex
+        rest = enclosed.rest
+        if opener == "$":
+            after = text[rest.content : min(rest.content + 1, rest.end)]
+            return enclosed if dollars.is_maths(before, tex, after) else None
+        # In prose, `\[1\]` is Markdown's way to write a bracket.
+        alone = at_edge and is_blank(text, rest)
+        if in_block or alone or _LOOKS_LIKE_TEX.search(tex):
+            return enclosed
+        self._unclosed_until[opener, below is None] = rest.content
+        return None
+
+    def _maths(self, token: re.Match[str], line: Line, enclosed: _Enclosed) -> Maths:
+        text, rows = self._text, enclosed.rows
+        extent = Extent(token.start(), enclosed.rest.content)
+        if token["environment"]:
+            rows[0] = Extent(extent.start, rows[0].end)
+            rows[-1] = Extent(rows[-1].start, extent.end)
+        maths = maths_of(text, extent, rows, token[0] not in ("$", "$`", "\\("))
+        if token[0] == "$$" and len(rows) == 1:
+            if line.start not in self._prose_lines:
+                self._prose_lines[line.start] = dollars.has_prose(text[line.content : line.end])
+            if self._prose_lines[line.start] and dollars.stays_inline(maths.tex, text, extent.end):
+                return maths._replace(display=False)
+        return maths
+
+    def _enclose(
+        self, opener: str, rest: Line, reach: Callable[[int], Iterable[Line]] | None
+    ) -> _Enclosed | None:
+        """Look for the closer of `opener` in the rest of its line and the lines within reach."""
+        key = (opener, reach is None)
+        if rest.content < self._unclosed_until.get(key, 0):
+            return None
+        lines: Iterator[Line] = chain([rest], reach(rest.end) if reach else ())
+        closer, depth, rows = _closer(opener), 1, []
+        for line in lines:
+            for found in closer.finditer(self._text, line.content, line.end):
+                depth += {"again": 1, "end": -1}.get(found.lastgroup or "", 0)
+                if depth == 0:
+                    rows.append(Extent(line.content, found.start()))
+                    return _Enclosed(rows, Line(line.start, found.end(), line.end))
+            rows.append(Extent(line.content, line.end))
+        self._unclosed_until[key] = rows[-1].end
+        return None

@@ -1,0 +1,170 @@
+"""The Python-Markdown extension. The plugin installs it; other hosts can use it alone."""
+
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from markdown import Extension, Markdown
+from markdown.blockprocessors import BlockProcessor
+from markdown.postprocessors import Postprocessor
+from markdown.preprocessors import Preprocessor
+from markdown.treeprocessors import Treeprocessor
+
+from mdx_checks.cache import Cache
+from mdx_checks.document.scanner import scan
+from mdx_checks.draft import Style
+from mdx_checks.hosts import HostPage, host_page
+from mdx_checks.markup import BLOCK_TOKEN, CLOSE, OPEN, Markup
+from mdx_checks.rendering import Job, Renderer
+from mdx_checks.report import assets, terminal
+from mdx_checks.report.findings import counted, in_order
+from mdx_checks.report.formulas import Arithmatex
+from mdx_checks.report.wording import known_language
+from mdx_checks.settings import parse_settings
+
+_TOKEN_SIGNS = str.maketrans(dict.fromkeys((OPEN, CLOSE, "\0"), "\ufffd"))
+
+
+class ChecksError(Exception):
+    """A page fails its checks. The details have been printed."""
+
+
+class ChecksExtension(Extension):
+    """Alone, it finishes each page as it is converted, and raises `ChecksError` at a failing one.
+
+    The plugin sets `renderer` and `current_page`, and fills the slots and reports failures itself.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__()
+        self.settings = parse_settings(options)
+        self.renderer: Renderer | None = None
+        self.current_page: HostPage | None = None
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        run = _Conversion(md, self)
+        if "$" not in md.ESCAPED_CHARS:
+            md.ESCAPED_CHARS = [*md.ESCAPED_CHARS, "$"]
+        # After snippets are included (32), and before any fenced code is hidden (31.05).
+        md.preprocessors.register(run, "mdx_checks", 31.5)
+        # A block at the left edge ends a table or a list; an indented one waits for its list item.
+        md.parser.blockprocessors.register(_PlaceBlock(run, ""), "mdx_checks_edge", 76)
+        md.parser.blockprocessors.register(_PlaceBlock(run, r"[^\n\w]*?"), "mdx_checks", 11)
+        # Before footnotes are gathered (50), after inline Markdown (20), and after all the rest.
+        md.treeprocessors.register(_OnTree(run.parse_bodies), "mdx_checks_bodies", 60)
+        md.treeprocessors.register(_OnTree(run.review), "mdx_checks_review", 19)
+        md.treeprocessors.register(_OnTree(run.end_of_tree), "mdx_checks_end", -100)
+        # After raw HTML is put back (30), since that can hold maths too.
+        md.postprocessors.register(_OnHtml(run.finish), "mdx_checks", 5)
+
+
+class _Conversion(Preprocessor):
+    """The state of the document that one `Markdown` is converting."""
+
+    def __init__(self, md: Markdown, extension: ChecksExtension) -> None:
+        super().__init__(md)
+        self.extension = extension
+        self.markup: Markup | None = None
+        self.renderer = Renderer(Cache(None))
+        self.tree_is_done = False
+
+    def run(self, lines: list[str]) -> list[str]:
+        self.markup, self.tree_is_done = None, False
+        arithmatex = self._take_over_from_arithmatex()
+        text = re.sub("\r\n?", "\n", "\n".join(lines))
+        page = scan(text.translate(_TOKEN_SIGNS) if re.search(f"[{OPEN}{CLOSE}\0]", text) else text)
+        if not (page.maths or page.blocks or page.faults or "///" in text):
+            return lines
+        settings = self.extension.settings
+        host = self.extension.current_page or host_page(self.md)
+        language = known_language(
+            host.language_of_page or settings.language or host.language_of_site
+        )
+        self.renderer = self.extension.renderer or Renderer(Cache(host.root))
+        style = Style(settings, language, arithmatex)
+        self.markup = Markup(self.renderer.add(page, style, host))
+        return self.markup.outside_blocks(self._preprocess_body)
+
+    def _take_over_from_arithmatex(self) -> Arithmatex:
+        """What the scanner leaves is prose, so Arithmatex must not find maths in it."""
+        self.md.inlinePatterns.deregister("arithmatex-inline", strict=False)
+        self.md.parser.blockprocessors.deregister("arithmatex-block", strict=False)
+        for extension in self.md.registeredExtensions:
+            if type(extension).__name__ == "ArithmatexExtension":
+                return Arithmatex(*map(extension.getConfig, Arithmatex._fields))
+        return Arithmatex()
+
+    def _preprocess_body(self, lines: list[str]) -> list[str]:
+        preprocessors = list(self.md.preprocessors)
+        for later in preprocessors[preprocessors.index(self) + 1 :]:
+            lines = later.run(lines)
+        return lines
+
+    def parse_bodies(self, _root: Element) -> None:
+        if self.markup:
+            self.markup.parse_bodies(self.md)
+
+    def review(self, root: Element) -> None:
+        if self.markup:
+            self.markup.review(root)
+            self.renderer.start(self.markup.job)
+
+    def end_of_tree(self, _root: Element) -> None:
+        self.tree_is_done = True
+
+    def finish(self, html: str) -> str:
+        """Also called for a heading's text, while the tree is still being worked on."""
+        if self.markup is None:
+            return html
+        html = self.markup.with_slots(html)
+        if self.extension.renderer or not self.tree_is_done:
+            return html
+        return self._finish_alone(html, self.markup.job)
+
+    def _finish_alone(self, html: str, job: Job) -> str:
+        css = self.renderer.finish(job).css
+        self.renderer.cache.save()
+        if findings := in_order(job.findings):
+            terminal.write_findings(findings, sys.stderr)
+            raise ChecksError(f"mdx_checks found {counted(len(findings), 'error')}, listed above")
+        html, used = self.renderer.fill(html)
+        return f"{assets.embedded(css)}\n{html}" if used else html
+
+
+class _PlaceBlock(BlockProcessor):
+    def __init__(self, conversion: _Conversion, margin: str) -> None:
+        super().__init__(conversion.md.parser)
+        self._conversion = conversion
+        self._token = re.compile(f"^{margin}{BLOCK_TOKEN}$", re.MULTILINE)
+
+    def test(self, parent: Element, block: str) -> bool:
+        return OPEN in block and bool(self._conversion.markup and self._token.search(block))
+
+    def run(self, parent: Element, blocks: list[str]) -> None:
+        assert self._conversion.markup
+        before, index, after = self._token.split(blocks.pop(0), maxsplit=1)
+        if before.strip():
+            self.parser.parseBlocks(parent, [before.rstrip("\n")])
+        self._conversion.markup.place_block(parent, int(index))
+        if after.strip():
+            blocks.insert(0, after.lstrip("\n"))
+
+
+class _OnTree(Treeprocessor):
+    def __init__(self, step: Callable[[Element], None]) -> None:
+        super().__init__()
+        self._step = step
+
+    def run(self, root: Element) -> None:
+        self._step(root)
+
+
+class _OnHtml(Postprocessor):
+    def __init__(self, step: Callable[[str], str]) -> None:
+        super().__init__()
+        self._step = step
+
+    def run(self, text: str) -> str:
+        return self._step(text)

@@ -1,0 +1,101 @@
+"""Reads and checks Markdown files as their sites would, without building anything."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from mdx_checks.cache import Cache
+from mdx_checks.check import Outcome, check, failures_of
+from mdx_checks.document.page import Page
+from mdx_checks.document.scanner import scan
+from mdx_checks.document.source import Source, UnreadableError
+from mdx_checks.project import Project, project_of
+from mdx_checks.report.findings import Finding, in_order, locate, unreadable
+from mdx_checks.verdicts import Progress
+from mdx_checks.workers import cores
+
+_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
+
+
+class File(NamedTuple):
+    path: Path
+    project: Project
+    source: Source
+    page: Page
+
+
+class Report(NamedTuple):
+    outcomes: list[tuple[Outcome, Source]]
+    findings: list[Finding]
+
+
+def read_file(path: Path) -> File:
+    path = Path(os.path.normpath(path.absolute()))
+    project = project_of(path)
+    source = Source.read(path, project.snippets)
+    return File(path, project, source, scan(source.text))
+
+
+def check_paths(
+    paths: Iterable[Path], seed: int, use_cache: bool, progress: Progress | None = None
+) -> Report:
+    files, findings = {}, []
+    for path in _markdown_files(paths):
+        try:
+            file = read_file(path)
+            files[file.path] = file
+        except UnreadableError as error:
+            findings.append(unreadable(error))
+    by_root = defaultdict(list)
+    for file in _without_parts(list(files.values())):
+        by_root[file.project.root].append(file)
+    outcomes = []
+    for root, group in by_root.items():
+        cache = Cache(root if use_cache else None)
+        try:
+            pages = [(file.page, file.project.settings) for file in group]
+            checked = check(pages, cache, seed, cores(), progress)
+        finally:
+            cache.save()
+        for file, results in zip(group, checked, strict=True):
+            outcomes += [(outcome, file.source) for outcome in results]
+            findings += [locate(each, file.source) for each in failures_of(file.page, results)]
+    return Report(outcomes, in_order(findings))
+
+
+def _markdown_files(paths: Iterable[Path]) -> Iterator[Path]:
+    """Links to folders are followed, as MkDocs follows them, but each only once."""
+    seen = set()
+    for path in paths:
+        if not path.is_dir():
+            yield path
+        for folder, subfolders, names in os.walk(path, followlinks=True):
+            real = Path(folder).resolve()
+            if real in seen or "pyvenv.cfg" in names:
+                subfolders.clear()
+                continue
+            seen.add(real)
+            subfolders[:] = sorted(
+                name for name in subfolders if name[0] != "." and name != "node_modules"
+            )
+            for name in sorted(names):
+                if name[0] != "." and name.lower().endswith(_SUFFIXES):
+                    yield Path(folder, name)
+
+
+def _without_parts(files: list[File]) -> list[File]:
+    """A snippet that is no page itself is checked where it is included, with the givens there."""
+    included = set[Path]()
+    for file in files:
+        included |= {origin.path for origin in file.source.origins} - {file.path}
+    # Files that include each other have no page to be checked in.
+    hosted = {
+        origin.path
+        for file in files
+        if included and (file.path not in included or file.project.publishes(file.path))
+        for origin in file.source.origins
+        if origin.path != file.path
+    }
+    return [file for file in files if file.path not in hosted or file.project.publishes(file.path)]

@@ -1,0 +1,182 @@
+"""The MkDocs plugin: installs the extension, holds back failing pages and reports once."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from mkdocs.config.base import ConfigErrors, ConfigWarnings
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.structure.files import Files
+from mkdocs.structure.pages import Page
+from mkdocs.utils import get_relative_url
+
+from mdx_checks.cache import Cache
+from mdx_checks.document.source import Source, UnreadableError
+from mdx_checks.extension import ChecksExtension
+from mdx_checks.hosts import HostPage, mkdocs_page, site_root
+from mdx_checks.rendering import Renderer
+from mdx_checks.report import assets, marks, terminal
+from mdx_checks.report.findings import Finding, in_order, summary, unreadable
+from mdx_checks.settings import NAME, SettingsError, parse_settings
+from mdx_checks.workers import use_one_blas_thread
+
+log = get_plugin_logger(NAME)
+
+
+class _Build:
+    """What is gathered over one build, which mkdocs-static-i18n runs once for each language."""
+
+    def __init__(self, root: Path) -> None:
+        self.renderer = Renderer(Cache(root))
+        self.unreadable: dict[Path | None, Finding] = {}
+        self.included: set[Path] = set()
+        self.progress = terminal.ProgressLine(sys.stderr, "pages")
+        self.pages = self.stages_done = 0
+        self.needs_assets = False
+
+
+class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
+    _serving = _dirty = False
+    _build: _Build
+    _extension: ChecksExtension
+
+    def load_config(
+        self, options: dict[str, Any], config_file_path: str | None = None
+    ) -> tuple[ConfigErrors, ConfigWarnings]:
+        """The settings are read by the same code for the plugin, the extension and the command."""
+        self.config = options
+        try:
+            parse_settings(options)
+        except SettingsError as error:
+            return [(NAME, error)], []
+        return [], []
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        use_one_blas_thread()
+        self._serving, self._dirty = command == "serve", dirty
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        if not _in_another_language(config):
+            self._build = _Build(site_root(config))
+        self._extension = ChecksExtension(**{**config.mdx_configs.get(NAME, {}), **self.config})
+        self._extension.renderer = self._build.renderer
+        others = [
+            extension
+            for extension in config["markdown_extensions"]
+            if extension != NAME and not isinstance(extension, ChecksExtension)
+        ]
+        config["markdown_extensions"] = [*others, self._extension]
+
+    @event_priority(-200)
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        build, pages = self._build, files.documentation_pages()
+        build.pages, build.stages_done = len(pages), 0
+        for file in pages:
+            if not file.abs_src_path or file.generated_by:
+                continue
+            host = mkdocs_page(file, config)
+            # `--dirty` looks only at a page's own file, but its verdicts rest on the settings and
+            # on its snippets too. A page that has not been written is always built.
+            if self._must_rebuild(host) and self._dirty:
+                Path(file.abs_dest_path).unlink(missing_ok=True)
+
+    def _must_rebuild(self, host: HostPage) -> bool:
+        assert host.path
+        try:
+            source = Source.read(host.path, host.snippets)
+        except UnreadableError as error:
+            self._build.unreadable[host.path] = unreadable(error)
+            return True
+        self._build.included |= {origin.path for origin in source.origins} - {host.path}
+        return "///" in source.text
+
+    @event_priority(100)
+    def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
+        path = mkdocs_page(page.file, config).path
+        if path in self._build.unreadable:
+            # MkDocs would stop here with a traceback. Other plugins still expect a path.
+            page.file.content_string, page.file.abs_src_path = "", str(path)
+
+    @event_priority(-200)
+    def on_page_markdown(
+        self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files
+    ) -> None:
+        self._extension.current_page = mkdocs_page(page.file, config)
+
+    @event_priority(-100)
+    def on_page_content(self, html: str, /, **_: Any) -> None:
+        self._extension.current_page = None
+        self._advance()
+
+    def on_env(self, env: Any, /, **_: Any) -> None:
+        self._build.renderer.judge_waiting(terminal.ProgressLine(sys.stderr, "blocks"))
+
+    @event_priority(100)
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        build, path = self._build, mkdocs_page(page.file, config).path
+        output, shown = build.renderer.fill(output)
+        findings = build.renderer.findings([*shown, *build.renderer.jobs_of(path)])
+        findings += [build.unreadable[path]] if path in build.unreadable else []
+        self._advance()
+        if findings and not self._serving:
+            Path(page.file.abs_dest_path).unlink(missing_ok=True)
+            return ""
+        if findings:
+            output = _inserted(output, "</body>", marks.banner(findings))
+        if findings or shown:
+            build.needs_assets = True
+            head = assets.head(build.renderer.css(shown), get_relative_url(".", page.url))
+            output = _inserted(output, "</head>", head)
+        return output
+
+    def _advance(self) -> None:
+        """Each page is counted half when it is read and half when it is written."""
+        self._build.stages_done += 1
+        self._build.progress(self._build.stages_done // 2, self._build.pages)
+
+    # After mkdocs-static-i18n (-100) has built the other languages.
+    @event_priority(-200)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        build, renderer = self._build, self._build.renderer
+        build.progress.clear()
+        if _in_another_language(config):
+            return
+        # Text with no page of its own, such as a blog's excerpt, repeats that of a page.
+        jobs = list(
+            {(job.host.path, job.name): job for job in renderer.jobs if job.host.path}.values()
+        )
+        findings = renderer.findings(jobs) or renderer.findings(renderer.jobs)
+        findings = in_order([*findings, *build.unreadable.values()])
+        renderer.cache.save()
+        if build.needs_assets:
+            assets.publish(Path(config.site_dir), fonts=self._extension.settings.typeset)
+        terminal.write_findings(findings, sys.stderr)
+        blocks = sum(len(job.page.blocks) for job in jobs)
+        steps = sum(renderer.finish(job).steps for job in jobs)
+        line = summary(blocks, steps, len(findings), renderer.seconds)
+        if findings and not self._serving:
+            raise PluginError(line)
+        log.info(line)  # A warning would stop `mkdocs serve --strict`.
+
+    def on_build_error(self, *, error: Exception) -> None:
+        if hasattr(self, "_build"):
+            self._build.progress.clear()
+            self._build.renderer.cache.save()
+
+    def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, **_: Any) -> None:
+        for path in self._build.included:
+            if not path.is_relative_to(config.docs_dir):
+                server.watch(str(path))
+
+
+def _in_another_language(config: MkDocsConfig) -> bool:
+    return bool(getattr(config.plugins.get("i18n"), "building", False))
+
+
+def _inserted(page: str, closing_tag: str, html: str) -> str:
+    """A theme may leave the tag out; then the end of the page does as well."""
+    before, tag, after = page.partition(closing_tag)
+    return before + html + tag + after

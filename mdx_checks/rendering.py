@@ -1,0 +1,149 @@
+"""Judges and typesets pages while the host builds, and fills the slots left in their HTML.
+
+A slot is an empty element that stands for a formula or a mark. Until it is filled, the typesetter
+works in parallel, and search plugins meet neither TeX nor MathJax's bulky markup.
+"""
+
+import json
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from html import escape
+from pathlib import Path
+
+from mdx_checks import workers
+from mdx_checks.cache import Cache
+from mdx_checks.check import Failure, check
+from mdx_checks.document.page import Page
+from mdx_checks.document.source import Source
+from mdx_checks.draft import Draft, Rendered, Style
+from mdx_checks.hosts import HostPage
+from mdx_checks.report.findings import Finding, in_order, locate
+from mdx_checks.report.formulas import as_block
+from mdx_checks.verdicts import Progress
+
+_SLOT = re.compile(r'<(span|div) data-mdx-slot="(\d{1,9})-(\d{1,9})"[^<>]*>[^<]*</\1>')
+
+
+@dataclass(eq=False)
+class Job:
+    """One run of Markdown over one text: what is rendered is the very `page` that is judged."""
+
+    number: int
+    page: Page
+    style: Style
+    host: HostPage
+    draft: Draft | None = None
+    rendered: Rendered | None = None
+    findings: list[Finding] = field(default_factory=list)
+
+    @cached_property
+    def name(self) -> str:
+        return f"page {json.dumps(self.style)} {self.page.text}"
+
+    @cached_property
+    def _source(self) -> Source:
+        return self.host.source(self.page.text)
+
+    def locate(self, failure: Failure) -> Finding:
+        return locate(failure, self._source)
+
+    def slot(self, piece: int, tag: str, text: str = "") -> str:
+        """Stands for one of `Rendered.pieces`; `text` is for whatever reads the page unfilled."""
+        return f'<{tag} data-mdx-slot="{self.number}-{piece}">{escape(text)}</{tag}>'
+
+
+class Renderer:
+    """Lasts for one build. `seconds` is how long the host has waited for it."""
+
+    def __init__(self, cache: Cache) -> None:
+        self.cache = cache
+        self.jobs: list[Job] = []
+        self.seconds = 0.0
+        self._waiting: list[Job] = []
+        self._by_path: defaultdict[Path | None, list[Job]] = defaultdict(list)
+
+    def add(self, page: Page, style: Style, host: HostPage) -> Job:
+        job = Job(len(self.jobs), page, style, host)
+        self.jobs.append(job)
+        self._by_path[host.path].append(job)
+        return job
+
+    def start(self, job: Job) -> None:
+        """Begin work on a page, once all the faults of its Markdown are known."""
+        with self._timed():
+            sound = not (job.page.faults or any(block.faults for block in job.page.blocks))
+            if sound and (stored := self.cache.get(job.name)):
+                job.rendered = Rendered(*stored)
+                return
+            self._waiting.append(job)
+        # Judging page by page feeds the typesetter early; a long build gains more from a pool.
+        if self.seconds < workers.WORTHWHILE_SECONDS or _spare_cores(job) < 2:
+            self.judge_waiting()
+
+    def judge_waiting(self, progress: Progress | None = None) -> None:
+        jobs, self._waiting = self._waiting, []
+        if not jobs:
+            return
+        with self._timed():
+            pages = [(job.page, job.style.settings) for job in jobs]
+            checked = check(pages, self.cache, workers=_spare_cores(jobs[0]), progress=progress)
+            for job, outcomes in zip(jobs, checked, strict=True):
+                job.draft = Draft(job.page, job.style, outcomes, job.locate)
+
+    def finish(self, job: Job) -> Rendered:
+        if job.rendered is None:
+            if job.draft is None and job not in self._waiting:
+                self._waiting.append(job)
+            self.judge_waiting()
+            assert job.draft
+            with self._timed():
+                job.rendered, job.findings = job.draft.finish()
+                job.draft = None
+                if not job.findings:
+                    self.cache.put(job.name, job.rendered)
+        return job.rendered
+
+    def fill(self, html: str) -> tuple[str, list[Job]]:
+        """The HTML with its slots filled, and the jobs that they came from."""
+        used: dict[Job, None] = {}
+
+        def piece(slot: re.Match[str]) -> str:
+            number, index = int(slot[2]), int(slot[3])
+            if number >= len(self.jobs) or index >= len(self.finish(self.jobs[number]).pieces):
+                return slot[0]  # The author's own HTML, which only looks like a slot.
+            job = self.jobs[number]
+            pieces, _, _, preamble = self.finish(job)
+            if job in used:
+                preamble = ""
+            used[job] = None
+            return preamble + (as_block(pieces[index]) if slot[1] == "div" else pieces[index])
+
+        return _SLOT.sub(piece, html), list(used)
+
+    def jobs_of(self, path: Path | None) -> list[Job]:
+        return self._by_path[path]
+
+    def findings(self, jobs: Iterable[Job]) -> list[Finding]:
+        found = []
+        for job in jobs:
+            self.finish(job)
+            found += job.findings
+        return in_order(found)
+
+    def css(self, jobs: list[Job]) -> str:
+        return "".join(dict.fromkeys(self.finish(job).css for job in jobs))
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        self.seconds += time.monotonic() - started
+
+
+def _spare_cores(job: Job) -> int:
+    return workers.cores() - job.style.settings.typeset
