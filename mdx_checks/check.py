@@ -1,81 +1,17 @@
 """The one route from pages to verdicts, under the plugin, the extension and the command line."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import chain, islice
-from typing import NamedTuple
 
 from mdx_checks.cache import Cache
-from mdx_checks.diagnostics import Diagnostic
-from mdx_checks.document.page import Block, Fault, Page
-from mdx_checks.document.problems import Question, questions
-from mdx_checks.problem import Counterexample, Judgement, Step
+from mdx_checks.document.page import Page
+from mdx_checks.document.problems import questions
+from mdx_checks.document.question import Question
+from mdx_checks.outcome import Outcome
+from mdx_checks.problem import Judgement
 from mdx_checks.settings import Settings
-from mdx_checks.verdicts import Progress, judgements
-
-
-class Failure(NamedTuple):
-    """A reason for the build to fail."""
-
-    fault: Fault
-    counterexample: Counterexample | None = None
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A block and its judgement. The block passes if it has no `failures`."""
-
-    question: Question
-    judgement: Judgement
-
-    @property
-    def block(self) -> Block:
-        return self.question.block
-
-    @cached_property
-    def first_refuted(self) -> int | None:
-        """The number, from 1, of the first step that is refuted."""
-        numbered = enumerate(self.judgement.steps, 1)
-        return next((number for number, step in numbered if step.verdict == "refuted"), None)
-
-    @cached_property
-    def failures(self) -> list[Failure]:
-        block, judgement = self.block, self.judgement
-        if block.faults:
-            return [Failure(fault) for fault in block.faults]
-        failing = ("error",) if block.kind == "erratum" else ("error", "refuted")
-        found = [Failure(self._placed(diagnostic)) for diagnostic in judgement.diagnostics]
-        found += [self.failure_at(step) for step in judgement.steps if step.verdict in failing]
-        if not found and judgement.verdict in failing:
-            found = [Failure(Fault("unjudged", "this block could not be judged", block.fence))]
-        if not found and block.kind == "erratum" and self.first_refuted != block.wrong_step:
-            found = [self._unsound_erratum()]
-        return list({failure.fault: failure for failure in found}.values())
-
-    def failure_at(self, step: Step) -> Failure:
-        extent = self.question.extent
-        diagnostic = step.diagnostic or Diagnostic("unjudged", "this step could not be judged")
-        fault = self._placed(diagnostic)
-        if diagnostic.span in (None, step.sign, step.extent):
-            fault = fault._replace(extent=extent(step.extent), focus=extent(step.sign))
-        return Failure(fault, step.counterexample)
-
-    def _placed(self, diagnostic: Diagnostic) -> Fault:
-        extent = self.question.extent(diagnostic.span)
-        return Fault(diagnostic.code, diagnostic.message, extent, diagnostic.hints)
-
-    def _unsound_erratum(self) -> Failure:
-        named, first = self.block.wrong_step, self.first_refuted
-        if first is None:
-            message = "this is marked as a mistake, but every step holds"
-            hint = "if it is right, make it an `identity`; if not, check the hypotheses in force"
-            return Failure(Fault("erratum-holds", message, self.block.fence, (hint,)))
-        fault, counterexample = self.failure_at(self.judgement.steps[first - 1])
-        message = f"the first wrong step is step {first}, but this erratum names step {named}"
-        hint = f"if this is the mistake to show, set the option `step: {first}`"
-        fault = fault._replace(code="erratum-step", message=message, hints=(hint,))
-        return Failure(fault, counterexample)
+from mdx_checks.verdicts import judgements
+from mdx_checks.workers import Progress
 
 
 def check(
@@ -94,16 +30,9 @@ def check(
 def answer(
     asked: Sequence[Question], cache: Cache, workers: int = 1, progress: Progress | None = None
 ) -> list[Outcome]:
-    """A block that is not well formed is not judged: what it means would be a guess."""
-    problems = [question.problem for question in asked if not question.block.faults]
+    problems = [question.problem for question in asked if not question.faults]
     judged = iter(judgements(problems, cache, workers, progress))
     return [
-        Outcome(question, Judgement("error") if question.block.faults else next(judged))
+        Outcome(question, Judgement("error") if question.faults else next(judged))
         for question in asked
     ]
-
-
-def failures_of(page: Page, outcomes: Sequence[Outcome]) -> Iterator[Failure]:
-    yield from map(Failure, page.faults)
-    for outcome in outcomes:
-        yield from outcome.failures

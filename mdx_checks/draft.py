@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import NamedTuple
 
-from mdx_checks.check import Failure, Outcome, failures_of
 from mdx_checks.document.page import Extent, Fault, Page
+from mdx_checks.outcome import Failure, Outcome, failures_of
 from mdx_checks.problem import Formula
 from mdx_checks.report import formulas
 from mdx_checks.report.findings import Finding, Locator

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mdx_checks.cache import Cache
-from mdx_checks.check import Outcome, check, failures_of
+from mdx_checks.check import check
 from mdx_checks.document.page import Page
 from mdx_checks.document.scanner import scan
 from mdx_checks.document.source import Source, UnreadableError
+from mdx_checks.outcome import Outcome, failures_of
 from mdx_checks.project import Project, project_of
 from mdx_checks.report.findings import Finding, in_order, locate, unreadable
-from mdx_checks.verdicts import Progress
-from mdx_checks.workers import cores
+from mdx_checks.workers import Progress, cores
 
 _SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 

@@ -21,7 +21,6 @@ from mdx_checks.rendering import Renderer
 from mdx_checks.report import assets, marks, terminal
 from mdx_checks.report.findings import Finding, in_order, summary, unreadable
 from mdx_checks.settings import NAME, SettingsError, parse_settings
-from mdx_checks.workers import use_one_blas_thread
 
 log = get_plugin_logger(NAME)
 
@@ -55,7 +54,6 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         return [], []
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        use_one_blas_thread()
         self._serving, self._dirty = command == "serve", dirty
 
     def on_config(self, config: MkDocsConfig) -> None:

@@ -17,14 +17,14 @@ from pathlib import Path
 
 from mdx_checks import workers
 from mdx_checks.cache import Cache
-from mdx_checks.check import Failure, check
 from mdx_checks.document.page import Page
 from mdx_checks.document.source import Source
 from mdx_checks.draft import Draft, Rendered, Style
 from mdx_checks.hosts import HostPage
+from mdx_checks.outcome import Failure
 from mdx_checks.report.findings import Finding, in_order, locate
 from mdx_checks.report.formulas import as_block
-from mdx_checks.verdicts import Progress
+from mdx_checks.workers import Progress
 
 _SLOT = re.compile(r'<(span|div) data-mdx-slot="(\d{1,9})-(\d{1,9})"[^<>]*>[^<]*</\1>')
 
@@ -90,6 +90,9 @@ class Renderer:
         if not jobs:
             return
         with self._timed():
+            # Imported late: a build that finds every page in the cache never loads NumPy.
+            from mdx_checks.check import check
+
             pages = [(job.page, job.style.settings) for job in jobs]
             checked = check(pages, self.cache, workers=_spare_cores(jobs[0]), progress=progress)
             for job, outcomes in zip(jobs, checked, strict=True):

@@ -1,17 +1,17 @@
 """Gets each problem judged once: across languages, pages and runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 from mdx_checks.cache import Cache
 from mdx_checks.diagnostics import Diagnostic, Span
-from mdx_checks.latex.outline import fingerprint, relocate
+from mdx_checks.judging.judge import judge
+from mdx_checks.meaning.outline import fingerprint, relocate
 from mdx_checks.problem import Condition, Counterexample, Judgement, Problem, Step, Value
-from mdx_checks.workers import judge_all, judge_one
+from mdx_checks.workers import Progress, judge_all
 
-Progress = Callable[[int, int], None]
 _RECORDS = {
     record.__name__: record
     for record in (Condition, Counterexample, Diagnostic, Judgement, Span, Step, Value)
@@ -42,9 +42,7 @@ def judgements(
     def answer(name: str, problem: Problem) -> Judgement:
         if unknown.get(name) == problem:
             return known[name]
-        return (
-            judge_one(problem) if known[name].verdict == "error" else relocate(known[name], problem)
-        )
+        return judge(problem) if known[name].verdict == "error" else relocate(known[name], problem)
 
     return list(map(answer, names, problems))
 

@@ -3,9 +3,11 @@
 import os
 import signal
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 
 from mdx_checks.problem import Judgement, Problem
+
+Progress = Callable[[int, int], None]
 
 # Starting workers costs about half a second, so they are started only for this much work.
 WORTHWHILE_SECONDS = 2.0
@@ -26,8 +28,8 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
-def judge_one(problem: Problem) -> Judgement:
-    # Imported late, so that a run which finds every verdict in the cache never loads NumPy.
+def _judge(problem: Problem) -> Judgement:
+    # Imported late, so that a worker can limit BLAS before NumPy loads.
     from mdx_checks.judging.judge import judge
 
     return judge(problem)
@@ -45,7 +47,7 @@ def judge_all(problems: Sequence[Problem], workers: int) -> Generator[Judgement,
             if spent >= _SAMPLE_SECONDS and to_come >= WORTHWHILE_SECONDS:
                 yield from judge_in_pool(problems[done:], workers)
                 return
-        yield judge_one(problem)
+        yield _judge(problem)
 
 
 def judge_in_pool(problems: Sequence[Problem], workers: int) -> Iterator[Judgement]:
@@ -58,14 +60,14 @@ def judge_in_pool(problems: Sequence[Problem], workers: int) -> Iterator[Judgeme
         # Forking is unsafe beside the threads of `mkdocs serve`.
         pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
         try:
-            for judgement in pool.map(judge_one, problems, chunksize=chunk):
+            for judgement in pool.map(_judge, problems, chunksize=chunk):
                 done += 1
                 yield judgement
         finally:
             pool.shutdown(cancel_futures=True)
     except (BrokenProcessPool, OSError, NotImplementedError):
         # A worker was killed, or this machine allows none: the verdicts are still owed.
-        yield from map(judge_one, problems[done:])
+        yield from map(_judge, problems[done:])
 
 
 def _start_worker() -> None:

@@ -2,9 +2,6 @@
 
 import re
 
-from mdx_checks.latex.outline import has_relation
-from mdx_checks.problem import Formula
-
 _TEX_SIGN = re.compile(r"[\\^_=<>{≤≥≠∈]")
 _PRICE = re.compile(r"\s*+\d[\d,.]*+(?:\s++[^\W\d]{2}|\s*+[^\x00-\u2e7f])")
 _WORDS = re.compile(r"[A-Za-z]{3}[,.;:]?\s+[a-z]{2}|[\u3040-\u9fff\uac00-\ud7af]")
@@ -13,6 +10,7 @@ _VARIABLE = re.compile(r"(?:[A-Z][A-Z_]{2,}+|\{\w++\})[/:]")
 _ONE_LINE_DISPLAY = re.compile(r"\$\$.*?\$\$")
 _LETTER = re.compile(r"[^\W\d_]")
 _PROSE_FOLLOWS = re.compile(r"[^\n$|<]{0,8}?[^\W\d_]")
+_RELATION = re.compile(r"[=<>≤≥≠]|\\(?:[lg]eq?|neq?|in|succ\w*|prec\w*)\b")
 _NEEDS_DISPLAY = re.compile(r"\\(?:tag|label|begin|\\)")
 
 
@@ -39,4 +37,4 @@ def stays_inline(tex: str, text: str, end: int) -> bool:
     """Whether `$$tex$$`, which shares its line with prose and ends at `end`, is in a sentence."""
     if _NEEDS_DISPLAY.search(tex):
         return False
-    return bool(_PROSE_FOLLOWS.match(text, end)) or not has_relation(Formula(tex))
+    return bool(_PROSE_FOLLOWS.match(text, end)) or not _RELATION.search(tex)

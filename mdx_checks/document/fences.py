@@ -69,7 +69,7 @@ def set_option(block: Block, option: re.Match[str], seen: set[str]) -> None:
     elif not value:
         reject("bad-option", f"`{key}` has no value", "write the value on the same line")
     elif key == "given":
-        block.given_rows.append(place)
+        block.given_rows[place] = []
     elif key in seen:
         reject("bad-option", f"`{key}` is set twice", "remove one of the two lines")
     elif key == "layout":

@@ -44,11 +44,16 @@ class Block:
     layout: Layout | None = None
     anchor: str | None = None
     wrong_step: int = 1
-    given_rows: list[Extent] = field(default_factory=list)
-    givens: list[Maths] = field(default_factory=list)
+    title_maths: list[Maths] = field(default_factory=list)
+    given_rows: dict[Extent, list[Maths]] = field(default_factory=dict)
     rows: list[Extent] = field(default_factory=list)
     body: list[Maths] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def givens(self) -> list[Maths]:
+        """The maths of the `given` options."""
+        return [maths for stated in self.given_rows.values() for maths in stated]
 
 
 class Heading(NamedTuple):

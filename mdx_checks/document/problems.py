@@ -1,46 +1,15 @@
 """Turns each block into a question for the maths core, with what is in force where it stands."""
 
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from mdx_checks.diagnostics import Span
-from mdx_checks.document.page import Block, Extent, Heading, Maths, Page
+from mdx_checks.document.page import Block, Fault, Heading, Maths, Page
+from mdx_checks.document.question import Question
 from mdx_checks.latex.macros import defines_macros
-from mdx_checks.latex.outline import defined_names
+from mdx_checks.meaning.outline import defined_names, has_relation
 from mdx_checks.problem import Formula, Layout, Problem
 from mdx_checks.settings import Settings
-
-
-@dataclass(frozen=True)
-class Question:
-    """`maths` is where each of `problem.formulas` stands in the page."""
-
-    block: Block
-    problem: Problem
-    maths: tuple[Maths, ...]
-
-    def extent(self, span: Span | None) -> Extent:
-        if span is None or not self.maths[span.formula].rows:
-            return self.block.fence
-        return Extent(self._offset(span.formula, span.start), self._offset(span.formula, span.end))
-
-    def _offset(self, formula: int, index: int) -> int:
-        starts = self._row_starts[formula]
-        number = bisect_right(starts, index) - 1
-        row = self.maths[formula].rows[number]
-        return min(row.start + index - starts[number], row.end)
-
-    @cached_property
-    def _row_starts(self) -> list[list[int]]:
-        return [
-            list(accumulate((end - start + 1 for start, end in maths.rows[:-1]), initial=0))
-            for maths in self.maths
-        ]
 
 
 class _Section(NamedTuple):
@@ -49,21 +18,26 @@ class _Section(NamedTuple):
     givens: tuple[Maths, ...]
 
 
+class _Formulas:
+    """The page's maths as the core reads it: each formula with the macros defined before it."""
+
+    def __init__(self, page: Page, macros: tuple[str, ...]) -> None:
+        self._at = {}
+        for maths in page.maths:
+            self._at[maths.extent] = Formula(maths.tex, maths.display, macros)
+            if defines_macros(maths.tex):
+                macros += (maths.tex,)
+
+    def of(self, maths: Iterable[Maths]) -> tuple[Formula, ...]:
+        return tuple(self._at[each.extent] for each in maths)
+
+    def state_relation(self, maths: Iterable[Maths]) -> bool:
+        return any(map(has_relation, self.of(maths)))
+
+
 def questions(page: Page, settings: Settings, seed: int) -> Iterator[Question]:
-    if not page.blocks:
-        return
-    formulas = _with_macros(page, settings.macros)
-
-    def formulas_of(maths: tuple[Maths, ...]) -> tuple[Formula, ...]:
-        return tuple(formulas[each.extent] for each in maths)
-
-    names = {
-        block: frozenset[str]().union(
-            *map(defined_names, formulas_of((*block.givens, *block.body)))
-        )
-        for block in page.blocks
-    }
-    definers = Counter(name for defined in names.values() for name in defined)
+    formulas = _Formulas(page, settings.macros)
+    clashes = _names_defined_twice(page.blocks, formulas)
     sections = [_Section(0, settings.layout, ())]
     for item in page.outline:
         if isinstance(item, Heading):
@@ -76,18 +50,40 @@ def questions(page: Page, settings: Settings, seed: int) -> Iterator[Question]:
         if item.kind == "given":
             givens, body = givens + body, ()
             sections[-1] = _Section(level, layout, givens)
-        # Only a name that this block defines can clash, and naming no others keeps its verdict
-        # in the cache when the rest of the page changes.
-        elsewhere = frozenset(name for name in names[item] if definers[name] > 1)
-        claims = None if item.kind == "given" else formulas_of(body)
-        problem = Problem(formulas_of(givens), claims, layout, elsewhere, seed)
-        yield Question(item, problem, givens + body)
+        claims = None if item.kind == "given" else formulas.of(body)
+        problem = Problem(formulas.of(givens), claims, layout, clashes[item], seed)
+        faults = tuple(item.faults or _misplaced_relations(item, formulas))
+        yield Question(item, problem, givens + body, faults)
 
 
-def _with_macros(page: Page, macros: tuple[str, ...]) -> dict[Extent, Formula]:
-    formulas = {}
-    for maths in page.maths:
-        formulas[maths.extent] = Formula(maths.tex, maths.display, macros)
-        if defines_macros(maths.tex):
-            macros += (maths.tex,)
-    return formulas
+def _names_defined_twice(blocks: list[Block], formulas: _Formulas) -> dict[Block, frozenset[str]]:
+    """Only a block's own names can clash, so its cached verdict outlives edits to the others."""
+    if len(blocks) == 1:
+        return {blocks[0]: frozenset()}
+    names = {
+        block: set[str]().union(*map(defined_names, formulas.of([*block.givens, *block.body])))
+        for block in blocks
+    }
+    definers = Counter(name for defined in names.values() for name in defined)
+    return {block: frozenset(n for n in names[block] if definers[n] > 1) for block in blocks}
+
+
+def _misplaced_relations(block: Block, formulas: _Formulas) -> Iterator[Fault]:
+    """A relation that would seem checked and is not, or a hypothesis that states none."""
+    for maths in block.title_maths:
+        if formulas.state_relation([maths]):
+            message = "a relation in a title would not be checked"
+            hint = "move it into the body, and name it in words here"
+            yield Fault("relation-in-title", message, maths.extent, (hint,))
+    hint = "words are not read: state a relation, such as `$S = S^T$`"
+    for row, stated in block.given_rows.items():
+        if not formulas.state_relation(stated):
+            yield Fault("empty-given", "this `given` states no hypothesis", row, (hint,))
+    if block.kind == "given" and not (
+        block.layout
+        or block.given_rows
+        or formulas.state_relation(block.body)
+        or any(defines_macros(maths.tex) for maths in block.body)
+    ):
+        message = "this `given` states no hypothesis and no layout"
+        yield Fault("empty-given", message, block.fence, (hint,))

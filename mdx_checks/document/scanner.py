@@ -8,9 +8,6 @@ from mdx_checks.document import fences, margins
 from mdx_checks.document.inline import Below, InlineReader, maths_of, stray
 from mdx_checks.document.margins import INDENT, QUOTE, Line, Margin, ink, is_blank
 from mdx_checks.document.page import Block, Extent, Fault, Heading, Maths, Page
-from mdx_checks.latex.macros import defines_macros
-from mdx_checks.latex.outline import has_relation
-from mdx_checks.problem import Formula
 
 _FRONT_MATTER = re.compile(
     r"---[ \t]*\n(?:[ \t]*+(?:#.*+)?\n)*+[\w\"' -]++:.*+\n(?:.*+\n)*?(?:---|\.\.\.)[ \t]*(?=\n)"
@@ -24,16 +21,6 @@ _OPENS_MATHS = re.compile(r"\$|\\[(\[]|\\begin\b")
 def scan(text: str) -> Page:
     """Find the blocks, headings and maths of Markdown whose lines end in a bare newline."""
     return _Scanner(text).scan()
-
-
-def _require_hypothesis(block: Block) -> None:
-    """The core sees all the hypotheses in force, so it cannot tell that a `given` adds none."""
-    if block.kind != "given" or block.faults or block.layout or block.givens:
-        return
-    if not any(defines_macros(each.tex) or has_relation(Formula(each.tex)) for each in block.body):
-        hint = r"words are not read: state a relation, such as `$A \in \mathbb{R}^{n \times n}$`"
-        message = "this `given` states no hypothesis and no layout"
-        block.faults.append(Fault("empty-given", message, block.fence, (hint,)))
 
 
 @dataclass
@@ -184,7 +171,6 @@ class _Scanner:
                 hint = "close a block with as many slashes as opened it"
                 fault = Fault("bad-fence", f"{message}{self.open.slashes}", ink(self.text, line))
                 self.open.block.faults.append(fault._replace(hints=(hint,)))
-            _require_hypothesis(self.open.block)
             self._close(self.open, line.start - 1, line.end)
         else:
             hint = "open the block with `/// identity` on a line of its own, or remove this line"
@@ -196,7 +182,7 @@ class _Scanner:
         text = self.text
         self.page.outline.append(block)
         if block.title:
-            self._title(block, Line(fence.start, *block.title))
+            block.title_maths = self._in_header(block, block.title)
         end, seen = fence.end, set[str]()
         for line in margins.lines_after(text, fence.end, present):
             option = fences.match_option(text, line)
@@ -205,7 +191,10 @@ class _Scanner:
             fences.set_option(block, option, seen)
             end = line.end
         for row in block.given_rows:
-            self._given(block, Line(row.start, *row))
+            # A value with no delimiters is LaTeX as a whole.
+            stated = self._in_header(block, row) or [maths_of(text, row, [row], False)]
+            block.given_rows[row] = stated
+        self.page.maths += block.title_maths + block.givens
         self._claim_anchor(block)
         below = margins.lines_after(text, end, present)
         edge = next((line for line in below if not is_blank(text, line)), fence)
@@ -216,28 +205,10 @@ class _Scanner:
         block.extent = Extent(block.fence.start, end)
         return end
 
-    def _title(self, block: Block, title: Line) -> None:
-        maths, _ = self.inline.read(title, None, block.faults)
-        self.page.maths += [formula._replace(display=False) for formula in maths]
-        for formula in maths:
-            if has_relation(Formula(formula.tex)):
-                message = "a relation in a title would not be checked"
-                hint = "move it into the body, and name it in words here"
-                block.faults.append(Fault("relation-in-title", message, formula.extent, (hint,)))
-
-    def _given(self, block: Block, value: Line) -> None:
-        faults: list[Fault] = []
-        maths, _ = self.inline.read(value, None, faults)
-        extent = Extent(value.content, value.end)
-        if not maths and not faults:
-            maths = [maths_of(self.text, extent, [extent], False)]
-        maths = [formula._replace(display=False) for formula in maths]
-        if not faults and not any(has_relation(Formula(formula.tex)) for formula in maths):
-            hint = "words are not read: state it as a relation, such as `given: $S = S^T$`"
-            faults.append(Fault("bad-option", "this `given` states no relation", extent, (hint,)))
-        block.faults += faults
-        block.givens += maths
-        self.page.maths += maths
+    def _in_header(self, block: Block, row: Extent) -> list[Maths]:
+        """The maths of a title or of an option, which is never a display."""
+        found, _ = self.inline.read(Line(row.start, *row), None, block.faults)
+        return [maths._replace(display=False) for maths in found]
 
     def _claim_anchor(self, block: Block) -> None:
         if block.anchor in self.anchors:

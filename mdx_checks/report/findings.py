@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from mdx_checks.check import Failure
 from mdx_checks.document.source import Place, Source, UnreadableError
+from mdx_checks.outcome import Failure
 from mdx_checks.problem import Counterexample
 
 

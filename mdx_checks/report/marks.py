@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 
-from mdx_checks.check import Outcome
+from mdx_checks.outcome import Outcome
 from mdx_checks.problem import Counterexample, Value
 from mdx_checks.report.findings import Finding, shown_path
 from mdx_checks.report.terminal import excerpt
@@ -39,11 +39,11 @@ class Marks:
             return _mark(
                 "refuted",
                 f'<p class="mdx-verdict">{verdict}</p>{self._example(step.counterexample)}'
-                f"<details><summary>{words.details}</summary>{facts}</details>",
+                f"<details><summary>{words.refuted}</summary>{facts}</details>",
             )
         steps = sum(step.verdict == "holds" for step in judgement.steps)
         tried = words.one_step_holds if steps == 1 else words.steps_hold
-        tried = f"{tried.format(steps=steps, points=judgement.points)} {words.not_proof}"
+        tried = tried.format(steps=steps, points=judgement.points) + words.not_proof
         return _mark(
             "holds", f"<details><summary>{words.checked}</summary><p>{tried}</p>{facts}</details>"
         )

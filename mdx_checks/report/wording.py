@@ -17,7 +17,7 @@ class Wording(NamedTuple):
     step_is_wrong: str
     failed: str
     in_force: str
-    details: str
+    refuted: str
     hypotheses: str
     no_hypotheses: str
     shapes: str
@@ -42,11 +42,11 @@ WORDINGS = {
         checked="Checked numerically",
         one_step_holds="No counterexample to this step was found at {points} points.",
         steps_hold="No counterexample to these {steps} steps was found at {points} points.",
-        not_proof="This is evidence, not a proof.",
+        not_proof=" This is evidence, not a proof.",
         step_is_wrong="Step {} is wrong",
         failed="This block fails its check",
         in_force="Assumed to the end of this section",
-        details="Refuted numerically",
+        refuted="Refuted numerically",
         hypotheses="Hypotheses",
         no_hypotheses="none",
         shapes="Inferred shapes",
@@ -84,7 +84,7 @@ WORDINGS = {
         step_is_wrong="第 {} 步有误",
         failed="此处未通过检验",
         in_force="以上假设适用至本节末尾",
-        details="已由数值检验否定",
+        refuted="已由数值检验否定",
         hypotheses="假设",
         no_hypotheses="无",
         shapes="推断出的形状",
@@ -114,11 +114,11 @@ WORDINGS = {
         checked="수치적으로 확인함",
         one_step_holds="{points}개의 점에서 이 단계를 확인했으며 반례를 찾지 못했습니다.",
         steps_hold="{points}개의 점에서 {steps}개 단계를 확인했으며 반례를 찾지 못했습니다.",
-        not_proof="수치적 확인은 증명이 아닙니다.",
+        not_proof=" 수치적 확인은 증명이 아닙니다.",
         step_is_wrong="{}번째 단계가 틀렸습니다",
         failed="검사를 통과하지 못했습니다",
         in_force="이 절이 끝날 때까지 가정합니다",
-        details="수치적으로 반증함",
+        refuted="수치적으로 반증함",
         hypotheses="가정",
         no_hypotheses="없음",
         shapes="추론한 크기",
