@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from py_mini_racer import MiniRacer
 
 HERE = Path(__file__).parent
-SCRIPTS = ("tuning", "boot", "limits", "safety", "parser", "render", "page")
+SCRIPTS = ("tuning", "boot", "limits", "safety", "habits", "parser", "render", "page")
 # Over a build of a few seconds, V8's top compiler costs more time than it saves.
 V8_FLAGS = ("--single-threaded", "--no-turbofan", "--min-semi-space-size=32")
 # A last resort. The limits that authors meet are counted in js/limits.js.

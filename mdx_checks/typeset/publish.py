@@ -1,12 +1,14 @@
 """What a site must serve, and a page's head must hold, for typeset maths to show."""
 
 import re
+from base64 import b64encode
 from pathlib import Path
 from urllib.parse import quote
 
 _MATHJAX = Path(__file__).with_name("mathjax")
 _FONTS = _MATHJAX / "@mathjax/mathjax-newcm-font/chtml/woff2"
 _PUBLISHED_AT = "assets/mathjax"
+_FONT_URL = re.compile(r'(?<=url\(")FONTS/([^"]+)')
 
 
 def assets() -> dict[str, Path]:
@@ -23,7 +25,16 @@ def head(css: str, root: str) -> str:
     # The sheet names only fonts that the page uses. Fetched early, they do not shift the layout.
     preloads = "".join(
         f'<link rel="preload" href="{folder}/{name}" as="font" type="font/woff2" crossorigin>'
-        for name in re.findall(r'url\("FONTS/([^"]+)"', css)
+        for name in _FONT_URL.findall(css)
     )
-    sheet = css.replace('url("FONTS/', f'url("{folder}/')
+    sheet = _FONT_URL.sub(lambda font: f"{folder}/{font[1]}", css)
     return f"{preloads}<style>{sheet}</style>"
+
+
+def standalone_css(css: str) -> str:
+    """A `TypesetPage.css` with its fonts inside it, for a host that cannot publish `assets`."""
+
+    def inlined(font: re.Match[str]) -> str:
+        return f"data:font/woff2;base64,{b64encode((_FONTS / font[1]).read_bytes()).decode()}"
+
+    return _FONT_URL.sub(inlined, css)

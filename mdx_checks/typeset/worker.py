@@ -12,9 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from mdx_checks.latex.spellings import TYPESETTER_PRELUDE
 from mdx_checks.problem import Formula
-
-TYPESETTER_PRELUDE = r"\newcommand{\bm}[1]{\boldsymbol{#1}}"
 
 
 @dataclass(frozen=True)

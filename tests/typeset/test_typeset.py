@@ -1,12 +1,13 @@
 import json
 import re
+from base64 import b64decode
 from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
 
 from mdx_checks.problem import Formula
-from mdx_checks.typeset import assets, engine, head, typeset_page
+from mdx_checks.typeset import assets, engine, head, standalone_css, typeset_page
 
 
 def page(*texs, macros=(), display=True):
@@ -37,6 +38,7 @@ def test_a_formula_is_drawn_for_the_eye_and_given_as_mathml():
         (r"\frac{a}{b", "Missing close brace"),
         (r"{a", "missing close brace"),
         (r"a}", "Extra close brace"),
+        (r"{a & b}", "Misplaced &"),
         (r"x^a^b", "Double exponent"),
         (r"\left( x", r"missing \right"),
         (r"\begin{nothing}x\end{nothing}", "Unknown environment"),
@@ -82,6 +84,8 @@ def test_rows_with_no_environment_break_as_rows(tex, display):
         ("α ≤ β × γ，", "α≤β×γ，"),
         (r"\require{cancel}\cancel{x}", "x"),
         (r"\bm{x}", "x"),
+        (r"\begin{equation}\begin{align*} a \end{align*}\end{equation}", "a"),
+        (r"a &= b \hfill c", "a=bc"),
         (r"\color{red} a \fcolorbox{blue}{#ff0}{b} \bbox[2px,border:1px solid red]{c}", "abc"),
     ],
 )
@@ -141,8 +145,8 @@ def test_equations_are_numbered_by_page_and_may_be_cited_early():
     "tex",
     [
         r"\href{javascript:alert(1)}{x}",
-        r"\require{html}\style{position:fixed}{x}",
-        r"\class{md-header}{x}",
+        r"\href{ JavaScript:alert(1)}{x}",
+        r"\href{data:text/html,x}{x}",
         r'\mmlToken{mi}[href="javascript:alert(1)"]{x}',
         r'\mmlToken{mi}[style="position:fixed"]{x}',
         r'\mmlToken{mi}[class="md-header"]{x}',
@@ -174,6 +178,15 @@ def test_markup_in_tex_stays_text(tex):
     result = page(tex)
     assert "<script" not in re.sub(r'="[^"]*"', "", result.html[0])
     assert "<" not in result.css
+
+
+def test_commands_that_restyle_the_page_show_only_their_maths():
+    styled = page(r"\require{html}\style{top:0}{\class{md-header}{\cssId{a}{\data{b=c}{x}}}}")
+    assert styled.html == page("{{{{x}}}}").html
+
+
+def test_web_links_are_kept():
+    assert 'href="../proofs/#a"' in page(r"\href{../proofs/#a}{x}").html[0]
 
 
 def doubling(body):
@@ -216,6 +229,13 @@ def test_the_head_loads_just_the_fonts_in_use_from_the_site():
     assert html.count("url(") == len(preloaded)
     assert all(assets()[name].is_file() for name in [*preloaded, "assets/mathjax/LICENSE"])
     assert head(page().css, ".") == ""
+
+
+def test_a_standalone_sheet_holds_its_fonts():
+    urls = re.findall(r'url\("([^"]+)"', standalone_css(page("x").css))
+    assert [b64decode(url.removeprefix("data:font/woff2;base64,")) for url in urls] == [
+        assets()[f"assets/mathjax/mjx-ncm-{name}.woff2"].read_bytes() for name in ("zero", "n")
+    ]
 
 
 VARIED = [

@@ -3,12 +3,12 @@
 globalThis.global = globalThis;
 globalThis.console = { log() {}, warn() {}, error() {} };
 
-// Left out on purpose: html, texhtml, setoptions and require, which let TeX write markup or load
-// code, and noerrors and noundefined, which hide mistakes.
+// Left out on purpose: texhtml, setoptions and require, which let TeX write markup or load code,
+// and noerrors and noundefined, which hide mistakes.
 const PACKAGES = [
   "ams", "amscd", "bbox", "boldsymbol", "braket", "cancel", "cases", "centernot", "color",
-  "empheq", "enclose", "extpfeil", "gensymb", "mathtools", "newcommand", "textcomp", "textmacros",
-  "unicode", "upgreek", "verb",
+  "empheq", "enclose", "extpfeil", "gensymb", "html", "mathtools", "newcommand", "textcomp",
+  "textmacros", "unicode", "upgreek", "verb",
 ];
 
 const run = (path) => void (0, eval)(SOURCES[path]);

@@ -40,7 +40,8 @@ function assistiveMathml(node) {
   let attributes = "";
   for (const name of node.attributes.getExplicitNames()) {
     let value = node.attributes.getExplicit(name);
-    if (name === "mathvariant" && value.startsWith("-")) value = visitor.constructor.variants[value];
+    // MathJax's own variants open with a dash.
+    if (name === "mathvariant" && value[0] === "-") value = visitor.constructor.variants[value];
     // An id would be a duplicate of the drawn formula's, and a link an unseen stop for the Tab key.
     if (value !== undefined && !/^(?:data-|id$|href$)/.test(name)) {
       attributes += ` ${name}="${parser.protectAttribute(value, true)}"`;

@@ -1,11 +1,11 @@
-// Keeps TeX from writing anything but maths. \mmlToken, \bbox, \color and \unicode all copy an
-// author's text into attributes, so the tree is vetted, whichever command built it.
+// Keeps TeX from writing anything but maths and web links. \mmlToken, \bbox, \color and others copy
+// an author's text into attributes, so the tree is vetted, whichever command built it.
 
 const PLAIN = String.raw`(?:[\w\s#.,%+!-]|(?:rgb|hsl)a?\([\d\s.,%/]*\))*`;
 const BOX_STYLE = `\\s*(?:border|padding|background-color|color)[a-z-]*\\s*:${PLAIN}`;
 const PLAIN_VALUE = new RegExp(`^${PLAIN}$`);
 const ALLOWED_VALUES = new Map([
-  ["href", /^#/],
+  ["href", /^(?:#|https?:\/\/|[^:]*$)/],
   ["id", /^mjx-eqn:/],
   ["class", /^MathJax_ref$/],
   ["style", new RegExp(`^(?:${BOX_STYLE}(?:;|$))*\\s*$`)],
@@ -21,9 +21,10 @@ function vet(node, depth = 0) {
   if (node.kind === "text") return;
   for (const name of node.attributes.getExplicitNames()) {
     const value = node.attributes.getExplicit(name);
+    const allowed = ALLOWED_VALUES.get(name) ?? PLAIN_VALUE;
     if (name.startsWith("data-latex")) {
       node.attributes.unset(name);
-    } else if (typeof value === "string" && !(ALLOWED_VALUES.get(name) ?? PLAIN_VALUE).test(value)) {
+    } else if (typeof value === "string" && !allowed.test(value)) {
       throw new Refusal(`a formula may not set ${name} to "${value.slice(0, 60)}"`);
     }
   }

@@ -7,7 +7,7 @@ function patch(path, original, replacement) {
 }
 
 // MathJax gives the attributes of every node a new chain of three prototypes, which defeats V8's
-// property caches. Here the defaults are shared by all nodes of a kind, and `get` does the chaining.
+// property caches. Here all nodes of a kind share their defaults, and `get` does the chaining.
 const sharedDefaults = new Map();
 
 function initAttributes(attributes, defaults, global) {

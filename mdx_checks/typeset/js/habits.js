@@ -1,0 +1,37 @@
+// Lets MathJax show maths as people type it.
+
+// Commands that would load code or restyle the page. Their maths is shown, and the rest dropped.
+const DISARMED = String.raw`\def\require#1{}\def\class#1#2{{#2}}\let\cssId\class
+  \let\style\class \let\data\class`;
+
+const MISSING = String.raw`\def\medspace{\:}\def\thickspace{\;}\def\vspace#1{}\let\lefteqn\mathrlap
+  \let\widecheck\check \def\overrightharpoon#1{\overset{\rightharpoonup}{#1}}
+  \newenvironment{subequations}{}{}`;
+
+const OUTER_EQUATION = /^\s*\\begin\s*\{(equation\*?)\}([^]*)\\end\s*\{\1\}\s*$/;
+const OUTER_ROWS = /^\s*\\begin\s*\{(aligned|split|gathered)\}([^]*)\\end\s*\{\1\}\s*$/;
+const environment = (name, rows) => `\\begin{${name}}${rows}\n\\end{${name}}`;
+
+// What the checker reads and MathJax refuses as typed, by MathJax's name for its refusal.
+const REPAIRS = {
+  Misplaced: (tex, display) => environment(display ? "align*" : "aligned", tex),
+  MultipleCommand: (tex) => environment(tex.includes("&") ? "align*" : "gather*", tex),
+  CommandNotAllowedInEnv: (tex) =>
+    tex.replace(OUTER_ROWS, (_, name, rows) =>
+      environment(name === "gathered" ? "gather*" : "align*", rows),
+    ),
+  ErroneousNestingEq: (tex) => tex.replace(OUTER_EQUATION, "$2"),
+  UnsupportedHFill: (tex) => tex.replace(/\\hfill(?![a-zA-Z])/g, "\\qquad"),
+};
+
+/** The checker passes over notes such as \text{by lemma_2 for \alpha}, so these must show. */
+function relaxText() {
+  const { MapHandler, textmacros } = MathJax._.input.tex;
+  for (const sign of "_^&#") MapHandler.MapHandler.getMap("text-special").remove(sign);
+  const { prototype } = textmacros.TextParser.TextParser;
+  const refuse = prototype.Error;
+  prototype.Error = function (id, message, command, ...rest) {
+    const isSymbol = id === "MathMacro" && this.texParser.lookup("macro", command.slice(1)).char;
+    if (!isSymbol) refuse.call(this, id, message, command, ...rest);
+  };
+}

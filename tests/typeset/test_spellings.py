@@ -1,0 +1,42 @@
+"""Whatever the checker reads, MathJax must typeset."""
+
+from mdx_checks.latex import spellings as known
+from mdx_checks.problem import Formula
+from mdx_checks.typeset import typeset_page
+
+SIZES = {name for name in known.MEANINGLESS if name.lower().startswith(r"\big")}
+RULES = {r"\hline", r"\hdashline"}
+# A use of each kind of spelling, which stands where @ is.
+USES = {
+    "a @ b": [
+        *known.LETTERS,
+        *known.FONT_SWITCHES,
+        *known.NUMBER_SETS,
+        *known.SIGNS,
+        *known.GAPS,
+        *known.INFIX_FRACTIONS,
+    ],
+    "@{a}": [*known.FONTS, *known.TEXT_FONTS, *known.ACCENTS, *known.TRANSPARENT],
+    "@{a}{b}": [*known.FRACTIONS, *known.DECORATIONS - {r"\vspace"}],
+    "a @{1em} b": [*known.SPACERS, r"\vspace"],
+    "a @ 1em b": known.KERNS,
+    r"\left( \sum@ | \right)": known.MEANINGLESS - RULES,
+    "@(": SIZES | known.OPENING_SIZES | known.CLOSING_SIZES,
+    r"\begin{array}{c} a \\ @ b \end{array}": RULES,
+    r"\begin{aligned} a @ b \end{aligned}": known.ROW_BREAKS,
+    "a = b @ = c": known.ROW_BREAKS,
+    r"\begin{@} a \end{@}": {
+        *known.LAYOUT_ENVIRONMENTS,
+        *known.CASES_ENVIRONMENTS,
+        *known.MATRIX_ENVIRONMENTS,
+    }
+    - known.ENVIRONMENTS_WITH_COLUMNS,
+    r"\begin{@}{c} a \end{@}": ["array", "subarray"],
+    r"\begin{@}{1} a \end{@}": known.ENVIRONMENTS_WITH_COLUMNS - {"array", "subarray"},
+}
+
+
+def test_every_spelling_is_typeset():
+    texs = [use.replace("@", spelling) for use, kind in USES.items() for spelling in sorted(kind)]
+    page = typeset_page([Formula(tex) for tex in texs])
+    assert [(texs[index], message) for index, message in page.errors] == []
