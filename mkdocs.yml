@@ -56,6 +56,8 @@ markdown_extensions:
   - admonition
   - attr_list
   - md_in_html
+  - smarty:
+      smart_dashes: false
   - tables
   - toc:
       permalink: true
