@@ -1,0 +1,94 @@
+"""Building, serving and browsing a site, for the site's tests and the page-load benchmark."""
+
+import gzip
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from threading import Thread
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[2]
+DOCS = ROOT / "docs"
+LANGUAGES = {"en": "", "zh": "zh/", "ko": "ko/"}
+PAGES = sorted(path.stem for path in DOCS.glob("*.md"))
+PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True}
+
+
+def address(language, name):
+    return LANGUAGES[language] + ("" if name == "index" else f"{name}/")
+
+
+def build(project, destination, *options, site_url=""):
+    return subprocess.run(
+        [sys.executable, "-m", "mkdocs", "build", "--site-dir", destination, *options],
+        cwd=project,
+        env=os.environ | {"SITE_URL": site_url, "NO_MKDOCS_2_WARNING": "1", "PYTHONUTF8": "1"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+
+
+class CompressingHandler(SimpleHTTPRequestHandler):
+    """Sends text gzipped, as a real host does."""
+
+    protocol_version = "HTTP/1.1"
+
+    def do_GET(self):
+        path = Path(self.translate_path(self.path))
+        if self.path.partition("?")[0].endswith("/"):
+            path /= "index.html"
+        if not path.is_file() or path.suffix == ".woff2":
+            super().do_GET()
+            return
+        body = gzip.compress(path.read_bytes(), compresslevel=6)
+        self.send_response(200)
+        self.send_header("Content-Type", self.guess_type(path))
+        self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def serve(folder):
+    handler = partial(CompressingHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+def find_chromium():
+    return shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+@contextmanager
+def chromium(*flags):
+    with sync_playwright() as playwright:
+        # Playwright hides scrollbars by default, and stray ones are a fault to be seen.
+        yield playwright.chromium.launch(
+            executable_path=find_chromium(), args=flags, ignore_default_args=["--hide-scrollbars"]
+        )
+
+
+def npm_package(name, version, folder):
+    """Fetch a package from its makers, without running its scripts, and return its folder."""
+    options = ["--no-save", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline"]
+    subprocess.run(
+        [shutil.which("npm"), "install", *options, "--prefix", folder, f"{name}@{version}"],
+        check=True,
+        stdout=subprocess.DEVNULL,
+    )
+    return folder / "node_modules" / name
