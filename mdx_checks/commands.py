@@ -9,6 +9,7 @@ from mdx_checks.check import answer
 from mdx_checks.document.problems import questions
 from mdx_checks.document.source import UnreadableError
 from mdx_checks.files import check_paths, read_file
+from mdx_checks.project import Projects
 from mdx_checks.report import machine, terminal
 from mdx_checks.report.findings import locate, shown_path, summary, unreadable
 
@@ -43,7 +44,7 @@ def run_explain(path: Path, line: int, seed: int) -> int:
     from mdx_checks.judging.explain import explain
 
     try:
-        file = read_file(path)
+        file = read_file(path, Projects())
     except UnreadableError as error:
         terminal.write_findings([unreadable(error)], sys.stdout)
         return FAILED

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import Future
+from pathlib import Path
 from typing import NamedTuple
 
 from mdx_checks.document.page import Extent, Fault, Page
+from mdx_checks.document.source import Place
 from mdx_checks.outcome import Failure, Outcome, failures_of
 from mdx_checks.problem import Formula
 from mdx_checks.report import formulas
@@ -43,9 +45,15 @@ class Rendered(NamedTuple):
 
 class Draft:
     def __init__(
-        self, page: Page, style: Style, outcomes: Sequence[Outcome], locate: Locator
+        self,
+        page: Page,
+        style: Style,
+        outcomes: Sequence[Outcome],
+        locate: Locator,
+        config_file: Path,
     ) -> None:
         self._page, self._style, self._outcomes, self._locate = page, style, outcomes, locate
+        self._config_file = config_file
         self._words = WORDINGS[style.language]
         self._formulas = [Formula(maths.tex, maths.display) for maths in page.maths]
         marks = Marks(self._words, self._mark_formula)
@@ -74,6 +82,7 @@ class Draft:
     def finish(self) -> tuple[Rendered, list[Finding]]:
         """Wait for the typesetter. The page may be published only if there are no findings."""
         failures, css = list(failures_of(self._page, self._outcomes)), ""
+        findings: list[Finding] = []
         settings, _, arithmatex = self._style
         pieces = [formulas.arithmatex_markup(each, arithmatex) for each in self._formulas]
         if self._typeset:
@@ -83,6 +92,7 @@ class Draft:
                 failures.append(Failure(Fault("typesetter-stopped", str(error), Extent(0, 0))))
             else:
                 failures += self._rejected(typeset)
+                findings += self._rejected_macros(typeset)
                 css = typeset.css
                 pieces = [
                     formulas.typeset_markup(formula, html, self._words)
@@ -94,10 +104,10 @@ class Draft:
         if self._formulas and not settings.typeset:
             preamble = formulas.hidden_macros(settings.macros, self._formulas, arithmatex)
         rendered = Rendered(pieces[: len(self._page.maths)] + marks, css, steps, preamble)
-        return rendered, list(map(self._locate, failures))
+        return rendered, findings + list(map(self._locate, failures))
 
     def _rejected(self, typeset: TypesetPage) -> list[Failure]:
-        maths, macros = self._page.maths, self._style.settings.macros
+        maths = self._page.maths
         # The checker has a better word for a formula that it could not read either.
         reported = {
             each.extent
@@ -111,10 +121,11 @@ class Draft:
             for index, message in typeset.errors
             if index < len(maths) and maths[index].extent not in reported
         ]
-        faults += [
-            Fault(
-                "bad-macro", f"MathJax rejects the macro `{macros[index]}`: {message}", Extent(0, 0)
-            )
+        return list(map(Failure, faults))
+
+    def _rejected_macros(self, typeset: TypesetPage) -> list[Finding]:
+        macros, place = self._style.settings.macros, Place(self._config_file, 1, 1, "")
+        return [
+            Finding("bad-macro", f"MathJax rejects the macro `{macros[index]}`: {message}", place)
             for index, message in typeset.macro_errors
         ]
-        return list(map(Failure, faults))

@@ -24,7 +24,7 @@ from mdx_checks.report.formulas import Arithmatex
 from mdx_checks.report.wording import known_language
 from mdx_checks.settings import parse_settings
 
-_TOKEN_SIGNS = str.maketrans(dict.fromkeys((OPEN, CLOSE, "\0"), "\ufffd"))
+_RESERVED = re.compile(f"[{OPEN}{CLOSE}\0]")
 
 
 class ChecksError(Exception):
@@ -51,9 +51,11 @@ class ChecksExtension(Extension):
         md.preprocessors.register(run, "mdx_checks", 31.5)
         # A block at the left edge ends a table or a list; an indented one waits for its list item.
         md.parser.blockprocessors.register(_PlaceBlock(run, ""), "mdx_checks_edge", 76)
-        md.parser.blockprocessors.register(_PlaceBlock(run, r"[^\n\w]*?"), "mdx_checks", 11)
-        # Before footnotes are gathered (50), after inline Markdown (20), and after all the rest.
+        md.parser.blockprocessors.register(_PlaceBlock(run, ".*?"), "mdx_checks", 11)
+        # A body may hold a footnote and a footnote a block, so on both sides of footnotes (50).
         md.treeprocessors.register(_OnTree(run.parse_bodies), "mdx_checks_bodies", 60)
+        md.treeprocessors.register(_OnTree(run.parse_bodies), "mdx_checks_footnote_bodies", 40)
+        # After inline Markdown (20), and then after all the rest.
         md.treeprocessors.register(_OnTree(run.review), "mdx_checks_review", 19)
         md.treeprocessors.register(_OnTree(run.end_of_tree), "mdx_checks_end", -100)
         # After raw HTML is put back (30), since that can hold maths too.
@@ -73,8 +75,8 @@ class _Conversion(Preprocessor):
     def run(self, lines: list[str]) -> list[str]:
         self.markup, self.tree_is_done = None, False
         arithmatex = self._take_over_from_arithmatex()
-        text = re.sub("\r\n?", "\n", "\n".join(lines))
-        page = scan(text.translate(_TOKEN_SIGNS) if re.search(f"[{OPEN}{CLOSE}\0]", text) else text)
+        text = _RESERVED.sub("\ufffd", re.sub("\r\n?", "\n", "\n".join(lines)))
+        page = scan(text)
         if not (page.maths or page.blocks or page.faults or "///" in text):
             return lines
         settings = self.extension.settings
@@ -82,7 +84,9 @@ class _Conversion(Preprocessor):
         language = known_language(
             host.language_of_page or settings.language or host.language_of_site
         )
-        self.renderer = self.extension.renderer or Renderer(Cache(host.root))
+        self.renderer = self.extension.renderer or Renderer(
+            Cache(host.config_file and host.config_file.parent)
+        )
         style = Style(settings, language, arithmatex)
         self.markup = Markup(self.renderer.add(page, style, host))
         return self.markup.outside_blocks(self._preprocess_body)

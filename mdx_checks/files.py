@@ -12,7 +12,7 @@ from mdx_checks.document.page import Page
 from mdx_checks.document.scanner import scan
 from mdx_checks.document.source import Source, UnreadableError
 from mdx_checks.outcome import Outcome, failures_of
-from mdx_checks.project import Project, project_of
+from mdx_checks.project import Project, Projects
 from mdx_checks.report.findings import Finding, in_order, locate, unreadable
 from mdx_checks.workers import Progress, cores
 
@@ -31,9 +31,9 @@ class Report(NamedTuple):
     findings: list[Finding]
 
 
-def read_file(path: Path) -> File:
+def read_file(path: Path, projects: Projects) -> File:
     path = Path(os.path.normpath(path.absolute()))
-    project = project_of(path)
+    project = projects.of(path)
     source = Source.read(path, project.snippets)
     return File(path, project, source, scan(source.text))
 
@@ -41,10 +41,10 @@ def read_file(path: Path) -> File:
 def check_paths(
     paths: Iterable[Path], seed: int, use_cache: bool, progress: Progress | None = None
 ) -> Report:
-    files, findings = {}, []
+    files, findings, projects = {}, [], Projects()
     for path in _markdown_files(paths):
         try:
-            file = read_file(path)
+            file = read_file(path, projects)
             files[file.path] = file
         except UnreadableError as error:
             findings.append(unreadable(error))

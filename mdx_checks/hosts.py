@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdx_checks.document.source import SNIPPETS, Source, UnreadableError, origins_of
+from mdx_checks.project import config_file_in
 
 
 class HostPage(NamedTuple):
-    """`root` is the folder of the site's configuration; `snippets` are those options, if any."""
+    """`snippets` are the options of `pymdownx.snippets`, if the site has it."""
 
     path: Path | None = None
-    root: Path | None = None
+    config_file: Path | None = None
     language_of_page: object = None
     language_of_site: object = None
     snippets: Mapping[str, Any] | None = None
@@ -38,7 +39,7 @@ def mkdocs_page(file: Any, config: Any) -> HostPage:
     meta = getattr(file.page, "meta", {})
     return HostPage(
         Path(file.abs_src_path or Path(config.docs_dir, file.src_uri)),
-        site_root(config),
+        mkdocs_file(config),
         # mkdocs-static-i18n gives each file a locale.
         meta.get("lang") or getattr(file, "locale", None),
         config.theme.get("language") or config.theme.get("locale"),
@@ -46,15 +47,16 @@ def mkdocs_page(file: Any, config: Any) -> HostPage:
     )
 
 
-def site_root(config: Any) -> Path:
-    return Path(config.config_file_path or "mkdocs.yml").absolute().parent
+def mkdocs_file(config: Any) -> Path:
+    return Path(config.config_file_path or "mkdocs.yml").absolute()
 
 
 def _zensical_page(context: Any) -> HostPage:
     config, root = context.config, Path(context.config["root_dir"])
     path = root / config["docs_dir"] / context.page.path
+    config_file = config_file_in(root)
     language = config["theme"].get("language")
-    return HostPage(path, root, context.page.meta.get("lang"), language, _snippets(config))
+    return HostPage(path, config_file, context.page.meta.get("lang"), language, _snippets(config))
 
 
 def _snippets(config: Any) -> Mapping[str, Any] | None:

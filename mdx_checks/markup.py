@@ -13,7 +13,7 @@ from markdown import Markdown
 from markdown.util import AtomicString
 
 from mdx_checks.document import fences
-from mdx_checks.document.page import Extent, Fault
+from mdx_checks.document.page import Block, Extent, Fault
 from mdx_checks.rendering import Job
 from mdx_checks.report.plain import plain
 from mdx_checks.report.wording import WORDINGS
@@ -82,18 +82,26 @@ class Markup:
         self._placed[element] = index
 
     def parse_bodies(self, md: Markdown) -> None:
-        labels = WORDINGS[self.job.style.language].labels
-        for element, index in self._placed.items():
-            block = self._blocks[index]
-            title = self._tokenised([block.title]).strip() if block.title else ""
-            if title or block.kind in labels:
-                _labelled(element, "mdx-title", labels.get(block.kind), title)
-            if block.given_rows:
-                givens = (self._tokenised([row]) for row in block.given_rows)
-                separator = WORDINGS[self.job.style.language].separator
-                _labelled(element, "mdx-hypotheses", labels["given"], separator.join(givens))
-            md.parser.parseChunk(element, self._bodies[index])
-            SubElement(element, "p").text = AtomicString(f"{OPEN}m{index}{CLOSE}")
+        """Fill the blocks that have been placed and are still empty."""
+        for element, index in list(self._placed.items()):
+            if len(element) == 0:
+                self._add_header(element, self._blocks[index])
+                md.parser.parseChunk(element, self._bodies[index])
+                SubElement(element, "p").text = AtomicString(f"{OPEN}m{index}{CLOSE}")
+
+    def _add_header(self, element: Element, block: Block) -> None:
+        words = WORDINGS[self.job.style.language]
+        title = self._tokenised([block.title]).strip() if block.title else ""
+        if title or block.anchor or block.kind in words.labels:
+            kind = "mdx-title" if title else "mdx-title mdx-run-in"
+            heading = _labelled(element, kind, words.labels.get(block.kind), title)
+            if block.anchor:
+                link = {"href": f"#{block.anchor}", "aria-label": words.permalink}
+                SubElement(heading, "a", {"class": "mdx-permalink", **link})
+        if block.given_rows:
+            givens = words.separator.join(self._tokenised([row]) for row in block.given_rows)
+            label = None if block.kind == "given" else words.labels["given"]
+            _labelled(element, "mdx-hypotheses", label, givens)
 
     def review(self, root: Element) -> None:
         """Fault whatever shows as prose though the scanner took it for code, or never saw it."""
@@ -138,13 +146,14 @@ class Markup:
         return escape(self._text[start:end])
 
 
-def _labelled(parent: Element, kind: str, label: str | None, text: str) -> None:
+def _labelled(parent: Element, kind: str, label: str | None, text: str) -> Element:
     paragraph = SubElement(parent, "p", {"class": kind})
     if label is None:
         paragraph.text = text
     else:
         span = SubElement(paragraph, "span", {"class": "mdx-label", "data-search-exclude": "1"})
         span.text, span.tail = AtomicString(label), text and f" {text}"
+    return paragraph
 
 
 def _prose(root: Element) -> Iterator[str]:

@@ -16,7 +16,7 @@ from mkdocs.utils import get_relative_url
 from mdx_checks.cache import Cache
 from mdx_checks.document.source import Source, UnreadableError
 from mdx_checks.extension import ChecksExtension
-from mdx_checks.hosts import HostPage, mkdocs_page, site_root
+from mdx_checks.hosts import HostPage, mkdocs_file, mkdocs_page
 from mdx_checks.rendering import Renderer
 from mdx_checks.report import assets, marks, terminal
 from mdx_checks.report.findings import Finding, in_order, summary, unreadable
@@ -58,7 +58,7 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     def on_config(self, config: MkDocsConfig) -> None:
         if not _in_another_language(config):
-            self._build = _Build(site_root(config))
+            self._build = _Build(mkdocs_file(config).parent)
         self._extension = ChecksExtension(**{**config.mdx_configs.get(NAME, {}), **self.config})
         self._extension.renderer = self._build.renderer
         others = [

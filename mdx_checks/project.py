@@ -32,17 +32,23 @@ class Project(NamedTuple):
         return not patterns.match_file(path.relative_to(self.docs_dir))
 
 
-def project_of(path: Path) -> Project:
-    """The project of the nearest configuration file above `path`, which is absolute."""
-    for folder in path.parents:
-        if project := _project_in(folder):
-            return project
-    return Project(Path.cwd())
+class Projects:
+    """Reads each configuration file once."""
+
+    def __init__(self) -> None:
+        self._in = cache(_project_in)
+
+    def of(self, path: Path) -> Project:
+        """The project of the nearest configuration file above `path`, which is absolute."""
+        return next(filter(None, map(self._in, path.parents)), Project(Path.cwd()))
 
 
-@cache
+def config_file_in(folder: Path) -> Path | None:
+    return next((folder / name for name in CONFIG_NAMES if (folder / name).is_file()), None)
+
+
 def _project_in(root: Path) -> Project | None:
-    file = next((root / name for name in CONFIG_NAMES if (root / name).is_file()), None)
+    file = config_file_in(root)
     if file is None:
         return None
     try:

@@ -96,7 +96,8 @@ class Renderer:
             pages = [(job.page, job.style.settings) for job in jobs]
             checked = check(pages, self.cache, workers=_spare_cores(jobs[0]), progress=progress)
             for job, outcomes in zip(jobs, checked, strict=True):
-                job.draft = Draft(job.page, job.style, outcomes, job.locate)
+                config_file = job.host.config_file or Path("<settings>")
+                job.draft = Draft(job.page, job.style, outcomes, job.locate, config_file)
 
     def finish(self, job: Job) -> Rendered:
         if job.rendered is None:

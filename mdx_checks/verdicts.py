@@ -21,7 +21,7 @@ _RECORDS = {
 def judgements(
     problems: Sequence[Problem], cache: Cache, workers: int = 1, progress: Progress | None = None
 ) -> list[Judgement]:
-    names = [f"verdict {fingerprint(each)} {sorted(each.defined_elsewhere)}" for each in problems]
+    names = [f"verdict {fingerprint(each)}" for each in problems]
     known: dict[str, Judgement] = {}
     unknown: dict[str, Problem] = {}
     for name, problem in zip(names, problems, strict=True):
@@ -40,9 +40,10 @@ def judgements(
                 progress(done, len(unknown))
 
     def answer(name: str, problem: Problem) -> Judgement:
-        if unknown.get(name) == problem:
-            return known[name]
-        return judge(problem) if known[name].verdict == "error" else relocate(known[name], problem)
+        # Even a fresh judgement is relocated, so that a report never depends on the cache.
+        if known[name].verdict != "error":
+            return relocate(known[name], problem)
+        return known[name] if unknown[name] == problem else judge(problem)
 
     return list(map(answer, names, problems))
 

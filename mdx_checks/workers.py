@@ -60,7 +60,13 @@ def judge_in_pool(problems: Sequence[Problem], workers: int) -> Iterator[Judgeme
         # Forking is unsafe beside the threads of `mkdocs serve`.
         pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
         try:
-            for judgement in pool.map(_judge, problems, chunksize=chunk):
+            # Workers inherit this, so Ctrl-C cannot catch one halfway through its start.
+            _hold_interrupts(True)
+            try:
+                judgements = pool.map(_judge, problems, chunksize=chunk)
+            finally:
+                _hold_interrupts(False)
+            for judgement in judgements:
                 done += 1
                 yield judgement
         finally:
@@ -68,6 +74,11 @@ def judge_in_pool(problems: Sequence[Problem], workers: int) -> Iterator[Judgeme
     except (BrokenProcessPool, OSError, NotImplementedError):
         # A worker was killed, or this machine allows none: the verdicts are still owed.
         yield from map(_judge, problems[done:])
+
+
+def _hold_interrupts(hold: bool) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK if hold else signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 def _start_worker() -> None:
@@ -81,4 +92,5 @@ def _start_worker() -> None:
 
     use_one_blas_thread()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and quietly.
+    _hold_interrupts(False)
     Thread(target=end_with_parent, daemon=True).start()

@@ -35,7 +35,8 @@ class Marks:
         facts = _definitions(self._facts(outcome))
         if outcome.first_refuted:
             step = judgement.steps[outcome.first_refuted - 1]
-            verdict = words.step_is_wrong.format(outcome.first_refuted)
+            wrong = words.step_is_wrong if len(judgement.steps) > 1 else words.is_wrong
+            verdict = wrong.format(outcome.first_refuted)
             return _mark(
                 "refuted",
                 f'<p class="mdx-verdict">{verdict}</p>{self._example(step.counterexample)}'

@@ -15,6 +15,7 @@ class Wording(NamedTuple):
     steps_hold: str
     not_proof: str
     step_is_wrong: str
+    is_wrong: str
     failed: str
     in_force: str
     refuted: str
@@ -31,6 +32,7 @@ class Wording(NamedTuple):
     left: str
     right: str
     shapes_differ: str
+    permalink: str
     copy: str
     copied: str
     separator: str
@@ -44,6 +46,7 @@ WORDINGS = {
         steps_hold="No counterexample to these {steps} steps was found at {points} points.",
         not_proof=" This is evidence, not a proof.",
         step_is_wrong="Step {} is wrong",
+        is_wrong="This is wrong",
         failed="This block fails its check",
         in_force="Assumed to the end of this section",
         refuted="Refuted numerically",
@@ -71,6 +74,7 @@ WORDINGS = {
         left="Left side",
         right="Right side",
         shapes_differ="The shapes {} and {} do not match.",
+        permalink="Link to this block",
         copy="Copy LaTeX",
         copied="Copied",
         separator=", ",
@@ -78,17 +82,18 @@ WORDINGS = {
     "zh": Wording(
         labels={"given": "已知", "erratum": "错误示例"},
         checked="已通过数值检验",
-        one_step_holds="在 {points} 个点上检验了这一步，未发现反例。",
-        steps_hold="在 {points} 个点上检验了这 {steps} 步，未发现反例。",
+        one_step_holds="用 {points} 组数值检验了这一步，未发现反例。",
+        steps_hold="用 {points} 组数值检验了这 {steps} 步，未发现反例。",
         not_proof="数值检验不等于证明。",
         step_is_wrong="第 {} 步有误",
+        is_wrong="此式不成立",
         failed="此处未通过检验",
         in_force="以上假设适用至本节末尾",
-        refuted="已由数值检验否定",
+        refuted="数值检验不成立",
         hypotheses="假设",
         no_hypotheses="无",
         shapes="推断出的形状",
-        conditions="有定义的条件",
+        conditions="表达式有意义的条件",
         requirements={
             "invertible": "{} 可逆",
             "nonzero": "{} 不为零",
@@ -105,24 +110,26 @@ WORDINGS = {
         left="左边",
         right="右边",
         shapes_differ="形状 {} 与 {} 不匹配。",
+        permalink="此处的链接",
         copy="复制 LaTeX",
         copied="已复制",
         separator="，",
     ),
     "ko": Wording(
         labels={"given": "가정", "erratum": "잘못된 예"},
-        checked="수치적으로 확인함",
-        one_step_holds="{points}개의 점에서 이 단계를 확인했으며 반례를 찾지 못했습니다.",
-        steps_hold="{points}개의 점에서 {steps}개 단계를 확인했으며 반례를 찾지 못했습니다.",
-        not_proof=" 수치적 확인은 증명이 아닙니다.",
+        checked="수치 검사 통과",
+        one_step_holds="{points}개의 점에서 이 단계를 검사했으며 반례를 찾지 못했습니다.",
+        steps_hold="{points}개의 점에서 {steps}개 단계를 검사했으며 반례를 찾지 못했습니다.",
+        not_proof=" 수치 검사는 증명이 아닙니다.",
         step_is_wrong="{}번째 단계가 틀렸습니다",
+        is_wrong="이 식은 성립하지 않습니다",
         failed="검사를 통과하지 못했습니다",
         in_force="이 절이 끝날 때까지 가정합니다",
-        refuted="수치적으로 반증함",
+        refuted="수치 검사로 반증됨",
         hypotheses="가정",
         no_hypotheses="없음",
         shapes="추론한 크기",
-        conditions="정의되는 조건",
+        conditions="식이 정의될 조건",
         requirements={
             "invertible": "{}: 가역",
             "nonzero": "{}: 0이 아님",
@@ -143,8 +150,9 @@ WORDINGS = {
         left="좌변",
         right="우변",
         shapes_differ="크기가 서로 맞지 않습니다: {}, {}",
+        permalink="이 블록의 링크",
         copy="LaTeX 복사",
-        copied="복사함",
+        copied="복사됨",
         separator=", ",
     ),
 }
