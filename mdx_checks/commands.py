@@ -7,9 +7,8 @@ from pathlib import Path
 from mdx_checks.cache import Cache
 from mdx_checks.check import answer
 from mdx_checks.document.problems import questions
-from mdx_checks.document.source import UnreadableError
-from mdx_checks.files import check_paths, read_file
-from mdx_checks.project import Projects
+from mdx_checks.document.source import UnreadableError, absolute
+from mdx_checks.files import check_paths, page_showing
 from mdx_checks.report import machine, terminal
 from mdx_checks.report.findings import locate, shown_path, summary, unreadable
 
@@ -44,13 +43,13 @@ def run_explain(path: Path, line: int, seed: int) -> int:
     from mdx_checks.judging.explain import explain
 
     try:
-        file = read_file(path, Projects())
+        file = page_showing(path)
     except UnreadableError as error:
         terminal.write_findings([unreadable(error)], sys.stdout)
         return FAILED
     for question in questions(file.page, file.project.settings, seed):
         first, last = map(file.source.place, question.block.extent)
-        if first.path == file.path and first.line <= line <= last.line:
+        if first.path == absolute(path) and first.line <= line <= last.line:
             break
     else:
         return complain(f"line {line} of {shown_path(path)} is in no block", WRONG_CALL)

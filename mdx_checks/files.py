@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from mdx_checks.cache import Cache
 from mdx_checks.check import check
 from mdx_checks.document.page import Page
 from mdx_checks.document.scanner import scan
-from mdx_checks.document.source import Source, UnreadableError
+from mdx_checks.document.source import Source, UnreadableError, absolute
 from mdx_checks.outcome import Outcome, failures_of
 from mdx_checks.project import Project, Projects
 from mdx_checks.report.findings import Finding, in_order, locate, unreadable
@@ -31,11 +32,25 @@ class Report(NamedTuple):
     findings: list[Finding]
 
 
-def read_file(path: Path, projects: Projects) -> File:
-    path = Path(os.path.normpath(path.absolute()))
+def _read_file(path: Path, projects: Projects) -> File:
+    path = absolute(path)
     project = projects.of(path)
     source = Source.read(path, project.snippets)
     return File(path, project, source, scan(source.text))
+
+
+def page_showing(path: Path) -> File:
+    """The file itself, or for a snippet that is no page, the first page that includes it."""
+    projects = Projects()
+    file = _read_file(path, projects)
+    project = file.project
+    if project.snippets is not None and project.docs_dir and not project.publishes(file.path):
+        for other in filter(project.publishes, _markdown_files([project.docs_dir])):
+            with suppress(UnreadableError):
+                page = _read_file(other, projects)
+                if file.path in page.source.included:
+                    return page
+    return file
 
 
 def check_paths(
@@ -44,7 +59,7 @@ def check_paths(
     files, findings, projects = {}, [], Projects()
     for path in _markdown_files(paths):
         try:
-            file = read_file(path, projects)
+            file = _read_file(path, projects)
             files[file.path] = file
         except UnreadableError as error:
             findings.append(unreadable(error))
@@ -87,15 +102,10 @@ def _markdown_files(paths: Iterable[Path]) -> Iterator[Path]:
 
 def _without_parts(files: list[File]) -> list[File]:
     """A snippet that is no page itself is checked where it is included, with the givens there."""
-    included = set[Path]()
-    for file in files:
-        included |= {origin.path for origin in file.source.origins} - {file.path}
-    # Files that include each other have no page to be checked in.
-    hosted = {
-        origin.path
-        for file in files
-        if included and (file.path not in included or file.project.publishes(file.path))
-        for origin in file.source.origins
-        if origin.path != file.path
+    parts = {path for file in files for path in file.source.included}
+    parts -= {
+        file.path for file in files if file.path in parts and file.project.publishes(file.path)
     }
-    return [file for file in files if file.path not in hosted or file.project.publishes(file.path)]
+    # Files that only include each other have no page to be checked in.
+    hosted = {path for file in files if file.path not in parts for path in file.source.included}
+    return [file for file in files if not (file.path in parts and file.path in hosted)]

@@ -88,7 +88,7 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         except UnreadableError as error:
             self._build.unreadable[host.path] = unreadable(error)
             return True
-        self._build.included |= {origin.path for origin in source.origins} - {host.path}
+        self._build.included |= source.included
         return "///" in source.text
 
     @event_priority(100)

@@ -1,12 +1,11 @@
 """Finds a file's site and reads its configuration, without loading MkDocs or running its tags."""
 
-import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdx_checks.document.source import SNIPPETS
+from mdx_checks.document.source import SNIPPETS, absolute
 from mdx_checks.settings import NAME, Settings, SettingsError, parse_settings
 
 CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml", "zensical.toml")
@@ -61,7 +60,7 @@ def _project_in(root: Path) -> Project | None:
             bases = snippets.get("base_path", ".")
             bases = bases if isinstance(bases, list) else [bases]
             snippets["base_path"] = [str(root / _expand(str(base), config)) for base in bases]
-        docs_dir = Path(os.path.normpath(root / str(config.get("docs_dir", "docs"))))
+        docs_dir = absolute(root / str(config.get("docs_dir", "docs")))
         excluded = "\n".join(str(config.get(key) or "") for key in ("exclude_docs", "draft_docs"))
         return Project(root, parse_settings(options), snippets, docs_dir, excluded)
     except (SettingsError, OSError, ValueError) as error:

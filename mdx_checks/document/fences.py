@@ -13,6 +13,8 @@ OPTIONS = ("given", "layout", "id", "step")
 FENCE = re.compile(rf"(?P<slashes>[/／]{{3,}}+){SPACE}*+(?P<name>\w[\w-]*+)?{SPACE}*+(?P<rest>.*)")
 _SHORT_FENCE = re.compile(rf"(?P<slashes>//)\s*(?P<name>{'|'.join(KINDS)})\s*(?P<rest>\|.*|)", re.I)
 _OPTION = re.compile(r"(?P<key>[\w-]++)\s*+[:：](?!=)\s*+")
+_FIRST_WORD = re.compile(r"[a-z]+\b")
+_STARTS_BODY = re.compile(r"$|\$\$|\\\[|\\begin|```|~~~|///")
 _ANCHOR = re.compile(r"[\w.:-]+")
 _STEP = re.compile(r"[1-9][0-9]{0,5}")
 
@@ -89,10 +91,29 @@ def set_option(block: Block, option: re.Match[str], seen: set[str]) -> None:
     seen.add(key)
 
 
+def broken_option(text: str, line: Line, after_option: bool) -> Fault | None:
+    """For a line that stands where options do and is none: None if it starts an indented body."""
+    content = ink(text, line)
+    word = _FIRST_WORD.match(text, *content)
+    if word and nearest(word[0], OPTIONS):
+        hint = f"write `{nearest(word[0], OPTIONS)}: value`"
+    elif after_option and not _STARTS_BODY.match(text, *content):
+        hint = "a value ends with its line: repeat `given:`, or unindent this to start the body"
+    else:
+        return None
+    return Fault(
+        "bad-option", "this line is indented like an option, but is none", content, (hint,)
+    )
+
+
 def misplaced_option(text: str, line: Line) -> Fault | None:
     """An option in the body would be read as prose, and its hypotheses as claims."""
     option = match_option(text, line)
-    if option is None or option["key"] not in OPTIONS:
+    if option is None:
+        return None
+    names_layout = option["key"] == "Layout" and text[option.end() : option.endpos] in LAYOUTS
+    # With a capital, such a word more likely starts a sentence.
+    if option["key"] not in OPTIONS and not names_layout:
         return None
     message = f"the option `{option['key']}` is not where options are read"
     hint = "put it right under the opening fence, indented by four spaces, with no blank line above"

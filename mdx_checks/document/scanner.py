@@ -185,10 +185,14 @@ class _Scanner:
             block.title_maths = self._in_header(block, block.title)
         end, seen = fence.end, set[str]()
         for line in margins.lines_after(text, fence.end, present):
-            option = fences.match_option(text, line)
-            if not (option and fences.is_indented_under(text, line, fence)):
+            if not fences.is_indented_under(text, line, fence):
                 break
-            fences.set_option(block, option, seen)
+            if option := fences.match_option(text, line):
+                fences.set_option(block, option, seen)
+            elif fault := fences.broken_option(text, line, after_option=bool(seen)):
+                block.faults.append(fault)
+            else:
+                break
             end = line.end
         for row in block.given_rows:
             # A value with no delimiters is LaTeX as a whole.

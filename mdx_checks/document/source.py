@@ -1,5 +1,6 @@
 """Where the text of a page was typed: its own file, or a snippet that it includes."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -40,6 +41,11 @@ class UnreadableError(Exception):
             super().__init__(f"this file cannot be read: {getattr(cause, 'strerror', cause)}")
 
 
+def absolute(path: Path) -> Path:
+    """With no `..`, but with its links kept: a page belongs to the site that links to it."""
+    return Path(os.path.normpath(path.absolute()))
+
+
 def read_origins(path: Path, encoding: str = "utf-8-sig") -> list[Origin]:
     try:
         return origins_of(path, path.read_text(encoding=encoding))
@@ -52,11 +58,12 @@ def origins_of(path: Path, text: str) -> list[Origin]:
 
 
 class Source:
-    """The lines of a page, each with its origin."""
+    """The lines of a page, each with its origin. `included` are the files of its snippets."""
 
     def __init__(self, lines: Sequence[str], origins: Sequence[Origin]) -> None:
         self.lines = lines
         self.origins = origins
+        self.included: set[Path] = set()
 
     @classmethod
     def typed(cls, origins: Sequence[Origin]) -> Self:
@@ -71,7 +78,9 @@ class Source:
         # Imported late: it loads Python-Markdown, which takes longer than checking a page.
         from mdx_checks.document.snippets import include
 
-        return cls(*include(source.origins, snippets))
+        source = cls(*include(source.origins, snippets))
+        source.included = {origin.path for origin in source.origins} - {path}
+        return source
 
     @cached_property
     def text(self) -> str:

@@ -1,11 +1,10 @@
 """Failures at the places where their author typed them."""
 
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from mdx_checks.document.source import Place, Source, UnreadableError
+from mdx_checks.document.source import Place, Source, UnreadableError, absolute
 from mdx_checks.outcome import Failure
 from mdx_checks.problem import Counterexample
 
@@ -53,7 +52,7 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 
 def shown_path(path: Path) -> str:
     """Relative to the working folder if it lies there, which is what editors and CI link."""
-    whole, here = Path(os.path.normpath(path.absolute())), Path.cwd()
+    whole, here = absolute(path), Path.cwd()
     return (whole.relative_to(here) if whole.is_relative_to(here) else whole).as_posix()
 
 
