@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mdx_checks.latex.spellings import TYPESETTER_PRELUDE
 from mdx_checks.problem import Formula
@@ -31,6 +32,11 @@ class TypesetPage:
 
 class TypesetterError(Exception):
     """The engine did not start or did not finish. This says nothing about any formula."""
+
+
+def _as_page(reply: dict[str, Any]) -> TypesetPage:
+    errors, macro_errors = (list(map(tuple, reply[key])) for key in ("errors", "macroErrors"))
+    return TypesetPage(reply["html"], errors, macro_errors, reply["css"])
 
 
 class _Worker:
@@ -62,19 +68,12 @@ class _Worker:
     def _receive(self) -> None:
         assert self._process.stdin and self._process.stdout
         reason = "it may have run out of memory (V8 cannot start under `ulimit -v`)"
-        for line in self._process.stdout:
-            if not line.endswith(b"\n"):
-                break
-            reply = json.loads(line)
-            if isinstance(reply, str):
-                reason = reply
-                break
-            errors, macro_errors = (
-                [(index, message) for index, message in reply[key]]
-                for key in ("errors", "macroErrors")
-            )
-            page = TypesetPage(reply["html"], errors, macro_errors, reply["css"])
-            self._waiting.popleft().set_result(page)
+        with suppress(ValueError):  # the engine died in the middle of a line
+            for reply in map(json.loads, self._process.stdout):
+                if isinstance(reply, str):
+                    reason = reply
+                    break
+                self._waiting.popleft().set_result(_as_page(reply))
         self._kill()
         with _lock, suppress(OSError):
             self.stopped = True
