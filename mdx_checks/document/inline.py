@@ -32,17 +32,20 @@ _TOKEN = re.compile(
 )
 # Each pattern finds its closer as `end`, and steps over whatever could be mistaken for one.
 _TEXT = r"\\(?:text[a-z]{0,6}|mbox)\{[^{}]*+\}"
+_ESCAPE = r"\\[\\$]"
 _CLOSERS = {
-    "$$": re.compile(rf"(?P<end>\$\$)|{_TEXT}|\\."),
+    "$$": re.compile(rf"(?P<end>\$\$)|{_TEXT}|{_ESCAPE}"),
     "$`": re.compile(r"(?P<end>`\$)"),
-    "$": re.compile(rf"(?P<end>\$)|{_TEXT}|\\."),
-    "\\(": re.compile(rf"(?P<end>\\\))|{_TEXT}|\\."),
-    "\\[": re.compile(r"(?P<end>\\\])|\\."),
+    "$": re.compile(rf"(?P<end>\$)|{_TEXT}|{_ESCAPE}"),
+    "\\(": re.compile(rf"(?P<end>\\\))|{_TEXT}|{_ESCAPE}"),
+    "\\[": re.compile(rf"(?P<end>\\\])|{_ESCAPE}"),
     "<!--": re.compile("(?P<end>-->)"),
 }
+_INLINE = ("$", "$`", "\\(")
+_DEPTH: dict[str | None, int] = {"again": 1, "end": -1}
 _NO_WORDS = re.compile(r"[\W\d]{0,80}")
 _LOOKS_LIKE_TEX = re.compile(r"[=^]|\\[A-Za-z]")
-_SHOW_INVISIBLE = str.maketrans(dict.fromkeys(INVISIBLE, " "))
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 
 class Below(NamedTuple):
@@ -69,13 +72,15 @@ def _closer(token: str) -> re.Pattern[str]:
     if token[0] == "<":
         return re.compile(f"(?P<end></{token[1:]}>)", re.IGNORECASE)
     name = re.escape(token[token.index("{") :])
-    return re.compile(rf"(?P<end>\\end\s?{name})|(?P<again>\\begin\s?{name})|\\.")
+    return re.compile(rf"(?P<end>\\end\s?{name})|(?P<again>\\begin\s?{name})|{_ESCAPE}")
 
 
-def maths_of(text: str, extent: Extent, rows: Iterable[Extent], display: bool) -> Maths:
-    rows = tuple(rows)
-    tex = "\n".join(text[start:end] for start, end in rows).translate(_SHOW_INVISIBLE)
-    return Maths(extent, rows, tex, display)
+def _tex(text: str, rows: list[Extent]) -> str:
+    return _INVISIBLE.sub(" ", "\n".join([text[start:end] for start, end in rows]))
+
+
+def maths_of(text: str, extent: Extent, rows: list[Extent], display: bool) -> Maths:
+    return Maths(extent, tuple(rows), _tex(text, rows), display)
 
 
 def stray(extent: Extent, token: str) -> Fault:
@@ -129,15 +134,17 @@ class InlineReader:
         if token["environment"] and not _ENVIRONMENTS.fullmatch(token["name"]):
             return None
         before = text[token.start() - 1 : token.start()]
-        starts_line = _NO_WORDS.fullmatch(text, line.start, token.start())
-        at_edge = bool(starts_line) or is_blank(text, line)
-        may_span = opener not in ("$", "$`", "\\(") and (in_block or at_edge)
+        display = opener not in _INLINE
+        at_edge = display and bool(
+            _NO_WORDS.fullmatch(text, line.start, token.start()) or is_blank(text, line)
+        )
+        may_span = at_edge or (display and in_block)
         enclosed = self._enclose(
             opener, line, below and (below.display if may_span else below.paragraph)
         )
         if enclosed is None or opener not in ("$", "\\["):
             return enclosed
-        tex = maths_of(text, Extent(0, 0), enclosed.rows, False).tex
+        tex = _tex(text, enclosed.rows)
         rest = enclosed.rest
         if opener == "$":
             after = text[rest.content : min(rest.content + 1, rest.end)]
@@ -155,7 +162,7 @@ class InlineReader:
         if token["environment"]:
             rows[0] = Extent(extent.start, rows[0].end)
             rows[-1] = Extent(rows[-1].start, extent.end)
-        maths = maths_of(text, extent, rows, token[0] not in ("$", "$`", "\\("))
+        maths = maths_of(text, extent, rows, token[0] not in _INLINE)
         if token[0] == "$$" and len(rows) == 1:
             if line.start not in self._prose_lines:
                 self._prose_lines[line.start] = dollars.has_prose(text[line.content : line.end])
@@ -174,7 +181,7 @@ class InlineReader:
         closer, depth, rows = _closer(opener), 1, []
         for line in lines:
             for found in closer.finditer(self._text, line.content, line.end):
-                depth += {"again": 1, "end": -1}.get(found.lastgroup or "", 0)
+                depth += _DEPTH.get(found.lastgroup, 0)
                 if depth == 0:
                     rows.append(Extent(line.content, found.start()))
                     return _Enclosed(rows, Line(line.start, found.end(), line.end))

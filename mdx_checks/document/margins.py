@@ -31,26 +31,23 @@ class Line(NamedTuple):
     end: int
 
 
-def line_at(text: str, start: int) -> Line:
-    end = text.find("\n", start)
-    return Line(start, start, len(text) if end < 0 else end)
+def line_at(text: str, start: int, margins: Sequence[Margin]) -> Line:
+    """The line that starts there, past `margins`; one that is short or missing is forgiven."""
+    content, end = start, text.find("\n", start)
+    if end < 0:
+        end = len(text)
+    for margin in margins:
+        if found := (_SOME_INDENT if margin is INDENT else margin).match(text, content, end):
+            content = found.end()
+    return Line(start, content, end)
 
 
 def lines_after(text: str, end: int, margins: Sequence[Margin]) -> Iterator[Line]:
     """The lines below the one that ends at `end`, each past as much of `margins` as it has."""
     while end < len(text):
-        line = past_any(text, line_at(text, end + 1), margins)
+        line = line_at(text, end + 1, margins)
         yield line
         end = line.end
-
-
-def past_any(text: str, line: Line, margins: Sequence[Margin]) -> Line:
-    """Step over the margins, forgiving one that is short or missing."""
-    content = line.content
-    for margin in margins:
-        if found := (_SOME_INDENT if margin is INDENT else margin).match(text, content, line.end):
-            content = found.end()
-    return Line(line.start, content, line.end)
 
 
 def past_all(text: str, line: Line, margins: Sequence[Margin]) -> tuple[Line, list[Margin]]:
@@ -86,9 +83,10 @@ def opens_item(text: str, line: Line) -> bool:
     return bool(_ITEM.match(text, line.content, line.end))
 
 
-def margin_like(text: str, line: Line) -> Margin:
-    """A margin that takes up to as much white space as this line's content starts with."""
-    return re.compile(f"{SPACE}{{0,{ink(text, line).start - line.content}}}")
+def margin_like(text: str, line: Line) -> list[Margin]:
+    """A margin, if one is needed, for up to as much white space as this line starts with."""
+    width = ink(text, line).start - line.content
+    return [re.compile(f"{SPACE}{{0,{width}}}")] if width else []
 
 
 def ink(text: str, line: Line) -> Extent:

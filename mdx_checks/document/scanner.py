@@ -15,6 +15,7 @@ _FRONT_MATTER = re.compile(
 _CODE_FENCE = re.compile(r"(?P<fence>`{3,}+(?!.*`)|~{3,}+)\s*+(?P<math>\{?\s*+\.?(?i:math)\b)?")
 _HEADING = re.compile(r"#{1,6}")
 _UNDERLINE = re.compile(r"=++ *|-++ *")
+_MAY_INTERRUPT = re.compile("[/／`~#]")
 _OPENS_MATHS = re.compile(r"\$|\\[(\[]|\\begin\b")
 
 
@@ -52,7 +53,7 @@ class _Scanner:
         front_matter = _FRONT_MATTER.match(self.text)
         end = front_matter.end() if front_matter else -1
         while end < len(self.text):
-            end = self._read(margins.line_at(self.text, end + 1))
+            end = self._read(margins.line_at(self.text, end + 1, self._body_edge()))
         if self.open:
             self._abandon(self.open, len(self.text))
         return self.page
@@ -60,8 +61,9 @@ class _Scanner:
     def _read(self, line: Line) -> int:
         """Read a line and whatever runs on from it. Returns the end of the last line read."""
         text = self.text
-        if self.open:
-            line = margins.past_any(text, line, self.open.margins)
+        if line.content == line.end:
+            self.paragraph = 0
+            return line.end
         line, present = margins.past_all(text, line, self.margins)
         line, opened = margins.past_new(text, line)
         if is_blank(text, line):
@@ -204,7 +206,7 @@ class _Scanner:
         edge = next((line for line in below if not is_blank(text, line)), fence)
         # A fence that is indented at all stays in its list item, however short the indent.
         outer = self.margins if ink(text, fence).start > fence.content else present
-        self.open = _OpenBlock(block, slashes, [*present, margins.margin_like(text, edge)], outer)
+        self.open = _OpenBlock(block, slashes, [*present, *margins.margin_like(text, edge)], outer)
         self.margins = []
         block.extent = Extent(block.fence.start, end)
         return end
@@ -241,20 +243,23 @@ class _Scanner:
         self._close(opened, end, end)
 
     def _lines_below(self, end: int) -> Iterator[Line]:
-        edge = self.open.margins if self.open else []
-        return margins.lines_after(self.text, end, edge + self.margins)
+        return margins.lines_after(self.text, end, self._body_edge() + self.margins)
+
+    def _body_edge(self) -> list[Margin]:
+        return self.open.margins if self.open else []
 
     def _display_below(self, end: int) -> Iterator[Line]:
         """A display may hold blank lines, and rows that look like list items."""
         text, after_blank = self.text, False
         for line in self._lines_below(end):
-            content = ink(text, line)
-            inner, _ = margins.past_new(text, line)
-            if fences.match_fence(text, inner) or _CODE_FENCE.match(text, *content):
-                return
-            if after_blank and _HEADING.match(text, *content):
-                return
-            after_blank = content.start == content.end
+            if _MAY_INTERRUPT.search(text, line.content, line.end):
+                content = ink(text, line)
+                inner, _ = margins.past_new(text, line)
+                if fences.match_fence(text, inner) or _CODE_FENCE.match(text, *content):
+                    return
+                if after_blank and _HEADING.match(text, *content):
+                    return
+            after_blank = is_blank(text, line)
             yield line
 
     def _paragraph_below(self, end: int) -> Iterator[Line]:
