@@ -1,0 +1,1 @@
+"""Expression graphs with symbolic shapes, their derivatives and their evaluation."""

@@ -1,0 +1,46 @@
+"""A relation between two nodes: a hypothesis or a claim."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from mdx_checks.graph.node import Mismatch, Node, reachable
+from mdx_checks.latex.syntax import Syntax
+
+# `>` and its like are turned round. `≺` and `⪯` are the Loewner order.
+Sign = Literal["=", "≠", "<", "≤", "≺", "⪯"]
+STRICT = ("≠", "<", "≺")
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """It holds for every value of its free indices at which `guard` is not zero.
+
+    A discrete set also tells how to draw from it: `subject` is one of `options`, or whole if
+    there are none.
+    """
+
+    sign: Sign
+    left: Node
+    right: Node
+    place: Syntax
+    mismatches: tuple[Mismatch, ...] = ()
+    guard: Node | None = None
+    subject: Node | None = None
+    options: tuple[Node, ...] = ()
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return (self.left, self.right, self.guard) if self.guard else (self.left, self.right)
+
+    @cached_property
+    def operands(self) -> list[Node]:
+        """Every node that the sides are computed from, and the sides themselves."""
+        return reachable(self.nodes)
+
+    @cached_property
+    def all_mismatches(self) -> list[Mismatch]:
+        """The pairs of sizes in it that inference could not show to be equal."""
+        resolve = self.left.graph.sizes.resolve
+        found = (*(x for node in self.operands for x in node.mismatches), *self.mismatches)
+        return [x for x in found if resolve(x.sizes[0]) != resolve(x.sizes[1])]

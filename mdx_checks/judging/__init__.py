@@ -1,0 +1,1 @@
+"""From points to verdicts, counterexamples and hints."""

@@ -1,0 +1,1 @@
+"""Notation without meaning: from LaTeX text to syntax trees and steps."""

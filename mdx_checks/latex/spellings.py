@@ -1,0 +1,304 @@
+"""How people spell things, as data. Function names live with their operators."""
+
+import re
+
+
+def _spelt(table: dict[str, str]) -> dict[str, str]:
+    """Invert {meaning: "spelling spelling …"}."""
+    return {spelling: meaning for meaning, text in table.items() for spelling in text.split()}
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+GREEK = _commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda "
+    "mu nu xi omicron pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega "
+    "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+LETTERS = {
+    **{name: name for name in GREEK | _commands("ell hbar imath jmath")},
+    **{"\\var" + name[1:]: name for name in GREEK if name[1].isupper()},
+    **_spelt({"\\phi": "ϕ", "\\varphi": "φ", "\\epsilon": "ϵ", "\\varepsilon": "ε"}),
+    **_spelt({"\\lambda": "λ", "\\Lambda": "Λ", "\\mu": "µ", "\\ell": "ℓ", "\\Delta": "∆"}),
+}
+
+FONTS = _spelt(
+    {
+        "bold": r"\mathbf \boldsymbol \bm \pmb \bold \symbf \mathbfit \symbfit \mathbfup",
+        "upright": r"\mathrm \mathup \symup \mathsf \mathtt \operatorname \operatornamewithlimits",
+        "": r"\mathit \mathnormal \symit",
+        "mathcal": r"\mathcal",
+        "mathscr": r"\mathscr",
+        "mathfrak": r"\mathfrak",
+        "mathbb": r"\mathbb \Bbb \mathbbm \mathds",
+    }
+)
+FONT_SWITCHES = _spelt(
+    {"bold": r"\bf", "upright": r"\rm \sf \tt", "": r"\it \mit", "mathcal": r"\cal"}
+)
+TEXT_FONTS = _spelt(
+    {
+        "upright": r"\text \textrm \textsf \texttt \textnormal \textup \mbox \hbox \textit \emph",
+        "bold": r"\textbf",
+    }
+)
+NUMBER_SETS = _spelt({"R": r"\R \reals \Reals", "N": r"\N", "Z": r"\Z", "C": r"\C \Complex"})
+ACCENTS = _spelt(
+    {
+        "\\hat": r"\hat \widehat",
+        "\\bar": r"\bar \overline",
+        "\\tilde": r"\tilde \widetilde",
+        "\\vec": r"\vec \overrightarrow \overrightharpoon",
+        "\\dot": r"\dot",
+        "\\ddot": r"\ddot",
+        "\\check": r"\check \widecheck",
+        "\\breve": r"\breve",
+        "\\mathring": r"\mathring",
+        "\\underline": r"\underline",
+    }
+)
+
+RELATIONS = _spelt(
+    {
+        "=": r"= \equiv ≡",
+        "\\ne": r"\ne \neq ≠",
+        "<": r"< \lt",
+        ">": r"> \gt",
+        "\\le": r"\le \leq \leqslant \leqq ≤ ⩽ ≦",
+        "\\ge": r"\ge \geq \geqslant \geqq ≥ ⩾ ≧",
+        "\\prec": r"\prec ≺",
+        "\\succ": r"\succ ≻",
+        "\\preceq": r"\preceq \preccurlyeq ⪯ ≼",
+        "\\succeq": r"\succeq \succcurlyeq ⪰ ≽",
+        "\\in": r"\in ∈",
+        "\\perp": r"\perp \bot ⊥",
+        ":=": r"\coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜ ≝",
+        "=:": r"\eqqcolon \eqcolon ≕",
+    }
+)
+SET_TO = "\\overset{!}{=}"
+JOINED_RELATIONS = {
+    (":", "="): ":=",
+    ("=", ":"): "=:",
+    ("<", "="): "\\le",
+    (">", "="): "\\ge",
+    ("=", "="): "=",
+}
+LABELLED_EQUALS = _spelt(
+    {
+        SET_TO: "! set setto let 令 设",
+        ":=": r"def def. df \triangle \delta 定义 정의",
+    }
+)
+
+# (kind, meaning) of each token that needs no argument.
+SIGNS: dict[str, tuple[str, str]] = {
+    spelling: (kind, meaning)
+    for kind, table in {
+        "relation": RELATIONS,
+        "plus": _spelt({"+": "+", "-": "- − – ﹣"}),
+        "times": _spelt(
+            {
+                "\\cdot": r"\cdot \bullet \cdotp \centerdot · ⋅ ∙ •",
+                "\\times": r"\times ×",
+                "*": r"* \ast ∗",
+                "/": r"/ \div ÷ ∕",
+                "\\odot": r"\odot \circ ⊙ ∘",
+                "\\oslash": r"\oslash ⊘",
+                "\\otimes": r"\otimes ⊗",
+            }
+        ),
+        "open": _spelt(
+            {
+                "(": r"( \lparen \lgroup",
+                "[": r"[ \lbrack",
+                "\\{": r"\{ \lbrace",
+                "\\langle": r"\langle ⟨ 〈 \lang",
+                "\\lfloor": r"\lfloor ⌊",
+                "\\lceil": r"\lceil ⌈",
+                "|": r"\lvert",
+                "\\|": r"\lVert",
+            }
+        ),
+        "close": _spelt(
+            {
+                ")": r") \rparen \rgroup",
+                "]": r"] \rbrack",
+                "\\}": r"\} \rbrace",
+                "\\rangle": r"\rangle ⟩ 〉 \rang",
+                "\\rfloor": r"\rfloor ⌋",
+                "\\rceil": r"\rceil ⌉",
+                "|": r"\rvert",
+                "\\|": r"\rVert",
+            }
+        ),
+        "bar": _spelt({"|": r"| \vert \mid ∣", "\\|": r"\| \Vert \parallel ‖ ∥"}),
+        "connective": _spelt(
+            {
+                "\\Rightarrow": r"\Rightarrow \Longrightarrow \implies \longrightarrow \therefore "
+                r"\Rarr \leadsto ⇒ ⟹ ⟶ ∴",
+                "\\to": r"\to \rightarrow →",
+                "\\iff": r"\iff \Leftrightarrow \Longleftrightarrow \leftrightarrow "
+                r"\longleftrightarrow ⇔ ⟺ ↔",
+                "\\because": r"\because ∵",
+                "\\land": r"\land \wedge \& ∧",
+            }
+        ),
+        "condition": _spelt({"\\forall": r"\forall ∀"}),
+        "dots": _spelt({"\\cdots": r"\cdots \dots \ldots \dotsc \dotsb \dotsm \dotso … ⋯"})
+        | _spelt({"\\vdots": r"\vdots ⋮", "\\ddots": r"\ddots ⋱"}),
+        "mark": _spelt(
+            {
+                "\\top": r"\top \intercal ⊤ ⊺",
+                "\\dagger": r"\dagger \dag †",
+                "*": r"\star ⋆",
+                "\\infty": r"\infty ∞",
+                "\\setminus": r"\setminus \backslash",
+            }
+        ),
+        "prime": _spelt({"'": r"' \prime ′ ’"}),
+        "word": _spelt(
+            {"sum": r"\sum ∑", "prod": r"\prod ∏", "nabla": r"∇ \triangledown \bigtriangledown"}
+        )
+        | {"∂": "partial"},
+        ",": _spelt({",": ", 、"}),
+        ";": {";": ";"},
+        ":": _spelt({":": r": \colon"}),
+        ".": _spelt({".": ". 。"}),
+        "!": {"!": "!"},
+    }.items()
+    for spelling, meaning in table.items()
+}
+CLOSERS = {
+    "(": ")",
+    "[": "]",
+    "\\{": "\\}",
+    "\\langle": "\\rangle",
+    "\\lfloor": "\\rfloor",
+    "\\lceil": "\\rceil",
+    "|": "|",
+    "\\|": "\\|",
+}
+
+NO_GAP, THIN, MEDIUM, WIDE = 0, 1, 2, 4
+GAPS = {
+    **dict.fromkeys(_commands(", thinspace"), THIN),
+    **dict.fromkeys(_commands("; : > space enspace medspace thickspace nobreakspace"), MEDIUM),
+    **dict.fromkeys(("~", "\\ ", "\\\n", "\\\t", "\\\r", "\\", "\u00a0"), MEDIUM),
+    **dict.fromkeys((*_commands("quad qquad hfill"), "\u3000", "\u2003"), WIDE),
+}
+MEANINGLESS = _commands(
+    "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hline "
+    "hdashline strut mathstrut negthinspace negmedspace allowbreak nobreak tiny scriptsize "
+    "footnotesize small normalsize large Large LARGE huge Huge middle qed blacksquare square Box "
+    "checkmark big Big bigg Bigg bigm Bigm biggm Biggm"
+)
+OPENING_SIZES = _commands("bigl Bigl biggl Biggl")
+CLOSING_SIZES = _commands("bigr Bigr biggr Biggr")
+# Their first argument is dropped. What follows it, if anything, is read as usual.
+DECORATIONS = _commands(
+    "label tag color textcolor phantom hphantom vphantom vspace require class cssId style href"
+)
+SPACERS = _commands("hspace mspace")
+KERNS = _commands("kern mkern hskip mskip")
+TRANSPARENT = _commands(
+    "boxed bbox smash mathop mathbin mathrel mathord mathopen mathclose mathinner mathpunct "
+    "mathclap mathllap mathrlap cancel bcancel xcancel substack displaylines lefteqn"
+)
+FRACTIONS = _spelt(
+    {"frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom"}
+)
+INFIX_FRACTIONS = {"\\over": "frac", "\\choose": "binom"}
+ROW_BREAKS = frozenset(("\\\\", "\\cr", "\\newline"))
+
+LAYOUT_ENVIRONMENTS = frozenset(
+    ["align", "aligned", "alignat", "alignedat", "split", "equation", "gather", "gathered", "multline", "multlined", "eqnarray", "flalign", "displaymath", "subequations"]
+)
+ENVIRONMENTS_WITH_COLUMNS = frozenset(("array", "subarray", "alignat", "alignedat"))
+CASES_ENVIRONMENTS = frozenset(("cases", "dcases", "rcases"))
+MATRIX_ENVIRONMENTS = {
+    **dict.fromkeys(["array", "subarray", "matrix", "smallmatrix", "pmatrix", "bmatrix", "Bmatrix"], ""),
+    **dict.fromkeys(("psmallmatrix", "bsmallmatrix"), ""),
+    "vmatrix": "|",
+    "Vmatrix": "\\|",
+}
+
+NOT_CHECKED = {
+    spelling: what
+    for what, text in {
+        "integrals": r"\int \iint \iiint \oint ∫",
+        "limits": r"\lim \limsup \liminf",
+        "approximations (≈)": r"\approx \simeq \cong \ll \gg \lesssim \gtrsim ≈",
+        "distributions (∼)": r"\sim ∼",
+        "proportions (∝)": r"\propto ∝",
+        "formulas with ±": r"\pm \mp ± ∓",
+        "assignments (←)": r"\leftarrow \gets \longleftarrow ←",
+        "reverse implications": r"\Leftarrow \Longleftarrow \impliedby",
+        "relations between sets": r"\subset \subseteq \supset \supseteq \notin \ni ⊂ ⊆ ∉",
+        "negated orders": r"\nless \ngtr \nleq \ngeq \nprec \nsucc \npreceq \nsucceq \not",
+        "alternatives and existence claims": r"\lor \vee \exists ∃",
+    }.items()
+    for spelling in text.split()
+}
+NOT_CHECKED_OPERATORS = frozenset(("integrals", "limits", "formulas with ±"))
+STATISTICAL_NAMES = _spelt(
+    {
+        "expectations": r"E \mathbb{E} \mathbf{E} \mathcal{E}",
+        "variances and covariances": r"\mathrm{Var} \mathrm{var} \mathrm{Cov} \mathrm{cov} "
+        r"\mathbb{V}",
+        "probabilities": r"P \mathbb{P} \mathrm{Pr} \mathrm{Prob} \mathcal{N}",
+    }
+)
+
+# Words in \text. Chinese and Korean ones need no space round them.
+CONDITION_WORDS = re.compile(
+    r"\b(?:if|iff|where|when|whenever|for|with|provided|given|assuming|unless|subject to|"
+    r"such that|s\.t|or|otherwise|else|let|not)\b|"
+    "其中|如果|若|当|假设|对于|对任意|对所有|或|令|设|여기서|^단|만약|일 ?때|이면|또는|모든",
+    re.IGNORECASE,
+)
+JOINING_WORDS = re.compile(
+    r"\b(?:and|so|hence|thus|therefore|then|since|because|i\.e|that is|gives|implies|whence)\b|"
+    "且|和|与|及|故|即|则|得|所以|因此|因为|从而|于是|그리고|및|이고|따라서|그러므로|즉|이므로",
+    re.IGNORECASE,
+)
+CASE_WORDS = re.compile(
+    r"[\s,.(]*(?:if|for|when|and|otherwise|else|elsewhere|o\.w|如果|若|当|时|且|否则|其他|其它|"
+    r"其他情况|만약|일 ?때|이면|인 경우|그 ?외|그 ?밖)[\s,.)]*",
+    re.IGNORECASE,
+)
+WORD_NAMES = frozenset(["loss", "Loss", "cost", "Cost", "MSE", "RSS", "SSE", "TSS", "SSR", "SST", "net", "out", "err"])
+
+# What the checker reads and MathJax lacks. The checker itself expands `SHORTHANDS`.
+SHORTHANDS = (
+    r"\newcommand{\norm}[1]{\left\lVert#1\right\rVert}"
+    r"\newcommand{\abs}[1]{\left\lvert#1\right\rvert}"
+    r"\newcommand{\dd}{\mathrm{d}}"
+)
+TYPESETTER_PRELUDE = "".join(
+    [
+        SHORTHANDS,
+        *(
+            rf"\newcommand{{\{name}}}[1]{{\{font}{{#1}}}}"
+            for name, font in {
+                "bm": "boldsymbol",
+                "bold": "mathbf",
+                "mathbbm": "mathbb",
+                "mathds": "mathbb",
+                "emph": "textit",
+            }.items()
+        ),
+        *(rf"\newcommand{{{name}}}{{\mathbb{{{letter}}}}}" for name, letter in NUMBER_SETS.items()),
+        *(
+            rf"\DeclareMathOperator{{\{name}}}{{{name}}}"
+            for name in ["tr", "Tr", "trace", "diag", "rank", "adj", "sgn", "sign"]
+        ),
+        r"\DeclareMathOperator*{\argmin}{arg\,min}\DeclareMathOperator*{\argmax}{arg\,max}",
+        r"\newcommand{\operatornamewithlimits}{\operatorname*}",
+        r"\newcommand{\nicefrac}{\tfrac}\newcommand{\sfrac}{\tfrac}\newcommand{\dag}{\dagger}",
+        r"\newcommand{\lang}{\langle}\newcommand{\rang}{\rangle}\newcommand{\Rarr}{\Rightarrow}",
+        r"\newcommand{\defeq}{\triangleq}\newcommand{\qed}{\square}",
+    ]
+)

@@ -1,0 +1,1 @@
+"""From syntax to graphs: declarations, inference, and the reading of overloaded notation."""

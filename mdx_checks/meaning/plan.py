@@ -1,0 +1,280 @@
+"""One reading of a whole block: its hypotheses and claims, as relations between nodes."""
+
+from dataclasses import dataclass, field
+
+from mdx_checks.diagnostics import Diagnostic, MathError
+from mdx_checks.graph import dims
+from mdx_checks.graph.dims import ONE, Dim, Shape
+from mdx_checks.graph.node import Node
+from mdx_checks.graph.relation import Relation
+from mdx_checks.graph.sizes import ELASTIC, is_open
+from mdx_checks.latex.spellings import SET_TO
+from mdx_checks.latex.statements import Link
+from mdx_checks.latex.syntax import Syntax
+from mdx_checks.meaning import expressions
+from mdx_checks.meaning.calls import Callee, apply
+from mdx_checks.meaning.names import letters_in
+from mdx_checks.meaning.ranges import StartsEarlierError
+from mdx_checks.meaning.reader import Env, Guess, Reader, Statement
+from mdx_checks.meaning.relations import relate
+from mdx_checks.meaning.scope import Scope, subjects
+from mdx_checks.meaning.sets import integer_range
+from mdx_checks.meaning.symbols import node_of
+from mdx_checks.meaning.usage import Usage, free_subscripts
+from mdx_checks.operators import atoms
+from mdx_checks.problem import LAYOUTS, Layout
+
+_SPARE_LETTERS = "nmpqrsklabcuvw"
+
+
+@dataclass
+class Claim:
+    """A step. It is checked where the block's hypotheses and these `premises` hold.
+
+    After `\\iff`, `converse` gives premises that include this step, and what must follow.
+    """
+
+    link: Link
+    assumed: bool = False
+    relations: list[Relation] = field(default_factory=list)
+    premises: tuple[Relation, ...] = ()
+    converse: tuple[tuple[Relation, ...], list[Relation]] | None = None
+    error: Diagnostic | None = None
+
+
+class Plan:
+    def __init__(self, scope: Scope, usage: Usage, layout: Layout | None, guess: Guess) -> None:
+        self.scope, self.usage, self.layout, self.guess = scope, usage, layout, guess
+        self.reader = Reader(usage, layout, guess, expressions.value)
+        self.graph = self.reader.graph
+        self.hypotheses: list[Relation] = []
+        # The values of definitions, whose shapes must agree even if no step uses them.
+        self.defined: list[Node] = []
+        self.claims: list[Claim] = []
+        self._envs: dict[tuple[int, int], Env] = {}
+        for link in scope.hypotheses:
+            self._assume(link)
+        self._read_claims()
+        self.settle()
+        self.graph.sizes.freeze()
+
+    @property
+    def trouble(self) -> int:
+        """How badly this reading fits."""
+        errors = sum(claim.error is not None for claim in self.claims)
+        return 4 * errors + 2 * len(self.graph.sizes.pending) + min(self.reader.strain, 1)
+
+    def env_of(self, link: Link, links: list[Link]) -> Env:
+        is_body = links is self.scope.body
+        key = (link.chain, -1 if is_body else link.sign.span.formula)
+        if key not in self._envs:
+            chain = [
+                x
+                for x in links
+                if x.chain == link.chain and (is_body or x.sign.span.formula == key[1])
+            ]
+            fixed = [
+                letter
+                for x in chain
+                for side in (x.left, x.right)
+                for letter in free_subscripts(side)
+            ]
+            env = self._envs[key] = Env(Statement(fixed=frozenset(fixed)))
+            for stated in {x.tex: x for other in chain for x in other.ranges}.values():
+                self._limit(stated, env)
+        return self._envs[key]
+
+    def _limit(self, stated: Syntax, env: Env) -> None:
+        letter = stated.parts[0].text
+        first, last = integer_range(self.reader, stated.parts[2], env)
+        if last is None or letter not in self.usage.free_indices:
+            message = f"`{stated.tex}` must give an index a first and a last value"
+            raise MathError("index", message, stated.span)
+        index = env.statement.free[letter] = self.reader.ranges.between(letter, first, last)
+        env.statement.ranged.append(index)
+
+    def _assume(self, link: Link) -> None:
+        reader, scope = self.reader, self.scope
+        env = self.env_of(link, scope.hypotheses)
+        try:
+            if not scope.is_definition(link):
+                for subject in subjects(link.left):
+                    self.hypotheses += relate(reader, subject, link.sign, link.right, env)
+            for declaration in scope.declarations:
+                if declaration.link is link and declaration.kind == "value":
+                    self.defined.append(node_of(reader, declaration, env))
+        except MathError as error:
+            raise error.at(link.extent) from None
+        self.hypotheses += env.statement.asides
+        env.statement.asides.clear()
+
+    def try_functions(self) -> None:
+        """Read the functions that nothing calls, for their errors."""
+        for declaration in self.scope.declarations:
+            if declaration.kind == "function" and declaration not in self.reader.called:
+                callee = Callee(declaration, None, ())
+                apply(self.reader, callee, declaration.parameters, Env(Statement()))
+
+    def relations_of(self, link: Link) -> list[Relation]:
+        env = self.env_of(link, self.scope.body)
+        try:
+            return relate(self.reader, link.left, link.sign, link.right, env) + env.statement.asides
+        finally:
+            env.statement.asides.clear()
+
+    def reread(self, link: Link) -> list[Relation]:
+        """Read an edited step, with the shapes that the block already has."""
+        self.graph.sizes.pending.clear()
+        try:
+            relations = self.relations_of(link)
+        except StartsEarlierError as early:
+            raise MathError("index", "the edit moves the start of a family") from early
+        if self.graph.sizes.has_grown:
+            self.settle()
+            self.graph.sizes.freeze()
+        return relations
+
+    def _read_claims(self) -> None:
+        premises: tuple[Relation, ...] = ()
+        # The premises before the latest one, and the steps on either side of the latest connective.
+        earlier: tuple[Relation, ...] = ()
+        groups: list[list[Claim]] = [[]]
+        converses: list[tuple[int, tuple[Relation, ...]]] = []
+        for link in self.scope.body:
+            claim = Claim(link, id(link) in self.scope.assumed, premises=premises)
+            self.claims.append(claim)
+            follows_premise = self.claims[-2:-1] and self.claims[-2].link.sign.text == SET_TO
+            if link.connective not in ("", "\\land") or (
+                follows_premise
+                and link.sign.text != SET_TO
+                and link.chain != self.claims[-2].link.chain
+            ):
+                groups.append([])
+                if link.connective == "\\iff" and premises:
+                    converses.append((len(groups) - 1, earlier))
+            try:
+                if not claim.assumed or link.sign.text == SET_TO:
+                    claim.relations = self.relations_of(link)
+            except MathError as error:
+                claim.error = error.at(link.extent).diagnostic
+            if link.sign.text == SET_TO:
+                if not any(other.link.sign.text == SET_TO for other in groups[-1]):
+                    earlier = premises
+                premises += tuple(claim.relations)
+            groups[-1].append(claim)
+        for number, before in converses:
+            stated, required = (
+                [r for x in groups[n] for r in x.relations] for n in (number, number - 1)
+            )
+            first = groups[number][0]
+            first.converse = ((*before, *stated), required)
+            if first.assumed:
+                first.error = Diagnostic(
+                    "unsupported", "a premise cannot follow `\\iff`", first.link.extent
+                )
+
+    def settle(self) -> None:
+        sizes = self.graph.sizes
+        sizes.settle()
+        self.reader.ranges.settle()
+        sizes.settle()
+        loose = [n for n in self.graph.nodes.values() if n.op in (atoms.IDENTITY, atoms.FILLED)]
+        for node in loose:
+            if not atoms.is_zero(node) and self._is_loose(node.shape[0]):
+                self._size_by_default(node, loose)
+        for node in loose:
+            for dim in node.shape[:: 1 if atoms.is_zero(node) else -1]:
+                shared = (
+                    any(not atoms.is_zero(x) and dim in x.known_shape[:1] for x in loose)
+                    if self._is_loose(dim)
+                    else True
+                )
+                if not shared and not any(
+                    sizes.resolve(dim) == x.known_shape[0] for x in self.reader.doubts
+                ):
+                    sizes.align(dim, ONE)
+                    sizes.settle()
+
+    def _is_loose(self, dim: Dim) -> bool:
+        name = dims.as_letter(self.graph.sizes.resolve(dim))
+        return name is not None and name[0] == ELASTIC and self.graph.sizes.is_free(name)
+
+    def _size_by_default(self, node: Node, alike: list[Node]) -> None:
+        """An `I` that nothing sizes is as large as the others, or as the block's one size."""
+        sizes = self.graph.sizes
+        known = {x.known_shape[0] for x in alike if x.op is node.op and not atoms.is_zero(x)}
+        known = {dim for dim in known if not self._is_loose(dim) and dim != ONE}
+        known = known or {dims.letter(name) for name in self.usage.sizes}
+        waiting = any(
+            dims.letters(node.known_shape[0])[0] in dims.letters(sizes.resolve(dim))
+            for pair in sizes.pending
+            for dim in pair
+        )
+        if len(known) == 1 and not waiting:
+            sizes.align(node.shape[0], known.pop())
+            return
+        message = "nothing fixes the size of an `I` or `\\mathbf{1}` here"
+        self.reader.doubts[node] = Diagnostic(
+            "ambiguous", message, None, ("give it a subscript, as in `I_n`",)
+        )
+
+    def size_names(self) -> dict[str, str]:
+        """Letters for the sizes that inference left open."""
+        taken = {
+            x
+            for link in (*self.scope.hypotheses, *self.scope.body)
+            for side in (link.left, link.right)
+            for x in letters_in(side)
+        }
+        spare = [letter for letter in _SPARE_LETTERS if letter not in taken]
+        found: dict[str, None] = {}
+        for node in self.graph.nodes.values():
+            if node.op in (atoms.INPUT, atoms.IDENTITY, atoms.FILLED, atoms.SIZE):
+                for dim in (node.param,) if node.op is atoms.SIZE else node.shape:
+                    found.update(dict.fromkeys(dims.letters(self.graph.sizes.resolve(dim))))
+        unnamed = [name for name in found if is_open(name) or name[0] == "^"]
+        return {
+            name: spare[k] if k < len(spare) else f"n_{{{k}}}" for k, name in enumerate(unnamed)
+        }
+
+    def shape_tex(self, shape: Shape, names: dict[str, str]) -> list[str]:
+        return [dims.tex(dim, names) for dim in self.graph.sizes.shape(shape)]
+
+    @property
+    def layout_taken(self) -> Layout:
+        return self.layout or LAYOUTS[self.guess.choices.get("layout", 0)]
+
+    def hypotheses_tex(self) -> list[str]:
+        """What is assumed, with a chain such as `0 < p < 1` in one piece."""
+        premises = [claim.link for claim in self.claims if claim.link.sign.text == SET_TO]
+        lines: list[str] = []
+        last = None
+        for link in (*self.scope.hypotheses, *premises):
+            if last and last.right is link.left and not last.ranges:
+                lines[-1] += link.tex.removeprefix(link.left.tex)
+            else:
+                lines.append(link.tex)
+            last = link
+        return list(dict.fromkeys(lines))
+
+    def inferred_shapes(self) -> list[str]:
+        reader, lines = self.reader, []
+        names = self.size_names() if reader.inferred else {}
+        ranged = [d for d in self.scope.declarations if d.kind == "range"]
+        for declaration in (*ranged, *reader.inferred.values()):
+            if node := reader.nodes.get(declaration):
+                rows, columns = self.shape_tex(node.param.member, names)
+                exponent = f"{rows} \\times {columns}" if columns != "1" else rows
+                lines.append(
+                    f"{declaration.key} \\in \\mathbb{{R}}" + f"^{{{exponent}}}" * (exponent != "1")
+                )
+        return lines + list(reader.notes)
+
+
+def plan(scope: Scope, usage: Usage, layout: Layout | None, guess: Guess) -> Plan:
+    """Read the block, again if a family turns out to start before 1."""
+    while True:
+        try:
+            return Plan(scope, usage, layout, guess)
+        except StartsEarlierError as early:
+            guess = guess._replace(origins={**guess.origins, early.family: early.origin})

@@ -1,0 +1,1 @@
+"""Two kinds of number behind one interface: batched doubles, and balls of any precision."""

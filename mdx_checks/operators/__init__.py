@@ -1,0 +1,1 @@
+"""Every operator, once: spellings, shape rule, value and tangent."""

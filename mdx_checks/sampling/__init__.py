@@ -1,0 +1,1 @@
+"""Sizes and points that meet the hypotheses."""

@@ -1,0 +1,150 @@
+"""Random points at several scales, and the awkward ones: zero, ties, low rank, sparse."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+
+import numpy as np
+
+from mdx_checks import limits
+from mdx_checks.graph.node import Node
+from mdx_checks.graph.program import Extents, Point
+from mdx_checks.numeric.backend import Array
+
+_EDGE = 8
+# Each pattern gets noise of the input's own, noise that all inputs share, and one more number.
+Pattern = Callable[[Array, Array, Array], Array]
+
+
+def _whole(x: Array) -> Array:
+    rounded: Array = np.rint(1.5 * x)
+    return rounded
+
+
+def _eye(x: Array) -> Array:
+    return np.broadcast_to(np.eye(*x.shape[1:]), x.shape)
+
+
+# The first few are the ordinary ones; a solver starts from the first half only.
+_PATTERNS: tuple[Pattern, ...] = (
+    lambda own, shared, number: own,
+    lambda own, shared, number: own,
+    lambda own, shared, number: np.abs(own),
+    lambda own, shared, number: 3 * own,
+    lambda own, shared, number: own,
+    lambda own, shared, number: 0.3 * own,
+    lambda own, shared, number: _whole(own),
+    lambda own, shared, number: 10 * own,
+    lambda own, shared, number: own * 4**number,
+    lambda own, shared, number: np.abs(np.tanh(own)),
+    lambda own, shared, number: -np.abs(own),
+    lambda own, shared, number: 60 * own,
+    lambda own, shared, number: own * (number > -0.3),
+    lambda own, shared, number: _whole(own[..., :1]) * _whole(own[..., :1, :]),
+    lambda own, shared, number: shared,
+    lambda own, shared, number: 0.03 * own,
+    lambda own, shared, number: 0 * own,
+    lambda own, shared, number: 0 * own + 1,
+    lambda own, shared, number: _eye(own) * _whole(number),
+    lambda own, shared, number: shared * np.sign(number),
+    lambda own, shared, number: _whole(shared) * _whole(number),
+    lambda own, shared, number: _whole(own) * (own > 0.3),
+    lambda own, shared, number: np.triu(_whole(own), 1),
+    lambda own, shared, number: _eye(own) * own,
+    lambda own, shared, number: _whole(own) / 2,
+    lambda own, shared, number: np.sign(own),
+    lambda own, shared, number: own * 12**number,
+    lambda own, shared, number: np.abs(own) * 4**number,
+    lambda own, shared, number: 20 * np.abs(own),
+    lambda own, shared, number: shared + 0.05 * own,
+    lambda own, shared, number: 1000 * own,
+    lambda own, shared, number: 0.001 * own,
+)
+BATCH = len(_PATTERNS)
+ORDINARY = 6
+SMALL_BATCH = 40
+
+
+@lru_cache(maxsize=1024)
+def noise(seed: int, slot: int, shape: tuple[int, ...]) -> Array:
+    return np.random.default_rng([seed % 2**64, slot]).standard_normal(shape)
+
+
+@lru_cache(maxsize=512)
+def _master(seed: int, slot: int, rounds: int, rows: int, columns: int) -> Array:
+    """Every pattern survives being cut down to a smaller shape."""
+    shape = (BATCH, rounds, rows, columns)
+    own, shared = noise(seed, slot + 1, shape), noise(seed, 0, shape)
+    number = noise(seed + 1, slot + 1, (BATCH, rounds, 1, 1))
+    drawn = [pattern(*x) for pattern, *x in zip(_PATTERNS, own, shared, number, strict=True)]
+    return np.stack(drawn, axis=1).reshape(-1, rows, columns) + 0.0
+
+
+@lru_cache(maxsize=256)
+def _small(seed: int, slot: int, rows: int, columns: int) -> Array:
+    generator = np.random.default_rng([seed % 2**64, slot, 1])
+    pools = (
+        (1,),
+        (1, 2),
+        (0, 1),
+        (0, 1, 1, 2),
+        (-1, 1, 2),
+        (-1, 0, 1, 2, 3),
+        (-3, -2, -1, 1, 2, 3, 4, 5),
+    )
+    counts = (1, 7, 6, 6, 6, 8, 6)
+    parts = [
+        generator.choice(pool, (n, rows, columns)) for pool, n in zip(pools, counts, strict=True)
+    ]
+    return np.concatenate(parts).astype(float)
+
+
+def _cut(node: Node, size: Extents, source: Callable[[int, int], Array], points: int) -> Array:
+    rows, columns = size.shape(node.shape)
+    if (
+        max(size.shape(node.param.member)) > limits.SIZE
+        or rows * columns * points > limits.ARRAY_CELLS // 8
+    ):
+        raise limits.exceeded(f"the size of `{node.param.name or 'a matrix'}`", limits.SIZE)
+    edges = (
+        (1, 1) if points > 2 * BATCH else (-(-rows // _EDGE) * _EDGE, -(-columns // _EDGE) * _EDGE)
+    )
+    drawn = source(max(rows, edges[0]), max(columns, edges[1]))[:points, :rows, :columns]
+    choices = node.param.choices
+    return np.floor(np.abs(drawn) * 7.3 + (drawn < 0)) % choices if choices else drawn
+
+
+def draw(inputs: Sequence[Node], size: Extents, seed: int, points: int) -> Point:
+    rounds = -(-points // BATCH)
+    return {
+        node: _cut(node, size, partial(_master, seed, slot, rounds), points)
+        for slot, node in enumerate(inputs)
+    }
+
+
+def draw_small(inputs: Sequence[Node], size: Extents, seed: int) -> Point:
+    """Small whole numbers, which a reader can check by hand."""
+    return {
+        node: _cut(node, size, partial(_small, seed, slot), SMALL_BATCH)
+        for slot, node in enumerate(inputs)
+    }
+
+
+def near(point: Point, landmarks: Sequence[float], seed: int) -> Point:
+    """Points at, round and beyond the numbers that a formula names."""
+    generator = np.random.default_rng([seed % 2**64, 2])
+    moved = {}
+    for node, array in point.items():
+        marks = generator.choice([*landmarks, 1.0], (len(array), 1, 1))
+        marks = marks * generator.choice([1, 1, -1], marks.shape)
+        wobble = generator.standard_normal(array.shape)
+        forms = np.stack(
+            [marks + 0 * wobble, marks + wobble, marks * np.exp(wobble), marks**2 * np.exp(wobble)]
+        )
+        moved[node] = (
+            array if node.param.choices else forms[np.arange(len(array)) % 4, np.arange(len(array))]
+        )
+    return moved
+
+
+def take(point: Point, rows: Array | Sequence[int]) -> Point:
+    return {node: array[rows] for node, array in point.items()}
