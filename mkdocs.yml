@@ -17,6 +17,9 @@ nav:
       - existence.md
       - mistakes.md
       - formula-sheet.md
+  - Plugin manual:
+      - manual/blocks.md
+      - manual/ci.md
 
 exclude_docs: /theme/
 
