@@ -8,7 +8,7 @@ from urllib.parse import quote
 _MATHJAX = Path(__file__).with_name("mathjax")
 _FONTS = _MATHJAX / "@mathjax/mathjax-newcm-font/chtml/woff2"
 _PUBLISHED_AT = "assets/mathjax"
-_FONT_URL = re.compile(r'(?<=url\(")FONTS/([^"]+)')
+_FONT_URL = re.compile(r'FONTS/([^"]+)')
 
 
 def assets() -> dict[str, Path]:
