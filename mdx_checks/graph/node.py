@@ -68,16 +68,31 @@ class Operator:
     binds: int = 0
     # Whether it can make numbers of a wholly different magnitude.
     grows: bool = False
+    # Whether its value hangs on telling a number from zero.
+    jumps: bool = False
+    # For a function that levels off: how many bits below its limit it lies, given |operand|.
+    saturation: Callable[[float], float] | None = None
 
     def __call__(self, *operands: "Node", param: Hashable = None) -> "Node":
         return operands[0].graph.node(self, operands, param)
 
 
 class Node:
-    __slots__ = ("args", "complex", "graph", "indices", "mismatches", "op", "param", "shape")
+    __slots__ = (
+        "args",
+        "complex",
+        "graph",
+        "indices",
+        "mismatches",
+        "number",
+        "op",
+        "param",
+        "shape",
+    )
 
     def __init__(self, graph: "Graph", op: Operator, args: tuple["Node", ...], param: Any) -> None:
         self.graph, self.op, self.args, self.param = graph, op, args, param
+        self.number = len(graph.nodes)
         fit = Fit(graph, param)
         self.shape: Shape = op.shape(fit, *[arg.shape for arg in args])
         self.mismatches = fit.mismatches
@@ -159,6 +174,11 @@ class Graph:
                 raise limits.exceeded("the number of operations in this block", limits.NODES)
             node = self.nodes[key] = Node(self, op, args, param)
         return node
+
+
+def symbols_in(root: Node) -> list[Node]:
+    """The inputs that the reader sees."""
+    return [x for x in reachable([root]) if isinstance(x.param, Symbol) and x.param.role != "raw"]
 
 
 def mismatches_in(roots: Iterable[Node]) -> list[Mismatch]:

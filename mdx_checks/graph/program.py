@@ -64,7 +64,7 @@ class Program:
     def run(self, backend: Backend, size: Extents, point: Point, budget: limits.Budget) -> "Run":
         run = Run(self, backend, size)
         values, recipes, spacer = run.values, self.recipes, (1,) * len(set(self.axes.values()))
-        points = 1
+        known, points = values.__getitem__, 1
         for node in self.inputs:
             array = point[node]
             points = max(points, prod(array.shape[:-2]))
@@ -75,7 +75,7 @@ class Program:
                 budget.spend(self.work(run, points) * backend.cost + _CALL * len(self._steps))
             for node, value, args in steps:
                 if args:
-                    values[node] = value(run, node, *[values[arg] for arg in args])
+                    values[node] = value(run, node, *map(known, args))
                 elif node not in values:
                     values[node] = values[recipes[node]] if node in recipes else value(run, node)
         return run
@@ -97,14 +97,25 @@ class Program:
 class Run:
     """The values of one evaluation, and what operators need to make them."""
 
-    __slots__ = ("axes", "backend", "ndim", "size", "values", "work")
+    __slots__ = ("axes", "backend", "ndim", "size", "spans", "values", "work")
 
     def __init__(self, program: Program, backend: Backend, size: Extents) -> None:
         self.backend, self.size = backend, size
         self.axes, self.ndim = program.axes, program.ndim
         self.values: dict[Node, Array] = {}
+        # The first and last value of each index whose limits are plain numbers at these sizes.
+        self.spans: dict[Node, tuple[int, int]] = {}
         # For one point, in operations.
         self.work = 0.0
+
+    def recomputed(self, nodes: list[Node], changed: Node, value: Array) -> Array:
+        """The last of `nodes`, which are in order, had `changed` been `value`."""
+        fresh = {changed: value}
+        for node in nodes:
+            if not fresh.keys().isdisjoint(node.args):
+                operands = [fresh.get(arg, self.values[arg]) for arg in node.args]
+                fresh[node] = node.op.value(self, node, *operands)
+        return fresh[nodes[-1]]
 
     def matrix(self, doubles: Array) -> Array:
         return self.backend.lift(doubles.reshape((1,) * (self.ndim - 2) + doubles.shape))
@@ -116,6 +127,8 @@ class Run:
         """As doubles; NaN for what is not a whole number."""
         doubles = self.backend.doubles(x).real
         nearest = np.rint(doubles)
+        if doubles.size == 1 and doubles.item() == nearest.item():
+            return nearest
         return np.where(np.abs(doubles - nearest) < 1e-9, nearest, np.nan)
 
 

@@ -44,42 +44,66 @@ def examine(
     *,
     shown: Sequence[Node] = (),
     decimal: bool = False,
+    thorough: bool = True,
     bits: int = _FIRST_BITS,
 ) -> list[list[Finding]]:
-    """For each point, a finding for each relation."""
+    """For each point, a finding for each relation.
+
+    Unless `thorough`, a tie is taken as it is: enough to clear a point that doubles suspected.
+    """
     points = len(sample.usable)
     with Balls(bits).working() as balls:
         run, met = domain.evaluate_exactly(sample, [*roots_of(relations), *shown], balls, decimal)
         truths = [decide(relation, run, points) for relation in relations]
-        spreads = _spreads(run, sample)
-    most = _SEARCHED_BITS if domain.is_searched else limits.BITS
-    results = []
-    for row in range(points):
-        found = [
-            _finding(x, truth, row, sample, run)._replace(decimal=decimal)
-            for x, truth in zip(relations, truths, strict=True)
+        results = [
+            [
+                _finding(x, truth, row, sample, run, decimal)
+                for x, truth in zip(relations, truths, strict=True)
+            ]
+            for row in range(points)
         ]
-        kinds = {finding.truth for finding in found}
+        kinds = [{finding.truth for finding in found} for found in results]
+        delicate = {Truth.EQUAL, Truth.UNSURE} | ({Truth.TIE} if thorough else set())
+        has_ties = any(node.op.jumps for node in run.values)
+        matters = any(own & delicate or (has_ties and Truth.FALSE in own) for own in kinds)
+        spreads = _spreads(run, sample) if matters else [0.0] * points
+    most = _SEARCHED_BITS if domain.is_searched else limits.BITS
+    again: dict[int, list[int]] = {}
+    for row, found in enumerate(results):
+        if met[row] < Truth.TIE and met[row] != Truth.UNSURE:
+            results[row] = [finding._replace(truth=Truth.UNDEFINED) for finding in found]
+            continue
         # Calling two sides equal takes room for the cube of the smallest magnitude in play.
-        needed = 160 + 3 * spreads[row]
-        needed = max(needed * 3, 1024) if Truth.EQUAL in kinds else needed
-        if met[row] == Truth.UNSURE or (Truth.UNSURE in kinds and met[row] >= Truth.TIE):
+        needed = 160 + 3 * spreads[row] if kinds[row] & delicate or has_ties else 0
+        needed = max(needed * 3, 1024) if Truth.EQUAL in kinds[row] else needed
+        if Truth.UNSURE in (met[row], *kinds[row]) and bits < _SEARCHED_BITS:
             needed = max(needed, 2 * bits)
-        if bits < needed <= most and met[row] >= Truth.UNSURE:
-            more = 2 ** math.ceil(math.log2(needed))
-            found = examine(
-                domain, sample.take([row]), relations, shown=shown, decimal=decimal, bits=more
-            )[0]
-        elif met[row] < Truth.TIE:
-            found = [finding._replace(truth=Truth.UNDEFINED) for finding in found]
-        elif needed > bits:
-            doubtful = (Truth.TIE, Truth.EQUAL)
-            found = [x._replace(truth=Truth.UNSURE) if x.truth in doubtful else x for x in found]
-        results.append(found)
+        if bits < needed <= most:
+            again.setdefault(2 ** math.ceil(math.log2(needed)), []).append(row)
+        elif needed > bits or met[row] == Truth.UNSURE:
+            certain = () if has_ties or met[row] == Truth.UNSURE else (Truth.TRUE, Truth.FALSE)
+            results[row] = [
+                x if x.truth in (*certain, Truth.UNDEFINED) else x._replace(truth=Truth.UNSURE)
+                for x in found
+            ]
+    for more, rows in again.items():
+        redone = examine(
+            domain,
+            sample.take(rows),
+            relations,
+            shown=shown,
+            decimal=decimal,
+            thorough=thorough,
+            bits=more,
+        )
+        for row, found in zip(rows, redone, strict=True):
+            results[row] = found
     return results
 
 
-def _finding(relation: Relation, truths: Array, row: int, sample: Sample, run: Run) -> Finding:
+def _finding(
+    relation: Relation, truths: Array, row: int, sample: Sample, run: Run, decimal: bool
+) -> Finding:
     """A claim needs to hold only at the indices where it is defined."""
     own = np.where(truths[row] == Truth.UNDEFINED, Truth.EXEMPT, truths[row])
     at = np.unravel_index(own.argmin(), own.shape)
@@ -91,6 +115,7 @@ def _finding(relation: Relation, truths: Array, row: int, sample: Sample, run: R
         sample.take([row]) if truth in REFUTING else sample,
         run,
         (row, *map(int, at)),
+        decimal,
     )
 
 
@@ -99,12 +124,16 @@ def _spreads(run: Run, sample: Sample) -> list[float]:
     points = len(sample.usable)
     spreads = np.zeros(points)
     for array in sample.point.values():
-        exponents = np.abs(np.frexp(np.nan_to_num(array))[1])
+        exponents = np.abs(np.frexp(array)[1])
         spreads = np.maximum(spreads, exponents.reshape(points, -1).max(axis=1))
     varying: set[Node] = set()
     for node, array in run.values.items():
         if node.op is INPUT or not varying.isdisjoint(node.args):
             varying.add(node)
+        if node.op.saturation:
+            operand = run.values[node.args[0]]
+            reach = np.nan_to_num(np.abs(run.backend.doubles(operand))).reshape(len(operand), -1)
+            spreads = np.maximum(spreads, [node.op.saturation(x) for x in reach.max(axis=1)])
         if node.op.grows or (node not in varying and array.size == 1):
             extremes = [
                 max(

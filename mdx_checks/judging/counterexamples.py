@@ -13,6 +13,7 @@ from mdx_checks.operators.atoms import INPUT
 from mdx_checks.problem import Counterexample, Value
 from mdx_checks.sampling import draws, sizes
 from mdx_checks.sampling.domain import Domain, closure
+from mdx_checks.sampling.equations import Effort
 from mdx_checks.sampling.measure import worst
 
 _MOST_DIGITS = 60
@@ -42,7 +43,9 @@ def shrink(domain: Domain, finding: Finding) -> Finding:
     ]:
         if any(size(x.sizes[0]) != size(x.sizes[1]) for x in relation.all_mismatches):
             continue
-        sample = domain.settle(size, draws.draw_small(domain.inputs, size, domain.seed))
+        sample = domain.settle(
+            size, draws.draw_small(domain.inputs, size, domain.seed), effort=Effort.QUICK
+        )
         run, usable = domain.evaluate(sample, roots)
         least = worst(relation, run, len(usable))
         failing = np.flatnonzero(

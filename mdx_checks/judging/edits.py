@@ -14,20 +14,69 @@ class Edit(NamedTuple):
     advice: str
 
 
-def edits(side: Syntax, has_arrays: bool) -> Iterator[Edit]:
-    """The likeliest first."""
-    nodes = list(_values(side))
-    for node in nodes:
-        for position, term in enumerate(node.parts if node.kind == "sum" else ()):
-            advice = f"the term `{_short(unsigned(term))}` has the wrong sign"
-            yield Edit(node, _with_part(node, position, negated(term)), advice)
-    for node in nodes if has_arrays else ():
+def terms(side: Syntax) -> Iterator[tuple[Syntax, int]]:
+    """Each sum or matrix row in a side, with the position of each of its terms."""
+    for node in _values(side):
+        for position in range(len(node.parts) if node.kind in ("sum", "row") else 0):
+            yield node, position
+
+
+def rescaled(whole: Syntax, position: int, factor: str) -> Edit:
+    term = whole.parts[position]
+    if factor == "-1":
+        advice = f"the term `{_short(unsigned(term))}` has the wrong sign"
+        return Edit(whole, _with_part(whole, position, negated(term)), advice)
+    if factor == "0":
+        advice = f"it holds without the term `{_short(term)}`"
+        return Edit(whole, _with_part(whole, position, leaf("number", "0", term.span)), advice)
+    new = scaled(negated(term) if factor[0] == "-" else term, factor.lstrip("-"))
+    advice = f"the term `{_short(unsigned(term))}` lacks a factor of `{factor}`"
+    return Edit(whole, _with_part(whole, position, new), advice)
+
+
+def squared(whole: Syntax, position: int, factor: Syntax) -> Edit:
+    term = whole.parts[position]
+    two = leaf("number", "2", factor.span)
+    square = (
+        scripted(*factor.parts, two)
+        if len(factor.parts) == 2 and factor.kind == "script"
+        else scripted(factor, None, two)
+    )
+    new = term.replacing(factor, square)
+    return Edit(whole, _with_part(whole, position, new), _instead(new, term))
+
+
+def identities(side: Syntax) -> Iterator[Edit]:
+    """A scalar that is added to an array, made a multiple of `I` or `\\mathbf{1}`."""
+    for whole, position in terms(side):
+        term = whole.parts[position]
+        bare = unsigned(term)
+        for name in (
+            ("I", "\\mathbf{1}")
+            if bare.kind in ("name", "number") and not _may_be_array(bare)
+            else ()
+        ):
+            unit = leaf("name", name, term.span)
+            new = term.replacing(
+                bare, unit if bare.text == "1" else joined("product", [bare, unit])
+            )
+            yield Edit(whole, _with_part(whole, position, new), _instead(unsigned(new), bare))
+
+
+def rearrangements(side: Syntax) -> Iterator[Edit]:
+    """Swapped factors, and a transpose added or dropped."""
+    for node in _values(side):
         yield from _matrix_edits(node)
-    for node in nodes:
-        for position, term in enumerate(node.parts if node.kind == "sum" else ()):
-            for factor in ("2", "\\frac{1}{2}"):
-                new = scaled(term, factor)
-                yield Edit(node, _with_part(node, position, new), _instead(new, term))
+
+
+def miscounts(side: Syntax, sizes: set[str]) -> Iterator[Edit]:
+    """A count that is off by one, in an exponent, a limit or a denominator."""
+    for node in side.walk():
+        if node.kind in ("script", "frac") and node.parts[-1].text in sizes:
+            count, one = node.parts[-1], leaf("number", "1", node.span)
+            for step in (one, negated(one)):
+                new = _with_part(node, len(node.parts) - 1, joined("sum", [count, step]))
+                yield Edit(node, new, _instead(new, node))
 
 
 def _values(node: Syntax) -> Iterator[Syntax]:
@@ -43,13 +92,24 @@ def _matrix_edits(node: Syntax) -> Iterator[Edit]:
     factors = node.parts if node.kind == "product" else ()
     for position in range(len(factors) - 1):
         first, second = factors[position : position + 2]
-        if all(_may_be_array(x) or x.base.kind == "bracket" for x in (first, second)):
+        if second.text == "\\otimes" and len(factors) == 3:
+            yield Edit(
+                node,
+                node.with_parts(factors[::-1]),
+                "the factors of `\\otimes` are the wrong way round",
+            )
+        if (
+            all(_may_be_array(x) or x.base.kind == "bracket" for x in (first, second))
+            and first.tex != second.tex
+        ):
             new = node.with_parts([*factors[:position], second, first, *factors[position + 2 :]])
             yield Edit(node, new, _instead(new, node))
     for position, part in enumerate(
         node.parts if node.kind in ("product", "sum", "bracket") else ()
     ):
-        if part.kind == "script" and is_transpose_sign(part.parts[-1]):
+        if part.kind == "script" and len(part.parts) > 2 and is_transpose_sign(part.parts[-1]):
+            new = scripted(*part.parts[:-1])
+        elif part.kind == "script" and part.parts[-1].tex == "-1" and node.kind == "sum":
             new = scripted(*part.parts[:-1])
         elif _may_be_array(part):
             new = scripted(*(part.parts or (part, None)), leaf("mark", "\\top", part.span))

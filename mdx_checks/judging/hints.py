@@ -1,20 +1,31 @@
 """Repairs for a refuted step. One is offered only if the repaired step is then judged to hold."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from mdx_checks import limits
 from mdx_checks.diagnostics import MathError
-from mdx_checks.graph.node import Node
+from mdx_checks.graph.node import Node, reachable
 from mdx_checks.graph.program import Point
 from mdx_checks.graph.relation import Relation
 from mdx_checks.graph.sizes import is_open
-from mdx_checks.judging.edits import edits, negated, scaled
+from mdx_checks.judging.edits import (
+    Edit,
+    identities,
+    miscounts,
+    negated,
+    rearrangements,
+    rescaled,
+    scaled,
+    squared,
+    terms,
+    unsigned,
+)
 from mdx_checks.judging.trial import Case, Trial
 from mdx_checks.judging.verdicts import Judge
 from mdx_checks.latex.spellings import SET_TO
@@ -22,11 +33,12 @@ from mdx_checks.latex.statements import Link
 from mdx_checks.latex.syntax import Syntax, bracketed, leaf, scripted
 from mdx_checks.meaning.outline import Outline, outline
 from mdx_checks.meaning.readings import readings_of
-from mdx_checks.operators.atoms import INPUT
+from mdx_checks.numeric.backend import Array
+from mdx_checks.operators.atoms import INPUT, is_zero
 from mdx_checks.problem import LAYOUTS, Formula, Problem
 from mdx_checks.sampling import draws
 from mdx_checks.sampling.domain import Sample
-from mdx_checks.sampling.measure import worst
+from mdx_checks.sampling.measure import margin, worst
 
 _EDITS = 24
 _VERIFICATIONS = 6
@@ -43,31 +55,32 @@ class Repair(NamedTuple):
 def hints_for(
     problem: Problem, judge: Judge, number: int, trial: Trial, case: Case
 ) -> tuple[str, ...]:
-    budget = limits.Budget(limits.WORK // 10)
-    try:
+    with suppress(MathError):
         for repair in islice(
             _Repairs(problem, judge, number, trial, case).likely(), _VERIFICATIONS
         ):
-            if _mends(repair, number, budget):
-                return (repair.advice,)
-    except MathError:
-        pass
+            with suppress(MathError):
+                if _mends(repair, judge, number):
+                    return (repair.advice,)
     return ()
 
 
-def _mends(repair: Repair, number: int, budget: limits.Budget) -> bool:
+def _mends(repair: Repair, judge: Judge, number: int) -> bool:
+    plan, claim = judge.plan, judge.plan.claims[number]
+    settled = not (plan.reader.inferred or plan.reader.forks or claim.converse)
+    if settled and repair.link and repair.link.sign.text != SET_TO:
+        # With every shape declared, the edit cannot change how the rest is read.
+        mended = replace(claim, link=repair.link, relations=plan.reread(repair.link))
+        return judge.outcomes([mended])[0].verdict == "holds" and not plan.reader.forks
     givens, body = outline(repair.problem)
     body = [*body[:number], repair.link or body[number], *body[number + 1 :]]
-    try:
-        for reading in readings_of(repair.problem, Outline(givens, body)):
-            claims = reading.plan.claims
-            # A premise is of use only if what follows it then holds.
-            wanted = claims[number + 1 :] if claims[number].assumed else [claims[number]]
-            outcomes = Judge(reading.plan, repair.problem.seed, budget).outcomes(wanted)
-            if any(outcome.verdict not in ("holds", "assumed") for outcome in outcomes):
-                return False
-    except MathError:
-        return False
+    for reading in readings_of(repair.problem, Outline(givens, body)):
+        claims = reading.plan.claims
+        # A premise is of use only if what follows it then holds.
+        wanted = claims[number + 1 :] if claims[number].assumed else [claims[number]]
+        outcomes = Judge(reading.plan, judge.seed, judge.budget).outcomes(wanted)
+        if any(outcome.verdict not in ("holds", "assumed") for outcome in outcomes):
+            return False
     return True
 
 
@@ -94,6 +107,15 @@ class _Repairs:
         sample = known or self.domain.settle(size, self.domain.draw(size, 0))
         self.sample = sample.take(np.flatnonzero(sample.solid)[: 2 * draws.ORDINARY])
 
+        fits = len(self.sample.usable) and not self._clashes(self.relation, self.sample)
+        self._run = self.domain.evaluate(self.sample, self.relation.nodes)[0] if fits else None
+
+    @staticmethod
+    def _clashes(relation: Relation, sample: Sample) -> bool:
+        return any(
+            sample.size(x.sizes[0]) != sample.size(x.sizes[1]) for x in relation.all_mismatches
+        )
+
     def likely(self) -> Iterator[Repair]:
         problem = self.problem
         if len(self.sample.usable) and self.relation.place.parts[1] is self.link.sign:
@@ -104,8 +126,9 @@ class _Repairs:
                             f"it holds in {layout} layout", replace(problem, layout=layout)
                         )
             yield from self._whole_side()
+            yield from self._rescaled_terms()
             yield from self._hypotheses()
-            yield from self._small_edits()
+            yield from self._rewritten()
         zero = (
             "0" in (self.link.left.tex, self.link.right.tex) or "\\mathbf{0}" in self.link.right.tex
         )
@@ -118,13 +141,17 @@ class _Repairs:
             yield Repair("if this is a premise, mark it with `\\overset{!}{=}`", problem, premise)
 
     def _holds_at(self, relation: Relation, sample: Sample) -> bool:
-        if any(sample.size(x.sizes[0]) != sample.size(x.sizes[1]) for x in relation.all_mismatches):
+        if self._clashes(relation, sample):
             return False
         run, usable = self.domain.evaluate(sample, relation.nodes)
+        if is_zero(relation.left) or is_zero(relation.right):
+            return (
+                bool(np.median(np.abs(margin(relation, run, len(usable)).gap)) < 1e-9)
+                or relation.sign != "="
+            )
         least = worst(relation, run, len(usable))[usable]
-        return bool(
-            (least > -1e-7).sum() > (least <= -1e-7).sum() * (1 if relation.sign == "=" else 100)
-        )
+        failing = (least <= -1e-7).sum()
+        return bool((least > -1e-7).sum() > failing * (4 if relation.sign == "=" else 100))
 
     def _edited(
         self, advice: str, *, left: Syntax | None = None, right: Syntax | None = None
@@ -132,7 +159,8 @@ class _Repairs:
         link = replace(self.link, left=left or self.link.left, right=right or self.link.right)
         try:
             relations = self.plan.reread(link)
-            works = all(self._holds_at(relation, self.sample) for relation in relations)
+            # Making both sides the same formula mends nothing.
+            works = all(x.left is not x.right and self._holds_at(x, self.sample) for x in relations)
         except (MathError, KeyError):
             # The edit does not read, or it calls for an input or a size that was never drawn.
             return
@@ -149,42 +177,20 @@ class _Repairs:
             reverse = replace(self.link, sign=sign)
             if all(self._holds_at(x, self.sample) for x in self.plan.reread(reverse)):
                 yield Repair(f"it holds with `{sign.text}`", self.problem, reverse)
-        ratio = self._ratio()
-        if ratio is None:
+        if self.relation.sign != "=" or self._run is None:
             return
-        signed = negated(right) if ratio < 0 else right
-        if abs(ratio) == 1:
-            yield Repair(
-                "the right side is off by a sign", self.problem, replace(self.link, right=signed)
-            )
-            return
-        top, bottom = abs(ratio.numerator), ratio.denominator
-        factors = [str(top) if bottom == 1 else f"\\frac{{{top}}}{{{bottom}}}"]
-        for name, value in self.sample.size.letters.items():
-            if (
-                name in self.plan.usage.sizes
-                and "{" not in name
-                and value in (abs(ratio), 1 / abs(ratio))
-            ):
-                factors.append(name if bottom == 1 else f"\\frac{{1}}{{{name}}}")
-        for factor in factors:
-            said = "-" * (ratio < 0) + factor.replace("\\frac{", "").replace("}{", "/").rstrip("}")
-            advice = f"the right side is off by a factor of {said}: multiply it by that"
-            yield Repair(advice, self.problem, replace(self.link, right=scaled(signed, factor)))
-
-    def _ratio(self) -> Fraction | None:
-        relation, sample = self.relation, self.sample
-        if relation.sign != "=" or any(
-            sample.size(x.sizes[0]) != sample.size(x.sizes[1]) for x in relation.all_mismatches
-        ):
-            return None
-        values = self.domain.evaluate(sample, relation.nodes)[0].values
-        ratios = (values[relation.left] / values[relation.right])[: draws.ORDINARY]
-        ratios = ratios[np.isfinite(ratios)]
-        if not len(ratios) or abs(ratios[0]) > 1e6:
-            return None
-        ratio = Fraction(float(ratios[0].real)).limit_denominator(64)
-        return ratio if ratio not in (0, 1) and np.abs(ratios - float(ratio)).max() < 1e-6 else None
+        ratio = _constant(
+            self._run.values[self.relation.left] / self._run.values[self.relation.right]
+        )
+        for factor in self._spellings(ratio) if ratio else ():
+            signed = negated(right) if factor[0] == "-" else right
+            if factor == "-1":
+                advice, mended = "the right side is off by a sign", signed
+            else:
+                said = factor.replace("\\frac{", "").replace("}{", "/").rstrip("}")
+                advice = f"the right side is off by a factor of {said}: multiply it by that"
+                mended = scaled(signed, factor.lstrip("-"))
+            yield Repair(advice, self.problem, replace(self.link, right=mended))
 
     def _given(self, *hypotheses: str) -> Repair:
         givens = (*self.problem.givens, *(Formula(tex, display=False) for tex in hypotheses))
@@ -218,6 +224,11 @@ class _Repairs:
         for group in [[x] for x in square[:4]] + [square] * (len(square) > 1):
             if self._holds_with({x: point[x] + point[x].swapaxes(1, 2) for x in group}):
                 yield self._given(*(f"{x.param.name} = {x.param.name}^T" for x in group))
+        for x in (
+            symbols[:3] if all(x.is_scalar for x in symbols) and not self.domain.is_searched else ()
+        ):
+            if x.param.role == "value" and self._holds_with({x: np.abs(point[x])}):
+                yield self._given(f"{x.param.name} > 0")
         sizes = self.sample.size.letters
         named = [x.name for x in self.domain.letters if not is_open(x.name)]
         for a, b in islice(combinations(named, 2), 6) if not self.domain.is_searched else ():
@@ -232,14 +243,86 @@ class _Repairs:
             ):
                 yield self._given(f"{a} = {b}")
 
-    def _small_edits(self) -> Iterator[Repair]:
-        has_arrays = not all(node.is_scalar for node in self.relation.operands)
-        for which, most in (("right", _EDITS), ("left", _EDITS // 3)):
+    def _rescaled_terms(self) -> Iterator[Repair]:
+        """Try factors on each term's value, recomputing only what depends on that term."""
+        relation, run = self.relation, self._run
+        if run is None or relation.sign != "=":
+            return
+        read = self.plan.reader.nodes_read()
+        for which, root, other in (
+            ("right", *relation.nodes[1::-1]),
+            ("left", *relation.nodes[:2]),
+        ):
             side: Syntax = getattr(self.link, which)
-            for old, new, advice in islice(edits(side, has_arrays), most):
+            operands, wanted = reachable([root]), run.values[other]
+            for whole, position in islice(terms(side), _EDITS):
+                term = read.get(whole.parts[position])
+                if term is None or term not in operands:
+                    continue
+                # If the side is linear in the term, one probe gives the factor.
+                doubled = run.recomputed(operands, term, 2 * run.values[term])
+                fitted = _constant(1 + (wanted - run.values[root]) / (doubled - run.values[root]))
+                tried: list[tuple[Array | float, Edit]] = []
+                for factor in (Fraction(-1), Fraction(0)) if fitted is None else (fitted,):
+                    tried += [
+                        (float(factor), rescaled(whole, position, x))
+                        for x in self._spellings(factor)
+                    ]
+                for part in unsigned(whole.parts[position]).items("product"):
+                    if (
+                        part in read
+                        and read[part].is_scalar
+                        and read[part] in run.values
+                        and part.kind != "number"
+                    ):
+                        tried.append((run.values[read[part]], squared(whole, position, part)))
+                for multiplier, edit in tried:
+                    gap = np.abs(
+                        run.recomputed(operands, term, multiplier * run.values[term]) - wanted
+                    )
+                    if (gap < 1e-8 * (np.abs(wanted) + 1e-3)).sum() > 4 * (gap > 1e-6).sum():
+                        link = replace(self.link, **{which: side.replacing(edit.old, edit.new)})
+                        yield Repair(f"on the {which}, {edit.advice}", self.problem, link)
+
+    def _spellings(self, factor: Fraction) -> list[str]:
+        """As a number, and as each size letter that has that value here."""
+        top, bottom, sign = abs(factor.numerator), factor.denominator, "-" * (factor < 0)
+        letters = [
+            name
+            for name, value in self.sample.size.letters.items()
+            if name in self.plan.usage.sizes and "{" not in name and value == top * bottom > 1
+        ]
+        if 1 not in (top, bottom):
+            return [f"{sign}\\frac{{{top}}}{{{bottom}}}"]
+        values = [str(top * bottom), *letters][:: 1 if top * bottom <= 2 else -1]
+        return [sign + (x if bottom == 1 else f"\\frac{{1}}{{{x}}}") for x in values]
+
+    def _rewritten(self) -> Iterator[Repair]:
+        has_arrays = not all(node.is_scalar or node.op is INPUT for node in self.relation.operands)
+        for which, most in (("right", _EDITS // 2), ("left", _EDITS // 4)):
+            side: Syntax = getattr(self.link, which)
+            found = chain(
+                identities(side) if self._run is None else (),
+                miscounts(side, self.plan.usage.sizes),
+                rearrangements(side) if has_arrays else (),
+            )
+            for old, new, advice in islice(found, most):
                 yield from self._edited(
                     f"on the {which}, {advice}", **{which: side.replacing(old, new)}
                 )
+
+
+def _constant(ratios: Array) -> Fraction | None:
+    """The simple fraction that all the ordinary points agree on, if it is not 1."""
+    ratios = ratios[: draws.ORDINARY]
+    ratios = ratios[np.abs(ratios) < 1e6]
+    if not len(ratios):
+        return None
+    middle = float(np.sort(ratios.real)[len(ratios) // 2])
+    if np.count_nonzero(np.abs(ratios - middle) < 1e-6) < 0.7 * len(ratios):
+        return None
+    ratio = Fraction(middle).limit_denominator(64)
+    return ratio if ratio != 1 and abs(ratio - middle) < 1e-6 else None
 
 
 _REVERSED = {

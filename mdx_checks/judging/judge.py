@@ -1,5 +1,6 @@
 """From a problem to its judgement. Every reading is judged, and they must agree."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -45,10 +46,14 @@ def _judge(problem: Problem, advise: bool) -> Judgement:
     judges = [Judge(reading.plan, problem.seed, budget) for reading in readings]
     outcomes = [judge.outcomes() for judge in judges]
     steps: list[Step] = []
+    # Advice is a courtesy, so it gets a small budget of its own and never changes a verdict.
     for number, claim in enumerate(plan.claims):
+        budget.left = limits.WORK // 10
         outcome = _agreed(readings, [found[number] for found in outcomes], claim)
         advised = advise and sum(step.verdict == "refuted" for step in steps) < _ADVISED
-        steps.append(_step(problem, judges[0], number, outcome, advised))
+        # Two false steps in a row usually share one wrong side, which needs only one hint.
+        hinted = advised and not (steps and steps[-1].diagnostic and steps[-1].diagnostic.hints)
+        steps.append(_step(problem, judges[0], number, outcome, advised, hinted))
     verdicts = {step.verdict for step in steps}
     unread = any(claim.error for reading in readings for claim in reading.plan.claims)
     verdict: Verdict = "refuted" if "refuted" in verdicts and not unread else "error"
@@ -91,7 +96,9 @@ def _with_layouts(
     return replace(reason, span=claim.link.extent, hints=(*hints, *reason.hints))
 
 
-def _step(problem: Problem, judge: Judge, number: int, outcome: Outcome, advised: bool) -> Step:
+def _step(
+    problem: Problem, judge: Judge, number: int, outcome: Outcome, advised: bool, hinted: bool
+) -> Step:
     plan = judge.plan
     link = plan.claims[number].link
     step = Step(link.sign.span, link.extent, outcome.verdict, outcome.diagnostic)
@@ -102,16 +109,16 @@ def _step(problem: Problem, judge: Judge, number: int, outcome: Outcome, advised
     trial, case = outcome.failed
     names = plan.size_names()
     hints = (
-        hints_for(problem, judge, number, trial, case) if advised and not outcome.converse else ()
+        hints_for(problem, judge, number, trial, case) if hinted and not outcome.converse else ()
     )
     if case.clash:
         example = counterexamples.of_shapes(trial.domain, *case.clash, names)
         diagnostic = Diagnostic("shapes", describe(plan, case.clash[0]), link.extent, hints)
     else:
         assert case.refutation is not None
-        finding = (
-            counterexamples.shrink(trial.domain, case.refutation) if advised else case.refutation
-        )
+        finding = case.refutation
+        with suppress(MathError):
+            finding = counterexamples.shrink(trial.domain, finding) if advised else finding
         turned = case.relation.place.parts[1].text in (">", "\\ge", "\\succ", "\\succeq")
         example = counterexamples.of_values(trial.domain, finding, names, turned)
         message = "this step is false"

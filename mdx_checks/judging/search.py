@@ -10,7 +10,7 @@ from mdx_checks.numeric.backend import Array
 from mdx_checks.numeric.doubles import largest
 from mdx_checks.operators.arithmetic import ADD, NEGATE
 from mdx_checks.sampling.domain import Domain, Sample
-from mdx_checks.sampling.draws import noise
+from mdx_checks.sampling.equations import ROOM
 from mdx_checks.sampling.measure import margin
 from mdx_checks.sampling.system import flatten, magnitudes, unflatten
 
@@ -33,10 +33,12 @@ class Search:
         self.domain, self.relation = domain, relation
         self.terms = list(dict.fromkeys([*_terms(relation.left), *_terms(relation.right)]))
         self.moving = [
-            x for x in domain.inputs if not x.param.choices and x.param.role != "optimum"
+            x
+            for x in domain.inputs
+            if not x.param.choices and x.param.role != "optimum" and x.param.name != ROOM
         ]
 
-    def scores(self, sample: Sample) -> Array:
+    def scores(self, sample: Sample, screened: bool = True) -> Array:
         """The margin relative to the terms, and the plain margin: each has flat spots."""
         points = len(sample.usable)
         run, usable = self.domain.evaluate(sample, self.relation.nodes)
@@ -46,7 +48,7 @@ class Search:
             for x in map(run.values.__getitem__, self.terms)
         )
         scores = np.stack([gap / (weight + 1e-300), gap])
-        return np.where(usable & np.isfinite(scores), scores, np.inf)
+        return np.where((usable | (not screened)) & np.isfinite(scores), scores, np.inf)
 
     def lowest(self, sample: Sample) -> Sample:
         """Descend from the points with the least margin."""
@@ -59,8 +61,6 @@ class Search:
         )
         kinds = (np.arange(len(rows)) >= chains + 2).astype(int)
         start, current = sample.take(rows), scores[kinds, rows]
-        if self.domain.is_searched:
-            return self._wander(start, kinds, current)
         return self._descend(start, kinds, current)
 
     def _moved(self, start: Sample, x: Array) -> Sample:
@@ -70,58 +70,42 @@ class Search:
             point=unflatten(spread.point, self.moving, x.reshape(-1, x.shape[2]))
         )
 
-    def _score(self, sample: Sample, kinds: Array) -> Array:
-        scores = self.scores(sample).reshape(2, len(kinds), -1)
+    def _score(self, sample: Sample, kinds: Array, screened: bool = True) -> Array:
+        scores = self.scores(sample, screened).reshape(2, len(kinds), -1)
         picked: Array = scores[kinds, np.arange(len(kinds))]
         return picked
 
-    def _descend(self, start: Sample, kinds: Array, current: Array) -> Sample:
-        """Along the slope, and along the way travelled in the last two steps."""
-        x = flatten(start.point, self.moving)
-        trail, chains, unit = [x, x], np.arange(len(x)), np.eye(x.shape[1])
-        for _ in range(_ROUNDS):
-            reach = magnitudes(unflatten(start.point, self.moving, x), self.moving) + 1e-3
-            nudged = self._score(
-                self._moved(start, x[:, None] + 1e-6 * reach[:, None] * unit), kinds
-            )
-            slope = np.nan_to_num(nudged - current[:, None], posinf=0, neginf=0)
+    def _descend(self, best: Sample, kinds: Array, current: Array) -> Sample:
+        """Step along the slope and along the way lately travelled, then back onto the hypotheses."""
+        domain = self.domain
+        chains, x = np.arange(len(kinds)), flatten(best.point, self.moving)
+        trail, unit = [x, x], np.eye(x.shape[1])
+        rooms = {x: 0 * best.point[x] + 1e-6 for x in domain.inputs if x.param.name == ROOM}
+        best = best._replace(point=best.point | rooms)
+        for _ in range(_ROUNDS // 2 if domain.is_searched else _ROUNDS):
+            reach = magnitudes(best.point, self.moving) + 1e-3
+            nudged = self._moved(best, x[:, None] + 1e-6 * reach[:, None] * unit)
+            slope = self._score(nudged, kinds, screened=False) - current[:, None]
+            slope[~np.isfinite(slope)] = 0
             downhill = -reach * slope / (np.abs(slope).max(axis=1, keepdims=True) + 1e-300)
-            steps = np.concatenate(
-                [
-                    _STRIDES[:, None] * downhill[:, None],
-                    4 * _STRIDES[:4, None] * (x - trail[-2])[:, None],
-                ],
-                axis=1,
-            )
-            tried = np.clip(x[:, None] + steps, -1e6, 1e6)
-            scores = self._score(self._moved(start, tried), kinds)
-            best = scores.argmin(axis=1)
-            better = scores[chains, best] < current - 1e-3 * np.abs(current) * (
-                kinds == 1
-            ) - 1e-7 * (kinds == 0)
-            trail.append(x)
-            x = np.where(better[:, None], tried[chains, best], x)
-            current = np.where(better, scores[chains, best], current)
-            if not better.any() or (current[kinds == 0] < -1e-6).any():
-                break
-        return self._moved(start, x[:, None])
-
-    def _wander(self, start: Sample, kinds: Array, current: Array) -> Sample:
-        """Where equations tie the points down: jump at random, and solve again."""
-        domain, tries, chains = self.domain, 5, np.arange(len(kinds))
-        for round_ in range(6):
-            x = flatten(start.point, self.moving)
-            reach = magnitudes(start.point, self.moving) + 1e-3
-            jumps = (
-                noise(domain.seed, 200 + round_, (len(x), tries, x.shape[1]))
-                * _STRIDES[:tries, None]
-            )
-            jumps[:, -1] = 0
-            tried = domain.settle(
-                start.size, self._moved(start, x[:, None] + reach[:, None] * jumps).point, round_
-            )
+            onward = 4 * _STRIDES[:4, None] * (x - trail[-2])[:, None]
+            steps = np.concatenate([_STRIDES[:, None] * downhill[:, None], onward], axis=1)
+            steps = steps[:, ::2] if domain.is_searched else steps
+            steps[:, -1] = 0
+            tried = self._moved(best, np.clip(x[:, None] + steps, -1e6, 1e6))
+            if domain.is_searched:
+                tried = domain.settle(best.size, tried.point, turn=None)
             scores = self._score(tried, kinds)
-            start, current = tried.take(chains * tries + scores.argmin(axis=1)), scores.min(axis=1)
+            best, lowest = (
+                tried.take(chains * steps.shape[1] + scores.argmin(axis=1)),
+                scores.min(axis=1),
+            )
+            # Creeping towards zero from above is what a true inequality does.
+            gaining = lowest < current - 0.01 * np.abs(current) - 1e-7 * (kinds == 0)
+            trail.append(x)
+            x, current = flatten(best.point, self.moving), lowest
+            if not gaining[kinds == 0].any() and not (gaining & (current > 1e-3)).any():
+                break
             if (current[kinds == 0] < -1e-6).any():
                 break
-        return start
+        return best

@@ -10,7 +10,7 @@ from mdx_checks.graph.relation import Relation
 from mdx_checks.judging.confirm import REFUTING, Finding, examine
 from mdx_checks.sampling.domain import Domain, Sample
 from mdx_checks.sampling.draws import noise
-from mdx_checks.sampling.equations import is_smooth
+from mdx_checks.sampling.equations import Effort, is_smooth
 from mdx_checks.sampling.measure import Truth
 
 
@@ -24,7 +24,7 @@ def find_touching(
     relations = [*domain.relations, equality]
     touching = Domain(domain.assumptions, relations, [], domain.seed, domain.budget)
     for turn, size in enumerate(sizes):
-        sample = touching.settle(size, touching.draw(size, turn), turn)
+        sample = touching.settle(size, touching.draw(size, turn), turn, effort=Effort.PATIENT)
         rows = np.flatnonzero(touching.evaluate(sample, [])[1])[:4]
         if not len(rows):
             continue

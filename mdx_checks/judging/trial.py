@@ -16,8 +16,13 @@ from mdx_checks.judging.search import Search
 from mdx_checks.judging.touching import find_touching
 from mdx_checks.numeric.backend import Array
 from mdx_checks.operators import atoms
+from mdx_checks.operators.arithmetic import CHOOSE, DIVIDE
+from mdx_checks.operators.catalogue import ENTRYWISE
+from mdx_checks.operators.elementwise import ABS
+from mdx_checks.operators.indexing import GREATEST
 from mdx_checks.sampling import draws, sizes
 from mdx_checks.sampling.domain import Domain, Sample, connected
+from mdx_checks.sampling.equations import Effort
 from mdx_checks.sampling.measure import Truth, margin, worst
 from mdx_checks.sampling.structures import Assumptions, SizeRule
 
@@ -61,11 +66,13 @@ class Trial:
         self.cases = [Case(relation) for relation in relations]
         roots = roots_of([*relations, *premises])
         self.hypotheses = [*connected(assumptions.graph, roots, assumptions.relations), *premises]
+        clashes = [x for relation in relations for x in relation.all_mismatches]
+        compared = [dim for x in clashes for pair in (x.sizes, *x.shapes) for dim in pair]
         self.domain = Domain(
-            assumptions, self.hypotheses, roots, seed, budget, self._fitting_rules()
+            assumptions, self.hypotheses, roots, seed, budget, self._fitting_rules(), compared
         )
         if not (choices := self.domain.sizes()):
-            self.domain = Domain(assumptions, self.hypotheses, roots, seed, budget)
+            self.domain = Domain(assumptions, self.hypotheses, roots, seed, budget, (), compared)
             choices = self.domain.sizes()
         self.choices = choices
         self.samples: list[Sample] = []
@@ -118,30 +125,38 @@ class Trial:
 
     def try_size(self, size: Extents, turn: int) -> None:
         domain = self.domain
-        sample = domain.settle(size, domain.draw(size, turn), turn)
+        thorough = len(self.choices) < 4 or turn in (1, 2, len(self.choices) - 2) or turn >= 100
+        sample = domain.sample(size, turn, Effort.THOROUGH if thorough else Effort.QUICK)
         if domain.is_searched and not sample.solid.any():
             self.screen(sample)
-            sample = domain.settle(size, domain.draw(size, turn + 1), turn + 3)
-        sample = self.screen(sample)
+            sample = domain.sample(size, turn + 31, Effort.THOROUGH)
+        sample = self.screen(sample, drawn=not domain.is_searched and bool(domain.inputs))
         if self.landmarks and domain.inputs and self.open_cases(size):
-            self.screen(
-                domain.settle(
-                    size, draws.near(sample.point, self.landmarks, domain.seed + turn), turn
-                )
-            )
+            near = draws.near(sample.point, self.landmarks, domain.seed + turn)
+            self.screen(domain.settle(size, near, turn), drawn=not domain.is_searched)
 
-    def screen(self, sample: Sample) -> Sample:
-        """Try every open case at these points."""
+    def screen(
+        self,
+        sample: Sample,
+        drawn: bool = False,
+        counts: bool = True,
+        only: list[Case] | None = None,
+    ) -> Sample:
+        """Try every open case at these points. Of `drawn` ones, only the generic are evidence."""
         domain, points = self.domain, len(sample.usable)
-        cases = self.open_cases(sample.size)
+        fitting = self.open_cases(sample.size)
+        cases = [case for case in fitting if only is None or case in only]
         relations = [case.relation for case in cases]
         run, usable = domain.evaluate(sample, roots_of(relations))
-        sample = sample._replace(usable=usable, solid=sample.solid & usable)
+        solid = sample.solid & usable & counts
+        if drawn and (generic := solid & np.resize(draws.GENERIC, points)).any():
+            solid = generic
+        sample = sample._replace(usable=usable, solid=solid)
         self.samples.append(sample)
         if self.landmarks is None:
             self._read_constants(run)
         for case in self.cases:
-            if case.is_open and case not in cases and sample.solid.any():
+            if case.is_open and case not in fitting and sample.solid.any():
                 case.clash = (_clash(case, sample.size)[0], sample.size)
         suspects = {}
         for case in cases:
@@ -150,7 +165,7 @@ class Trial:
                 least > _SUSPECT if case.relation.sign in STRICT else least >= -_SUSPECT
             )
             doubtful = usable & ~fine & (least == least)
-            if doubtful.any():
+            if counts and doubtful.any():
                 noisy = _is_noise(case.relation, run, points) & doubtful
                 fine, doubtful = fine | noisy, doubtful & ~noisy
             if self.is_extreme:
@@ -164,7 +179,7 @@ class Trial:
             # One suspect is usually enough to refute. If it is cleared, all must be looked at.
             for chunk in (rows[:1], rows[1:]):
                 if case.is_open and len(chunk):
-                    self.confirm(sample, chunk, [case], counts=True)
+                    self.confirm(sample, chunk, [case], counts=True, suspected=True)
         return sample
 
     def confirm(
@@ -173,10 +188,13 @@ class Trial:
         rows: Array,
         cases: list[Case],
         counts: bool = False,
-        decimal: bool = False,
+        suspected: bool = False,
     ) -> None:
         found = examine(
-            self.domain, sample.take(rows), [case.relation for case in cases], decimal=decimal
+            self.domain,
+            sample.take(rows),
+            [case.relation for case in cases],
+            thorough=self.is_extreme or not suspected,
         )
         for position, case in enumerate(cases):
             held = np.zeros(len(sample.usable), bool)
@@ -292,24 +310,31 @@ class Trial:
         """Larger counts for every step; for an inequality, larger sizes and a search."""
         domain = self.domain
         unequal = [case for case in self.open_cases() if case.relation.sign != "=" and case.points]
-        counts = [
-            17,
-            40,
-            *(int(x) + step for x in self.landmarks or () if 10 <= x < 2000 for step in (0, 1)),
-        ]
-        for count in counts[:6] if any(not letter.axis for letter in domain.letters) else ():
-            self._try_if_affordable(
-                {x.name: 3 if x.axis else count + k for k, x in enumerate(domain.letters)}
+        named = [int(x) + step for x in self.landmarks or () if 10 <= x < 2000 for step in (0, 1)]
+        counts = [17, *named[:4], *((11, 12, 13, 14, 15, 16, 40, 55, 200, 1000) if unequal else ())]
+        for count in counts if any(not letter.axis for letter in domain.letters) else ():
+            for sign in (1, -1) if any(letter.signed for letter in domain.letters) else (1,):
+                self._try_if_affordable(
+                    {
+                        x.name: 3 if x.axis else (count + k) * (sign if x.signed else 1)
+                        for k, x in enumerate(domain.letters)
+                    }
+                )
+        if unequal and domain.inputs and not domain.is_searched:
+            if any(letter.axis for letter in domain.letters):
+                large = 11 if any(node.is_matrix for node in domain.inputs) else 40
+                self._try_if_affordable({letter.name: large for letter in domain.letters})
+            size = next(filter(self.is_roomy, self.choices), self.choices[0])
+            self.screen(
+                domain.settle(size, draws.far(domain.draw(size, 0))), counts=False, only=unequal
             )
-        if unequal and any(letter.axis for letter in domain.letters) and not domain.is_searched:
-            self._try_if_affordable({letter.name: 11 for letter in domain.letters})
         for case in unequal:
             search = Search(domain, case.relation)
             for sample in (
                 self._promising(case, search) if search.moving and case.relation.sign != "≠" else ()
             ):
                 if case.is_open:
-                    self.screen(search.lowest(sample))
+                    self.screen(search.lowest(sample), counts=False, only=[case])
             if case.is_open and case.relation.sign in STRICT:
                 starts = [sample.size for sample, rows, _ in case.passed if rows.any()]
                 case.refutation, case.error = find_touching(
@@ -332,9 +357,11 @@ class Trial:
     def _promising(self, case: Case, search: Search) -> list[Sample]:
         """The largest sizes, and those that came nearest to failing."""
         samples = [sample for sample, rows, work in case.passed if rows.any() and work < 20_000]
-        small = [x for x in samples if sum(a[0].size for a in x.point.values()) <= 80] or samples[
-            :1
-        ]
+        small = [
+            x
+            for x in samples
+            if sum(a[0].size for a in x.point.values()) <= (40 if self.domain.is_searched else 80)
+        ] or samples[:1]
         if len(small) <= 2:
             return small
         nearest = min(
@@ -365,14 +392,38 @@ class Trial:
             chosen = np.flatnonzero(rows)[attempt // len(options) * count :][
                 : count * (1 + attempt)
             ]
+            if (
+                not attempt
+                and not self.domain.is_searched
+                and work < 2500
+                and any(map(_is_piecewise, cases))
+            ):
+                # A piece may begin only where the rest is huge.
+                far = np.flatnonzero(rows & np.isin(np.arange(len(rows)) % draws.BATCH, draws.FAR))
+                chosen = np.union1d(chosen, far[:21] if work < 40 else far[:4])
             if len(chosen):
                 self.confirm(
                     sample, chosen, [case for case in cases if not _clash(case, sample.size)]
                 )
 
 
+def _is_piecewise(case: Case) -> bool:
+    return any(
+        node.op in (CHOOSE, ABS, GREATEST) or node.op.jumps for node in case.relation.operands
+    )
+
+
 def _clash(case: Case, size: Extents) -> list[Mismatch]:
     return [x for x in case.relation.all_mismatches if size(x.sizes[0]) != size(x.sizes[1])]
+
+
+def _summands(relation: Relation) -> set[Node]:
+    """The nodes whose rounding reaches the sides undamped: not those under a logarithm, say."""
+    found = set(relation.nodes[:2])
+    for node in reversed(relation.operands):
+        if node in found and node.op.name not in ENTRYWISE and not node.op.grows:
+            found.update(node.args[:1] if node.op is DIVIDE else node.args)
+    return found
 
 
 def _is_noise(relation: Relation, run: Run, points: int) -> Array:
@@ -381,7 +432,7 @@ def _is_noise(relation: Relation, run: Run, points: int) -> Array:
         return np.zeros(points, bool)
     shortfall = -np.fmin.reduce(margin(relation, run, points).gap, axis=1)
     largest = np.zeros(points)
-    for node in relation.operands:
+    for node in _summands(relation):
         array = run.values[node]
         largest = np.fmax(largest, np.fmax.reduce(np.abs(array).reshape(len(array), -1), axis=1))
     noisy: Array = shortfall <= _NOISE * largest

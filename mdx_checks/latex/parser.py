@@ -10,9 +10,28 @@ from mdx_checks.latex.syntax import Syntax, joined, leaf
 from mdx_checks.latex.tidy import Token
 
 STARTS_OPERAND = frozenset(
-    ["letter", "digit", "word", "text", "open", "bar", "frac", "binom", "root", "accent", "begin", "braced", "dots", "mark", "unchecked", "unknown"]
+    [
+        "letter",
+        "digit",
+        "word",
+        "text",
+        "open",
+        "bar",
+        "frac",
+        "binom",
+        "root",
+        "accent",
+        "begin",
+        "braced",
+        "dots",
+        "mark",
+        "unchecked",
+        "unknown",
+    ]
 )
-ENDS_OPERAND = frozenset(["letter", "digit", "word", "text", "close", "bar", "}", "end", "prime", "!", "mark"])
+ENDS_OPERAND = frozenset(
+    ["letter", "digit", "word", "text", "close", "bar", "}", "end", "prime", "!", "mark"]
+)
 _POSTFIX = frozenset(("^", "_", "prime", "!"))
 _LEAVES = frozenset(("letter", "digit"))
 
@@ -34,7 +53,7 @@ def letter_name(letter: str, font: str) -> str:
 
 
 def word_name(word: str) -> str:
-    return f"\\mathrm{{{word}}}"
+    return "\\mathrm{" + word.replace("_", "\\_") + "}"
 
 
 def not_checked(what: str, span: Span) -> MathError:
@@ -298,7 +317,7 @@ class Parser:
     def letters(self) -> Syntax:
         token, run, longest = self.token, "", ""
         while (ahead := self.ahead(len(run))).kind == "letter" and len(ahead.text) == 1:
-            if ahead.font != token.font or len(run) > 20:
+            if ahead.font != token.font or len(run) > 30:
                 break
             run += ahead.text
             if run in self.vocabulary.bare:
@@ -306,6 +325,9 @@ class Parser:
         if longest:
             self.seek(self.position + len(longest))
             return self.word(longest, token._replace(span=self.since(token.span)))
+        if token.text == "_":
+            message = "`\\_` prints an underscore; it does not make a subscript"
+            raise MathError("unknown-notation", message, token.span, "write `_`")
         self.advance()
         return leaf("name", letter_name(token.text, token.font), token.span)
 
@@ -328,7 +350,7 @@ class Parser:
                 self.tokens.insert(self.position, rest)
                 self.seek(self.position)
                 return leaf("name", "\\mathrm{d}", span)
-        if word.isascii() and word.isalpha():
+        if word.isascii() and word.replace("_", "").isalpha():
             return leaf("name", word_name(word), span)
         return leaf("name", f"\\text{{{token.text}}}", span)
 

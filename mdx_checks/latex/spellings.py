@@ -8,6 +8,10 @@ def _spelt(table: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, text in table.items() for spelling in text.split()}
 
 
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
@@ -182,6 +186,11 @@ CLOSERS = {
     "\\|": "\\|",
 }
 
+FUNCTION_COMMANDS = _set(
+    "sum prod nabla partial max min det exp ln sin cos tan cot sec csc sinh cosh tanh coth "
+    "arcsin arccos arctan Gamma"
+)
+
 NO_GAP, THIN, MEDIUM, WIDE = 0, 1, 2, 4
 GAPS = {
     **dict.fromkeys(_commands(", thinspace"), THIN),
@@ -214,12 +223,29 @@ INFIX_FRACTIONS = {"\\over": "frac", "\\choose": "binom"}
 ROW_BREAKS = frozenset(("\\\\", "\\cr", "\\newline"))
 
 LAYOUT_ENVIRONMENTS = frozenset(
-    ["align", "aligned", "alignat", "alignedat", "split", "equation", "gather", "gathered", "multline", "multlined", "eqnarray", "flalign", "displaymath", "subequations"]
+    [
+        "align",
+        "aligned",
+        "alignat",
+        "alignedat",
+        "split",
+        "equation",
+        "gather",
+        "gathered",
+        "multline",
+        "multlined",
+        "eqnarray",
+        "flalign",
+        "displaymath",
+        "subequations",
+    ]
 )
 ENVIRONMENTS_WITH_COLUMNS = frozenset(("array", "subarray", "alignat", "alignedat"))
 CASES_ENVIRONMENTS = frozenset(("cases", "dcases", "rcases"))
 MATRIX_ENVIRONMENTS = {
-    **dict.fromkeys(["array", "subarray", "matrix", "smallmatrix", "pmatrix", "bmatrix", "Bmatrix"], ""),
+    **dict.fromkeys(
+        ["array", "subarray", "matrix", "smallmatrix", "pmatrix", "bmatrix", "Bmatrix"], ""
+    ),
     **dict.fromkeys(("psmallmatrix", "bsmallmatrix"), ""),
     "vmatrix": "|",
     "Vmatrix": "\\|",
@@ -269,7 +295,9 @@ CASE_WORDS = re.compile(
     r"其他情况|만약|일 ?때|이면|인 경우|그 ?외|그 ?밖)[\s,.)]*",
     re.IGNORECASE,
 )
-WORD_NAMES = frozenset(["loss", "Loss", "cost", "Cost", "MSE", "RSS", "SSE", "TSS", "SSR", "SST", "net", "out", "err"])
+WORD_NAMES = frozenset(
+    ["loss", "Loss", "cost", "Cost", "MSE", "RSS", "SSE", "TSS", "SSR", "SST", "net", "out", "err"]
+)
 
 # What the checker reads and MathJax lacks. The checker itself expands `SHORTHANDS`.
 SHORTHANDS = (

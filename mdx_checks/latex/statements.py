@@ -309,8 +309,10 @@ def _continues_side(clauses: list[_Clause], ahead: list[Token]) -> bool:
 
 def _starts_afresh(current: list[Token], ahead: list[Token], new_row: bool) -> bool:
     first = ahead[0]
-    if current[-1].kind not in ENDS_OPERAND or first.kind in ("relation", "times", "^", "_"):
+    if current[-1].kind not in ENDS_OPERAND or first.kind in ("times", "^", "_"):
         return False
+    if first.kind == "relation":
+        return new_row and _has_relation(current)
     if first.kind == "plus":
         return _has_relation(ahead) and _has_relation(current) and (new_row or first.text == "-")
     return new_row or (_has_relation(current) and _has_relation(ahead))

@@ -17,6 +17,7 @@
 from collections.abc import Iterator, Sequence
 
 from mdx_checks.diagnostics import Span
+from mdx_checks.latex.spellings import FUNCTION_COMMANDS
 
 
 class Syntax:
@@ -67,7 +68,7 @@ class Syntax:
         kind, text = self.kind, self.text
         parts = [part.tex for part in self.parts]
         if kind == "sum":
-            signed = [tex if tex.startswith("-") else "+ " + tex for tex in parts[1:]]
+            signed = ["- " + tex[1:] if tex.startswith("-") else "+ " + tex for tex in parts[1:]]
             return " ".join([parts[0], *signed])
         if kind == "script":
             tex = parts[0] if self.parts[0].kind != "script" else f"{{{parts[0]}}}"
@@ -92,7 +93,7 @@ class Syntax:
 
 
 _TEMPLATES = {
-    "minus": "- {0}",
+    "minus": "-{0}",
     "factorial": "{0}!",
     "accent": "{text}{{{0}}}",
     "frac": "\\frac{{{0}}}{{{1}}}",
@@ -103,7 +104,7 @@ _TEMPLATES = {
 
 
 def _function_tex(name: str) -> str:
-    if name in ("sum", "prod", "nabla", "partial", "max", "min", "det", "exp", "log", "ln"):
+    if name in FUNCTION_COMMANDS:
         return "\\" + name
     return f"\\operatorname{'*' * name.startswith('argm')}{{{name}}}"
 

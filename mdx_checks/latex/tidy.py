@@ -127,6 +127,8 @@ class _Tidier:
                 raise limits.exceeded("the depth of nested braces", 3 * limits.NESTING, span)
             _HANDLERS[text](self, lexeme, font)
             self.depth -= 1
+        elif text == "\\_":
+            self.emit("letter", "_", span, font)
         elif text in spelt.GAPS:
             self.gap += spelt.GAPS[text]
         elif text in spelt.MEANINGLESS:
@@ -196,13 +198,18 @@ class _Tidier:
         self.argument(command, font)
 
     def script(self, lexeme: Lexeme, font: str) -> None:
+        """In a formula that is all in bold, an index or an exponent is still a plain number."""
+        on_operator = bool(self.tokens) and self.tokens[-1].kind == "word"
         self.emit(lexeme.text, lexeme.text, lexeme.span)
-        self.argument(lexeme, font)
+        ahead = spelling(self.stream.rest[:-6:-1]).replace(" ", "")
+        is_value = on_operator if lexeme.text == "_" else re.match(r"\{-?[^-(\[\d][^}]", ahead)
+        self.argument(lexeme, font if is_value else "")
 
     def fraction(self, lexeme: Lexeme, font: str) -> None:
         self.emit(spelt.FRACTIONS[lexeme.text], lexeme.text, lexeme.span)
-        self.argument(lexeme, font)
-        self.argument(lexeme, font)
+        for _ in range(2):
+            ahead = spelling(self.stream.rest[:-6:-1]).replace(" ", "")
+            self.argument(lexeme, "" if re.match(r"\d|\{\d\}", ahead) else font)
 
     def root(self, lexeme: Lexeme, font: str) -> None:
         self.emit("root", lexeme.text, lexeme.span)

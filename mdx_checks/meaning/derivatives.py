@@ -1,10 +1,12 @@
 """Gradients, partial derivatives in the three layouts, and differentials."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from mdx_checks.diagnostics import MathError
-from mdx_checks.graph.node import Node, Symbol, reachable
+from mdx_checks.graph.node import Node, Symbol, reachable, symbols_in
 from mdx_checks.latex.syntax import Syntax, joined, scripted
 from mdx_checks.meaning import names
 from mdx_checks.meaning.calls import Callee, apply, callee_of, own_arguments, parameter_key
@@ -46,19 +48,47 @@ def _order(node: Syntax) -> int:
     return int(sups[0].tex)
 
 
+def _is_sign(reader: Reader, env: Env, node: Syntax) -> bool:
+    """`∂`, or a `d` that is not a declared number. In a derivative it may also be a size."""
+    if (use := use_of(node)) and use.key() == "d":
+        usage = reader.usage
+        return not (env.bound("d") or ("d" in usage.declared and "d" not in usage.sizes))
+    return node.base.text in ("partial", "\\mathrm{d}")
+
+
+def with_slashes_as_fractions(reader: Reader, node: Syntax, env: Env) -> tuple[Syntax, ...]:
+    """The factors of a product, with `∂y/∂x` and `dy/dx` each made one fraction."""
+    items = node.items("product")
+    for slash in range(1, len(items) - 2):
+        if items[slash].text == "/" and _is_sign(reader, env, items[slash + 1]):
+            signs = [n for n in range(slash) if _is_sign(reader, env, items[n])]
+            end = slash + 3
+            while (
+                signs
+                and end + 1 < len(items)
+                and _is_sign(reader, env, items[end])
+                and _order(items[signs[-1]]) > 1
+            ):
+                end += 2
+            if signs:
+                parts = [
+                    joined("product", x) for x in (items[signs[-1] : slash], items[slash + 1 : end])
+                ]
+                fraction = Syntax("frac", "", parts, parts[0].span.to(parts[1].span))
+                rest = joined("product", [*items[: signs[-1]], fraction, *items[end:]])
+                return with_slashes_as_fractions(reader, rest, env)
+    return items
+
+
 def derivative_in(reader: Reader, fraction: Syntax, env: Env) -> Derivative | None:
     """Read `\\frac{\\partial y}{\\partial x}` and its like."""
     if fraction.kind != "frac":
         return None
     top, bottom = (part.items("product") for part in fraction.parts)
 
-    def is_sign(node: Syntax) -> bool:
-        if (use := use_of(node)) and use.key() == "d":
-            return not (
-                env.bound("d") or ("d" in reader.usage.declared and "d" not in reader.usage.sizes)
-            )
-        return node.base.text in ("partial", "\\mathrm{d}")
-
+    is_sign = partial(_is_sign, reader, env)
+    if any(item.text == "/" and is_sign(after) for item, after in pairwise(top)):
+        return None
     if fraction.parts[0].kind == "sum" and is_sign(bottom[0]) and len(bottom) > 1:
         first = fraction.parts[0].parts[0].items("product")
         if first[0].base.text == "partial" and "partial" not in fraction.parts[0].parts[1].tex:
@@ -309,7 +339,7 @@ def _by_argument(reader: Reader, operand: Syntax, order: int, env: Env) -> tuple
             return function, marked * order
     else:
         function = reader.value(operand, env)
-        inputs = [part for part in reachable([function]) if part.op is atoms.INPUT]
+        inputs = symbols_in(function)
         if len(inputs) == 1 and inputs[0] is not function:
             return function, inputs * order
     message = "this gradient does not say by which variable"

@@ -12,7 +12,7 @@ from mdx_checks.meaning.names import subscript_parts, use_of
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.usage import is_dots
 from mdx_checks.operators import atoms
-from mdx_checks.operators.arithmetic import ADD, only_if, scale, shift, subtract, test
+from mdx_checks.operators.arithmetic import ADD, ONLY_IF, scale, shift, subtract, test
 from mdx_checks.operators.indexing import as_dim
 
 _ARITHMETIC = frozenset(("sum", "minus", "product", "times", "number", "hole"))
@@ -27,7 +27,7 @@ class Run(NamedTuple):
 
     def if_long_enough(self, value: Node) -> Node:
         """Undefined at sizes so small that the written terms overlap."""
-        return only_if(test(self.index.args[1], 0, 1), value)
+        return ONLY_IF(test(self.index.args[1], 0, 1), value)
 
 
 class _Pattern(NamedTuple):

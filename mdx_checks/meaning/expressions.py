@@ -147,7 +147,14 @@ def _bracket(reader: Reader, node: Syntax, env: Env) -> Node:
 
 
 def _bars(reader: Reader, node: Syntax, content: Node) -> Node:
-    if content.is_matrix or node.parts[0].kind == "matrix":
+    declared = reader.usage.declared.get(node.parts[0].tex)
+    two_axes = (
+        declared
+        and declared.kind == "set"
+        and declared.content
+        and "\\times" in declared.content.tex
+    )
+    if content.is_matrix or node.parts[0].kind == "matrix" or (two_axes and content.is_scalar):
         return DETERMINANT(content)
     if content.is_scalar:
         return elementwise.ABS(content)

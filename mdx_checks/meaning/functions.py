@@ -22,7 +22,9 @@ _REQUIREMENTS: dict[str, Requirement] = {
     "sqrt": "nonnegative",
     "inv": "invertible",
 }
-_PARTLY_DEFINED = frozenset(["tan", "cot", "sec", "csc", "coth", "arcsin", "arccos", "arcosh", "artanh", "Gamma"])
+_PARTLY_DEFINED = frozenset(
+    ["tan", "cot", "sec", "csc", "coth", "arcsin", "arccos", "arcosh", "artanh", "Gamma"]
+)
 
 
 def apply_function(reader: Reader, sign: Syntax, operand: Syntax, env: Env) -> Node:
@@ -33,7 +35,7 @@ def apply_function(reader: Reader, sign: Syntax, operand: Syntax, env: Env) -> N
         raise MathError(
             "unknown-notation", f"a subscript on `{name}` has no known meaning", base.span
         )
-    if sups and sups[0].tex == "- 1" and name in INVERSE_FUNCTIONS:
+    if sups and sups[0].tex == "-1" and name in INVERSE_FUNCTIONS:
         name, sups = INVERSE_FUNCTIONS[name].name, sups[1:]
     value = _value(reader, name, operand, env)
     if base:
@@ -41,7 +43,7 @@ def apply_function(reader: Reader, sign: Syntax, operand: Syntax, env: Env) -> N
     for sup in sups:
         if name not in ENTRYWISE:
             value = apply_superscripts(reader, value, [sup], sign, env)
-        elif sup.tex in ("'", "- 1"):
+        elif sup.tex in ("'", "-1"):
             message = f"`{sign.tex}` is not understood"
             raise MathError("ambiguous", message, sign.span, "write `\\frac{d}{dx}` or a fraction")
         else:

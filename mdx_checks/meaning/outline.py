@@ -1,7 +1,6 @@
 """A block's relations as syntax, and what can be known of them without judging."""
 
 import hashlib
-import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -11,18 +10,12 @@ from mdx_checks import limits
 from mdx_checks.diagnostics import MathError, Span
 from mdx_checks.latex.macros import defines_macros
 from mdx_checks.latex.parser import Vocabulary
-from mdx_checks.latex.spellings import WORD_NAMES
 from mdx_checks.latex.statements import Link, links_of, states_something
 from mdx_checks.latex.tidy import Token, tokens_of
 from mdx_checks.meaning.statement import called_with_variables, subject_of
-from mdx_checks.operators.catalogue import NEVER_BARE, SPELLINGS
+from mdx_checks.meaning.words import Spelt, bare_words, spelt_in
+from mdx_checks.operators.catalogue import SPELLINGS
 from mdx_checks.problem import Formula, Judgement, Problem
-
-_BARE_FUNCTIONS = (frozenset(SPELLINGS) | {"arg"}) - NEVER_BARE
-# One character for each token, so that a pattern can find what a formula declares.
-_CODES = {"letter": "a", "word": "w", "text": "w", "open": "(", "close": ")", "_": "_", "^": "_"}
-_SIGN_CODES = {":=": "D", "\\in": "E", ":": "E", "=": "=", ">": "R", "\\ge": "R"}
-_SUBJECT = re.compile(r"(?:^|[,;D=ER])(a+|w)(?:_\{[^}]*\})*(\([^)]*\))?(?=(?:,a)*([DE=R]))")
 
 
 class Outline(NamedTuple):
@@ -54,48 +47,8 @@ def _statements(formulas: tuple[Formula, ...], first: int) -> list[int]:
 
 
 @lru_cache(maxsize=4096)
-def _declared_words(formula: Formula, number: int) -> tuple[frozenset[str], frozenset[str]]:
-    """The letters that a formula declares, and the words: `loss := …`, `\\text{net} \\in …`."""
-    tokens = _tokens(formula, number)
-    codes = "".join(
-        _SIGN_CODES.get(token.text) or _CODES.get(token.kind) or _other_code(token)
-        for token in tokens
-    )
-    letters, words = set(), set()
-    for match in _SUBJECT.finditer(codes):
-        name = "".join(token.text for token in tokens[match.start(1) : match.end(1)])
-        sign = match[3]
-        if match[1] == "a":
-            letters.add(name)
-        elif match[1] == "w" or (
-            name.isalpha()
-            and (
-                sign == "D"
-                or name in WORD_NAMES
-                or (sign == "E" and len(name) > 2 and not name.isupper())
-                or (sign == "=" and bool(match[2]) and len(name) > 3 and name[1:].islower())
-            )
-        ):
-            words.add(name.replace(" ", ""))
-    return frozenset(letters), frozenset(words)
-
-
-def _other_code(token: Token) -> str:
-    if token.kind in ("{", "}", ","):
-        return token.kind
-    return ";" if token.kind in ("row", "begin", "&", "connective") else "x"
-
-
-def _bare_words(formulas: tuple[Formula, ...], numbers: list[int]) -> frozenset[str]:
-    letters: set[str] = set()
-    words: set[str] = set()
-    for number in numbers:
-        declared = _declared_words(formulas[number], number)
-        letters |= declared[0]
-        words |= declared[1]
-    known = _BARE_FUNCTIONS | words & WORD_NAMES
-    hidden = {word for word in known if word[0] in letters and letters.issuperset(word)}
-    return (_BARE_FUNCTIONS | words) - hidden
+def _spelt(formula: Formula, number: int) -> Spelt:
+    return spelt_in(_tokens(formula, number))
 
 
 @lru_cache(maxsize=64)
@@ -105,7 +58,7 @@ def _outline(givens: tuple[Formula, ...], body: tuple[Formula, ...]) -> Outline:
         what = "the length of this block and its hypotheses, in characters,"
         raise limits.exceeded(what, limits.BLOCK_CHARACTERS)
     assumed, claimed = _statements(givens, 0), _statements(body, len(givens))
-    bare = _bare_words(formulas, assumed + claimed)
+    bare = bare_words([_spelt(formulas[number], number) for number in assumed + claimed])
     hypotheses = [link for n in assumed for link in _given_links(formulas[n], n, bare)]
     tokens = [_tokens(formulas[number], number) for number in claimed]
     return Outline(hypotheses, links_of(tokens, Vocabulary(SPELLINGS, bare), given=False))

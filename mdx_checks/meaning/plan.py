@@ -52,16 +52,21 @@ class Plan:
         self.defined: list[Node] = []
         self.claims: list[Claim] = []
         self._envs: dict[tuple[int, int], Env] = {}
-        for link in scope.hypotheses:
-            self._assume(link)
-        self._read_claims()
-        self.settle()
+        # What stopped the reading of the block as a whole.
+        self.error: MathError | None = None
+        try:
+            for link in scope.hypotheses:
+                self._assume(link)
+            self._read_claims()
+            self.settle()
+        except MathError as error:
+            self.error = error
         self.graph.sizes.freeze()
 
     @property
     def trouble(self) -> int:
         """How badly this reading fits."""
-        errors = sum(claim.error is not None for claim in self.claims)
+        errors = sum(claim.error is not None for claim in self.claims) + 100 * bool(self.error)
         return 4 * errors + 2 * len(self.graph.sizes.pending) + min(self.reader.strain, 1)
 
     def env_of(self, link: Link, links: list[Link]) -> Env:

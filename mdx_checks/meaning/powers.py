@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from mdx_checks.diagnostics import MathError
-from mdx_checks.graph.node import Node, reachable
+from mdx_checks.graph.dims import SCALAR
+from mdx_checks.graph.node import Node, symbols_in
 from mdx_checks.latex.parser import is_transpose_sign
 from mdx_checks.latex.syntax import Syntax, scripted
 from mdx_checks.meaning.lookup import Found, pick_entry
@@ -20,7 +21,7 @@ from mdx_checks.operators.matrix import (
     matrix_power,
     transpose,
 )
-from mdx_checks.operators.norms import HERMITIAN_POWER, if_hermitian, raised
+from mdx_checks.operators.norms import HERMITIAN_POWER, IF_HERMITIAN, raised
 
 
 def finish(reader: Reader, found: Found, place: Syntax, env: Env) -> Node:
@@ -36,10 +37,10 @@ def finish(reader: Reader, found: Found, place: Syntax, env: Env) -> Node:
 
 
 def _comes_first(reader: Reader, sup: Syntax, place: Syntax) -> bool:
-    if sup.tex == "- 1" and place.base.kind == "name":
+    if sup.tex == "-1" and place.base.kind == "name":
         what = "an entry of the inverse or the reciprocal of an entry"
         return not reader.choose(place, what, "write `(A^{-1})_{ij}` or `1/A_{ij}`")
-    return sup.kind == "mark" or is_transpose_sign(sup) or sup.tex == "- 1"
+    return sup.kind == "mark" or is_transpose_sign(sup) or sup.tex == "-1"
 
 
 def apply_superscripts(
@@ -65,9 +66,9 @@ def _superscript(reader: Reader, node: Node, sup: Syntax, operand: Syntax, env: 
         return adjoint(node)
     if text == "*":
         return _star(reader, node, whole)
-    if text in ("- T", "- H") and not _is_exponent(reader, node, sup.parts[0], whole, env):
+    if text in ("-T", "-H") and not _is_exponent(reader, node, sup.parts[0], whole, env):
         inverted = _inverse(reader, node, operand)
-        return transpose(inverted) if text == "- T" else adjoint(inverted)
+        return transpose(inverted) if text == "-T" else adjoint(inverted)
     if (is_transpose_sign(sup) or text == "t") and not _is_exponent(reader, node, sup, whole, env):
         return adjoint(node) if "H" in text else transpose(node)
     if sup.kind == "mark":
@@ -100,7 +101,7 @@ def _is_exponent(reader: Reader, node: Node, sup: Syntax, whole: Syntax, env: En
 
 
 def _has_arrays(node: Node) -> bool:
-    return any(not part.is_scalar for part in reachable([node]))
+    return any(part.graph.sizes.shape(part.param.member) != SCALAR for part in symbols_in(node))
 
 
 def _inverse(reader: Reader, node: Node, operand: Syntax) -> Node:
@@ -124,7 +125,7 @@ def _star(reader: Reader, node: Node, whole: Syntax) -> Node:
 def _prime(reader: Reader, node: Node, operand: Syntax, whole: Syntax) -> Node:
     if not node.is_scalar or _has_arrays(node):
         return adjoint(node)
-    variables = [part for part in reachable([node]) if part.op is atoms.INPUT]
+    variables = symbols_in(node)
     if len(variables) == 1 and variables[0] is not node:
         return partials(node, variables[0])
     if not variables:
@@ -158,11 +159,11 @@ def _power(reader: Reader, node: Node, exponent: Node, operand: Syntax, whole: S
         return MATMUL(node, node) if second else power(node, exponent)
     if number is not None and number.denominator > 1:
         reader.require("semidefinite", operand, node)
-        return HERMITIAN_POWER(if_hermitian(node), exponent)
+        return HERMITIAN_POWER(IF_HERMITIAN(node), exponent)
     if number is not None and number < 0:
         reader.require("invertible", operand, node)
     if as_dim(exponent) is None:
-        if any(part.op is atoms.INPUT for part in reachable([exponent])):
+        if symbols_in(exponent):
             message = "the power of a matrix must be a whole number or a plain fraction"
             raise MathError("unsupported", message, whole.span, "add `given: $k \\in \\mathbb{N}$`")
     return matrix_power(node, exponent)

@@ -28,7 +28,7 @@ _LOOSE = ("\\otimes", "\\odot", "\\oslash")
 
 
 def product(reader: Reader, node: Syntax, env: Env) -> Node:
-    return _Product(reader, node.items("product"), env).value()
+    return _Product(reader, derivatives.with_slashes_as_fractions(reader, node, env), env).value()
 
 
 def quotient(reader: Reader, top: Factor, bottom: Factor, place: Syntax) -> Node:
@@ -128,7 +128,7 @@ class _Product:
         if use.key() == "\\Gamma" and "\\Gamma" not in reader.usage.alone:
             function = scripted(leaf("function", "Gamma", item.span), None, *use.sups)
             return apply_function(reader, function, bracket, env)
-        spectral = SPECTRAL_FUNCTIONS.get(use.key().replace("{min}", "{\\min}"))
+        spectral = SPECTRAL_FUNCTIONS.get(use.key())
         if spectral:
             value = spectral(reader.value(bracket, env))
             return finish(reader, Found(value, (), use.sups), item, env)
@@ -234,8 +234,14 @@ class _Product:
             item = self.items[end]
             if scalar_function and derivatives.is_differential(self.reader, item, self.env):
                 break
-            if scalar_function and item.kind == "times":
-                place = self.between(position, end + 2)
+            # `\det X (X^{-1})^T` and `\cos x \cdot 2x` are often meant to stop early.
+            detached = item.kind == "times" or (sign.base.text == "det" and names.is_round(item))
+            if (
+                detached
+                and (scalar_function or sign.base.text == "det")
+                and item.text not in _LOOSE
+            ):
+                place = self.between(position, end + 1 + (item.kind == "times"))
                 what = (
                     f"a function of `{self.between(position + 1, end).tex}` or of the whole product"
                 )

@@ -106,6 +106,9 @@ class Reader:
                 raise error.at(node.span) from None
         return self._values[key][0]
 
+    def nodes_read(self) -> dict[Syntax, Node]:
+        return {written: node for (written, _), (node, _) in self._values.items()}
+
     def at(self, *operands: Syntax) -> None:
         """Say what is being combined, for the message if the shapes disagree."""
         self.graph.place = operands

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from mdx_checks import limits
-from mdx_checks.diagnostics import Diagnostic, MathError
+from mdx_checks.diagnostics import Diagnostic
 from mdx_checks.meaning.outline import Outline, outline
 from mdx_checks.meaning.plan import Plan, plan
 from mdx_checks.meaning.reader import Guess
@@ -32,6 +32,8 @@ def readings_of(problem: Problem, edited: Outline | None = None) -> list[Reading
         choices, reason = pending.pop(0)
         fitted = _best_kinds(scope, usage, problem.layout, Guess(choices))
         readings += [Reading(found, own or reason) for found, own in fitted]
+        if error := fitted[0].plan.error:
+            raise error
         settled = dict(choices)
         for key, fork in fitted[-1].plan.reader.forks.items():
             if key not in settled:
@@ -52,10 +54,7 @@ def _best_kinds(scope: Scope, usage: Usage, layout: Layout | None, guess: Guess)
     likely = {letter for letter in letters if usage.vectors.get(letter) == "likely"}
     subsets = (x for count in range(1, len(letters) + 1) for x in combinations(letters, count))
     for flipped in islice(subsets, _KIND_TRIALS):
-        try:
-            trial = plan(scope, usage, layout, guess._replace(flipped=frozenset(flipped)))
-        except MathError:
-            continue
+        trial = plan(scope, usage, layout, guess._replace(flipped=frozenset(flipped)))
         if likely.intersection(flipped):
             doubtful = doubtful or (None if trial.trouble else trial)
         elif trial.trouble < best.trouble and (not trial.trouble or not _has_errors(trial)):
@@ -71,4 +70,4 @@ def _best_kinds(scope: Scope, usage: Usage, layout: Layout | None, guess: Guess)
 
 
 def _has_errors(trial: Plan) -> bool:
-    return any(claim.error for claim in trial.claims)
+    return bool(trial.error) or any(claim.error for claim in trial.claims)

@@ -16,6 +16,7 @@ from mdx_checks.meaning.statement import (
     is_squared,
     subject_of,
 )
+from mdx_checks.operators.norms import SPECTRAL_FUNCTIONS
 
 Kind = Literal["set", "range", "value", "function", "signature", "inferred"]
 _BUILT_IN = frozenset((*names.CONSTANTS, *names.IDENTITIES, "\\Gamma", "\\delta"))
@@ -148,6 +149,18 @@ class Scope:
 
     def _is_new(self, use: Use) -> bool:
         key = use.key(use.sups[0] if use.sups else None)
+        # `f^{(2)}` and `h_w` are forms of the functions `f` and `h_θ`.
+        for other in self.declarations:
+            if other.is_function and other.subject.base == use.base:
+                label = other.subject.sub
+                if use.key() == other.key or (
+                    label
+                    and use.sub
+                    and label.kind == "name"
+                    and other.content
+                    and label.text in mentions(other.content)
+                ):
+                    return False
         if use.sub is None and not use.sups:
             return key not in self._used or self._only_labelled(use.base)
         return key not in self._used
@@ -181,7 +194,11 @@ class Scope:
             return self._ranged(link)
         if sign == "=":
             declaration = _definition(link, explicit=False)
-            if not declaration or self._may_be_entry(declaration.subject):
+            if (
+                not declaration
+                or declaration.key in SPECTRAL_FUNCTIONS
+                or self._may_be_entry(declaration.subject)
+            ):
                 return []
             subject = declaration.subject
             on_right = (subject.base if subject.sub is None else declaration.key) in mentions(
@@ -232,7 +249,12 @@ class Scope:
                 return []
             name = declaration.subject.base
             again = any(name in mentions(other.right) for other in chain)
-            if again or name in defined_elsewhere or name in _BUILT_IN:
+            if (
+                again
+                or name in defined_elsewhere
+                or name in _BUILT_IN
+                or declaration.key in SPECTRAL_FUNCTIONS
+            ):
                 return []
             found = [declaration]
         else:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from mdx_checks.latex.parser import is_transpose_sign
+from mdx_checks.latex.spellings import STATISTICAL_NAMES
 from mdx_checks.latex.statements import Link
 from mdx_checks.latex.syntax import Syntax
 from mdx_checks.meaning import names
@@ -17,7 +18,21 @@ Evidence = Literal["certain", "likely", "possible"]
 _STRENGTH = {"possible": 0, "likely": 1, "certain": 2}
 _USUAL_INDICES = frozenset(("i", "j", "k", LISTED))
 _USUAL_VECTORS = frozenset([r"x", r"y", r"z", r"u", r"v", r"w", r"b", r"\theta", r"\beta"])
-_USUAL_SCALARS = frozenset([r"c", r"k", r"s", r"t", r"\alpha", r"\gamma", r"\eta", r"\lambda", r"\sigma", r"\epsilon", r"\tau"])
+_USUAL_SCALARS = frozenset(
+    [
+        r"c",
+        r"k",
+        r"s",
+        r"t",
+        r"\alpha",
+        r"\gamma",
+        r"\eta",
+        r"\lambda",
+        r"\sigma",
+        r"\epsilon",
+        r"\tau",
+    ]
+)
 INTEGER_SETS = frozenset(("\\mathbb{N}", "\\mathbb{Z}", "\\mathbf{N}", "\\mathbf{Z}"))
 
 
@@ -179,7 +194,7 @@ class Usage:
         if sub.kind != "empty" and not base.is_bracket("\\|", "\\langle"):
             self._picked.update(letters_in(sub))
             self.free_indices.update(set(letters_in(sub)) - bound)
-        if base.tex == "(- 1)" or (base.kind in ("matrix", "bracket") and _has_capital(base)):
+        if base.tex == "(-1)" or (base.kind in ("matrix", "bracket") and _has_capital(base)):
             self._exponents(sups, bound)
 
     def _exponents(self, sups: list[Syntax] | tuple[Syntax, ...], bound: frozenset[str]) -> None:
@@ -229,7 +244,8 @@ class Usage:
             elif use and following and use.base == "d" and following.kind != "times":
                 self.bare.add("d")
             elif use and following and following.base.is_bracket("(", "["):
-                self._name(use, bound, parameters, dotted, called=following.base.is_bracket("("))
+                called = following.base.is_bracket("(") or use.base in STATISTICAL_NAMES
+                self._name(use, bound, parameters, dotted, called)
                 self.calls.setdefault(use.base, following.base)
                 for part in _values_in(factor):
                     self._visit(part, bound, parameters, dotted)
@@ -310,8 +326,7 @@ class Usage:
             and not any(
                 part.kind == "function"
                 or part.is_bracket("|", "\\|")
-                or (names.is_transposed(part)
-                and not names.is_capital(part.base.text))
+                or (names.is_transposed(part) and not names.is_capital(part.base.text))
                 for part in factor.walk()
             )
         )
@@ -348,7 +363,9 @@ class Usage:
                     self.sizes.add(key)
         for key in list(self.sizes):
             declaration = self.declared.get(key)
-            if (declaration and declaration.kind not in ("range", "set")) or (declaration and declaration.content and not _may_count(declaration.content)):
+            if (declaration and declaration.kind not in ("range", "set")) or (
+                declaration and declaration.content and not _may_count(declaration.content)
+            ):
                 self.sizes.remove(key)
         self.sizes -= self.free_indices & _USUAL_INDICES - self._counts - set(self.declared) - {"k"}
 

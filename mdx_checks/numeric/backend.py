@@ -21,7 +21,7 @@ class Backend(Protocol):
     @property
     def undefined(self) -> Any: ...
 
-    def number(self, value: Fraction | str) -> Any:
+    def number(self, value: Fraction | int | str) -> Any:
         """A rational, or one of `"pi"`, `"e"` and `"i"`."""
 
     def lift(self, doubles: Array) -> Array: ...
@@ -31,8 +31,14 @@ class Backend(Protocol):
     def map(self, fast: Kernel, exact: Kernel, x: Array) -> Array:
         """Entry by entry: `fast` takes an array of doubles, `exact` one ball."""
 
+    def is_defined(self, a: Array) -> Array:
+        """For each matrix, with its two axes kept."""
+
     def sign(self, x: Array) -> Array:
         """Doubles -1, 0, 1 or NaN, for real `x`."""
+
+    def greatest(self, x: Array, axis: int) -> Array:
+        """Of real `x`, keeping the axis."""
 
     def divide(self, a: Array, b: Array) -> Array: ...
 
@@ -48,11 +54,14 @@ class Backend(Protocol):
 
     def rank(self, a: Array) -> Array: ...
 
+    def if_hermitian(self, a: Array) -> Array:
+        """Undefined for any other matrix."""
+
     def eigenvalues(self, a: Array) -> Array:
         """A column in ascending order, for Hermitian `a`."""
 
     def eigenspace(self, a: Array, which: int) -> Array:
-        """The projector onto the eigenvector of Hermitian `a`'s lowest (0) or highest (-1) value."""
+        """The projector for the lowest (0) or highest (-1) eigenvalue of Hermitian `a`."""
 
     def hermitian_power(self, a: Array, exponent: Array) -> Array:
         """For positive semidefinite `a`."""

@@ -57,6 +57,20 @@ def _array(matrix: Any) -> Array:
     return entries.reshape(matrix.nrows(), matrix.ncols())
 
 
+def principal_sums(a: Array) -> Array:
+    """The sums of the principal minors of each order, as a column.
+
+    For a Hermitian matrix the least of their signs is that of the lowest eigenvalue, or one is
+    negative if that is. They cost far less than eigenvalues.
+    """
+
+    def sums(matrix: Array) -> Array:
+        coefficients = _matrix(matrix).charpoly().coeffs()[-2::-1]
+        return np.array([[x if order % 2 else -x] for order, x in enumerate(coefficients)])
+
+    return _per_matrix(sums, a, a.shape[-1], 1)
+
+
 def _per_matrix(kernel: Callable[[Array], Any], a: Array, rows: int, columns: int) -> Array:
     """Apply `kernel` to each defined matrix of a stack. It returns None where it is undefined."""
     stack = a.reshape(-1, *a.shape[-2:])
@@ -82,7 +96,7 @@ class Balls:
         with ctx.workprec(self.bits):
             yield self
 
-    def number(self, value: Fraction | str) -> Any:
+    def number(self, value: Fraction | int | str) -> Any:
         if isinstance(value, str):
             return {"pi": arb.pi, "e": arb.const_e, "i": lambda: acb(0, 1)}[value]()
         return arb(value.numerator) / value.denominator
@@ -108,6 +122,11 @@ class Balls:
     def map(self, fast: Kernel, exact: Kernel, x: Array) -> Array:
         return each(exact, x)
 
+    def is_defined(self, a: Array) -> Array:
+        finite = each(lambda ball: ball.is_finite(), a).astype(bool)
+        defined: Array = finite.all(axis=(-2, -1), keepdims=True)
+        return defined
+
     def _sign(self, ball: Any) -> float:
         ball = ball.real
         if ball > 0:
@@ -118,6 +137,12 @@ class Balls:
 
     def sign(self, x: Array) -> Array:
         return each(self._sign, x).astype(float)
+
+    def greatest(self, x: Array, axis: int) -> Array:
+        best: Array = np.frompyfunc(lambda a, b: a.real.max(b.real), 2, 1).reduce(
+            x, axis=axis, keepdims=True
+        )
+        return best
 
     def divide(self, a: Array, b: Array) -> Array:
         quotient: Array = a / b
@@ -185,6 +210,10 @@ class Balls:
 
         return _per_matrix(count, a, 1, 1)
 
+    def if_hermitian(self, a: Array) -> Array:
+        skew = self.sign(abs(a - self.conjugate(a).swapaxes(-1, -2)))
+        return np.where((skew == 0).all(axis=(-2, -1), keepdims=True), a, NAN)
+
     def _eigen(self, a: Array) -> tuple[Array, Array, Any]:
         """Ascending eigenvalues, orthonormal eigenvectors, and a bound on the values' error.
 
@@ -223,7 +252,9 @@ class Balls:
         def raise_(matrix: Array) -> Array:
             values, vectors, blur = self._eigen(matrix)
             powers = self.power(values, exponent.ravel()[:1])
-            slack = root(blur) * sum(abs(power) for power in powers)
+            # A power is not Lipschitz at zero, so there the error is that of the power itself.
+            slope = sum(abs(power / value) for power, value in zip(powers, values, strict=True))
+            slack = 16 * blur * slope if slope.is_finite() else self._power(blur, exponent.flat[0])
             return self._like(vectors * powers @ self.conjugate(vectors).T + slack, matrix)
 
         return _per_matrix(raise_, a, *a.shape[-2:])

@@ -29,10 +29,13 @@ class Doubles:
     cost = 1.0
     undefined = math.nan
 
-    def number(self, value: Fraction | str) -> Any:
+    def number(self, value: Fraction | int | str) -> Any:
         if isinstance(value, str):
             return _NAMED[value]
-        return float(value) if abs(value) < 10**308 else math.nan
+        try:
+            return value.numerator / value.denominator
+        except OverflowError:
+            return math.nan
 
     def lift(self, doubles: Array) -> Array:
         return doubles
@@ -44,12 +47,20 @@ class Doubles:
         result: Array = fast(x)
         return result
 
+    def is_defined(self, a: Array) -> Array:
+        defined: Array = np.logical_and.reduce(np.isfinite(a), axis=(-2, -1), keepdims=True)
+        return defined
+
     def sign(self, x: Array) -> Array:
         signs: Array = np.sign(x.real)
         return signs
 
+    def greatest(self, x: Array, axis: int) -> Array:
+        best: Array = x.real.max(axis=axis, keepdims=True)
+        return best
+
     def divide(self, a: Array, b: Array) -> Array:
-        quotient: Array = a / np.where(b == 0, math.nan, b)
+        quotient: Array = a / (b if b.all() else np.where(b == 0, math.nan, b))
         return quotient
 
     def power(self, a: Array, b: Array) -> Array:
@@ -82,6 +93,10 @@ class Doubles:
         values = np.linalg.svd(a, compute_uv=False)
         rank: Array = (values > _NEGLIGIBLE * values[..., :1]).sum(-1)[..., None, None] + poison
         return rank
+
+    def if_hermitian(self, a: Array) -> Array:
+        skew = largest(a - a.conj().swapaxes(-1, -2))
+        return np.where(skew <= _NEGLIGIBLE * largest(a), a, math.nan)
 
     def eigenvalues(self, a: Array) -> Array:
         a, poison = _finite(a)

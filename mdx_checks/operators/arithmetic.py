@@ -31,12 +31,11 @@ def _choose(run: Run, node: Node, condition: Array, a: Array, b: Array) -> Array
 
 def _test(run: Run, node: Node, x: Array) -> Array:
     sign = run.backend.sign(x)
-    return run.backend.lift(np.isin(sign, node.param) + 0.0 * sign)
+    return run.backend.lift(sum((sign == wanted for wanted in node.param), 0.0 * sign))
 
 
 def _where_defined(run: Run, node: Node, x: Array, other: Array) -> Array:
-    sign = run.backend.sign(abs(other) + 1).min(axis=(-2, -1), keepdims=True)
-    return np.where(sign > 0, x, run.backend.undefined)
+    return np.where(run.backend.is_defined(other), x, run.backend.undefined)
 
 
 ADD = Operator(
@@ -85,6 +84,7 @@ TEST = Operator(
     tangents=(lambda out, da, a: flat_but_for_jumps(da, a),),
     example=r"\mathbb{1}(x > 0) + \mathbb{1}(x \le 0) = 1",
     real=True,
+    jumps=True,
 )
 CHOOSE: Operator = Operator(
     "choose",
@@ -96,6 +96,14 @@ CHOOSE: Operator = Operator(
         lambda out, db, c, a, b: CHOOSE(c, zeros_like(a), db),
     ),
     example=r"|x| = \begin{cases} x & x > 0 \\ -x & \text{otherwise} \end{cases}",
+)
+# The second operand, but undefined where the first is zero.
+ONLY_IF: Operator = Operator(
+    "only if",
+    shape=scaled_shape,
+    value=lambda run, node, condition, a: run.backend.divide(a, condition),
+    tangents=(None, lambda out, da, condition, a: ONLY_IF(condition, da)),
+    example=r"\frac{d}{dt} (t A)^k = k t^{k - 1} A^k",
 )
 # The first operand, wherever the second has a value.
 WHERE_DEFINED = Operator(
@@ -151,8 +159,3 @@ def test(a: Node, *signs: int) -> Node:
 
 def all_of(conditions: list[Node]) -> Node:
     return reduce(TIMES, conditions)
-
-
-def only_if(condition: Node, a: Node) -> Node:
-    """Undefined where `condition` is zero."""
-    return DIVIDE(a, condition)

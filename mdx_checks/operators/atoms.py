@@ -27,7 +27,7 @@ CONSTANT = Operator(
 SIZE = Operator(
     "size",
     shape=lambda fit: SCALAR,
-    value=lambda run, node: run.scalar(run.backend.number(Fraction(run.size(node.param)))),
+    value=lambda run, node: run.scalar(run.backend.number(run.size(node.param))),
     tangents=(),
     example=r"\operatorname{tr} I_n = n",
 )

@@ -20,6 +20,10 @@ DERIVATIVES = frozenset(("nabla", "partial"))
 SPELLINGS = {
     **{spelling: name for name, record in FUNCTIONS.items() for spelling in record.spellings},
     **{name: name for name in BINDERS | DERIVATIVES},
+    # An optimum must be attained to be found, and then it is the supremum too.
+    **{"sup": "max", "inf": "min"},
 }
 # Typed without a backslash, these are more likely to be products of letters.
-NEVER_BARE = frozenset(("Re", "Im", "rk", "tg", "sum", "prod", "asin", "acos", "atan", "inv"))
+NEVER_BARE = frozenset(
+    ("Re", "Im", "rk", "tg", "sum", "prod", "asin", "acos", "atan", "inv", "sup", "inf")
+)

@@ -40,6 +40,8 @@ def _function(
     *,
     real: bool = False,
     grows: bool = False,
+    jumps: bool = False,
+    saturation: Callable[[float], float] | None = None,
 ) -> Operator:
     kernel = methodcaller(exact) if isinstance(exact, str) else exact
     return Operator(
@@ -51,6 +53,8 @@ def _function(
         spellings=tuple(spellings.split()),
         real=real,
         grows=grows,
+        jumps=jumps,
+        saturation=saturation,
     )
 
 
@@ -64,6 +68,18 @@ def _through_balls(kernel: Kernel) -> Kernel:
             return balls.each(lambda entry: number(kernel(ball(entry))), x).astype(number)
 
     return fast
+
+
+def _from_math(kernel: Callable[[float], float], method: str) -> Kernel:
+    of_complex = _through_balls(methodcaller(method))
+    return lambda x: of_complex(x) if x.dtype.kind == "c" else balls.each(kernel, x).astype(float)
+
+
+def _gamma(x: float) -> float:
+    try:
+        return math.gamma(x)
+    except (ValueError, OverflowError):
+        return math.nan
 
 
 def _floor(x: Any) -> Any:
@@ -146,7 +162,7 @@ TANH = _function(
     "tanh",
     lambda y, dx, x: DIVIDE(dx, square(COSH(x))),
     r"\tanh x = \frac{\sinh x}{\cosh x}",
-    grows=True,
+    saturation=lambda x: 3 * x,
 )
 ARCSIN = _function(
     "arcsin asin",
@@ -192,17 +208,17 @@ ARTANH = _function(
 )
 ERF = _function(
     "erf",
-    _through_balls(methodcaller("erf")),
+    _from_math(math.erf, "erf"),
     "erf",
     lambda y, dx, x: TIMES(
         DIVIDE(scale(2, EXP(NEGATE(square(x)))), SQRT(constant(x.graph, "pi"))), dx
     ),
     r"\operatorname{erf}(-x) = -\operatorname{erf}(x)",
-    grows=True,
+    saturation=lambda x: 1.5 * x * x,
 )
 GAMMA = _function(
     "Gamma",
-    _through_balls(methodcaller("gamma")),
+    _from_math(_gamma, "gamma"),
     "gamma",
     lambda y, dx, x: TIMES(TIMES(y, POLYGAMMA(x, param=0)), dx),
     r"\Gamma(x + 1) = x \Gamma(x)",
@@ -253,6 +269,7 @@ FLOOR = _function(
     _floor,
     lambda y, dx, x: flat_but_for_jumps(dx, subtract(x, y)),
     r"\lfloor x + 1 \rfloor = \lfloor x \rfloor + 1",
+    jumps=True,
     real=True,
 )
 

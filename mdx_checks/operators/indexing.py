@@ -1,5 +1,7 @@
 """Indices, and what runs over them or picks with them."""
 
+import math
+
 import numpy as np
 
 from mdx_checks import limits
@@ -14,32 +16,32 @@ from mdx_checks.operators.arithmetic import (
     CHOOSE,
     DIVIDE,
     NEGATE,
+    ONLY_IF,
     TIMES,
-    only_if,
     scalar_shape,
     shift,
     subtract,
     test,
 )
-from mdx_checks.operators.atoms import NAMED, SIZE, constant, rational, size, zeros_like
+from mdx_checks.operators.atoms import CONSTANT, NAMED, SIZE, constant, rational, size, zeros_like
 
 
 def _range(run: Run, node: Node, low: Array, high: Array) -> Array:
     lows, highs = run.wholes(low), run.wholes(high)
-    if np.isnan(lows).any() or np.isnan(highs).any():
+    first, last = (
+        (lows.item(), highs.item()) if lows.size == highs.size == 1 else (lows.min(), highs.max())
+    )
+    if math.isnan(first + last):
         raise MathError("unsupported", "the limits of an index must be whole numbers")
-    first, last = lows.min(), highs.max()
     if last - first >= limits.TERMS:
         raise limits.exceeded("the number of terms", limits.TERMS)
+    if lows.size == highs.size == 1 and first <= last:
+        run.spans[node] = (int(first), int(last))
     # An empty range keeps one value, which every use masks.
     values = np.arange(first, max(first, last) + 1)
-    return run.backend.lift(values.reshape(_along(run, node, len(values))))
-
-
-def _along(run: Run, index: Node, length: int) -> list[int]:
     shape = [1] * run.ndim
-    shape[run.axes[index]] = length
-    return shape
+    shape[run.axes[node]] = len(values)
+    return run.backend.lift(values.reshape(shape))
 
 
 def _within(run: Run, index: Node, condition: Array) -> Array:
@@ -49,35 +51,61 @@ def _within(run: Run, index: Node, condition: Array) -> Array:
     return inside
 
 
+def _runs_plainly(run: Run, node: Node) -> bool:
+    """Whether every value along the index's axis counts, and the body has a term for each."""
+    index, condition, body = node.args
+    return (
+        index in run.spans
+        and condition.op is CONSTANT
+        and run.values[body].shape[run.axes[index]] == run.values[index].size
+    )
+
+
 def _fold(run: Run, node: Node, condition: Array, body: Array, fold: np.ufunc) -> Array:
     index = node.args[0]
-    neutral = run.backend.lift(np.array([float(fold.identity)]))
-    terms = np.where(_within(run, index, condition), body, neutral)
-    result: Array = fold.reduce(terms, axis=run.axes[index], keepdims=True)
-    return result + 0 * condition.sum(axis=run.axes[index], keepdims=True)
+    if not _runs_plainly(run, node):
+        neutral = run.backend.lift(np.array([float(fold.identity)]))
+        body = np.where(_within(run, index, condition), body, neutral) + 0 * condition
+    result: Array = fold.reduce(body, axis=run.axes[index], keepdims=True)
+    return result
 
 
 def _greatest(run: Run, node: Node, at: Array, condition: Array, body: Array) -> Array:
-    axis, backend = run.axes[node.args[0]], run.backend
+    axis = run.axes[node.args[0]]
+    if _runs_plainly(run, node):
+        return run.backend.greatest(body, axis)
     inside, body = np.broadcast_arrays(_within(run, node.args[0], condition), body)
-    best, seen = np.take(body, [0], axis), np.take(inside, [0], axis)
-    for position in range(1, body.shape[axis]):
-        term, counts = np.take(body, [position], axis), np.take(inside, [position], axis)
-        sign = backend.sign(term - best)
-        better = np.where(sign > 0, term, np.where(sign <= 0, best, backend.undefined))
-        best, seen = np.where(counts, np.where(seen, better, term), best), seen | counts
-    return np.where(seen, best, backend.undefined)
+    first = np.take_along_axis(body, inside.argmax(axis=axis, keepdims=True), axis)
+    best = run.backend.greatest(np.where(inside, body, first), axis)
+    return np.where(inside.any(axis=axis, keepdims=True), best, run.backend.undefined)
 
 
 def _greatest_tangent(out: Node, d: Node, index: Node, condition: Node, body: Node) -> Node:
     attains = TIMES(condition, test(subtract(body, out), 0))
     unique = test(shift(SUM(index, attains, constant(out.graph, 1)), -1), 0)
-    return only_if(unique, SUM(index, attains, d))
+    return ONLY_IF(unique, SUM(index, attains, d))
+
+
+def _view(run: Run, node: Node, blocks: Array) -> Array | None:
+    """The usual pick, by bare indices that stay in range, only moves axes."""
+    if node.args[1] is node.args[2] and node.args[1].indices:
+        return None
+    for at, grid_axis in zip(node.args[1:], (-4, -2), strict=True):
+        if at.op is CONSTANT and at.param == 1 and blocks.shape[grid_axis] == 1:
+            continue
+        first, last = run.spans.get(at, (0, 0))
+        if first < 1 or last > blocks.shape[grid_axis] or blocks.shape[run.axes[at] - 2] > 1:
+            return None
+        blocks = blocks.swapaxes(grid_axis, -1)[..., first - 1 : last].swapaxes(grid_axis, -1)
+        blocks = blocks.swapaxes(grid_axis, run.axes[at] - 2)
+    return blocks[..., 0, :, 0, :]
 
 
 def _pick(run: Run, node: Node, a: Array, row: Array, column: Array) -> Array:
     height, width = run.size.shape(node.shape)
     blocks = a.reshape(*a.shape[:-2], a.shape[-2] // height, height, a.shape[-1] // width, width)
+    if (view := _view(run, node, blocks)) is not None:
+        return view
     rows, columns = run.wholes(row)[..., 0, 0] - 1, run.wholes(column)[..., 0, 0] - 1
     inside = (rows >= 0) & (rows < blocks.shape[-4]) & (columns >= 0) & (columns < blocks.shape[-2])
     rows, columns = (np.where(inside, at, 0).astype(np.intp) for at in (rows, columns))

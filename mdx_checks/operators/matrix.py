@@ -12,9 +12,9 @@ from mdx_checks.numeric.backend import Array
 from mdx_checks.operators.arithmetic import (
     ADD,
     NEGATE,
+    ONLY_IF,
     TIMES,
     negate,
-    only_if,
     shift,
     subtract,
     test,
@@ -74,12 +74,14 @@ def _adjugate(run: Run, node: Node, a: Array) -> Array:
 def _matrix_power(run: Run, node: Node, a: Array, exponent: Array) -> Array:
     wholes = run.wholes(exponent)
     base = np.where(wholes < 0, run.backend.inverse(a), a) if (wholes < 0).any() else a
-    left = np.where(np.abs(wholes) < 2**53, np.abs(wholes), 0).astype(np.int64)
-    result = run.matrix(np.eye(a.shape[-1])) + 0 * base
-    while left.any():
-        result = np.where(left & 1, result @ base, result)
-        left, base = left >> 1, base @ base
-    return np.where(np.abs(wholes) < 2**53, result, run.backend.undefined)
+    feasible = np.abs(wholes) < 2**53
+    left = np.where(feasible, np.abs(wholes), 0).astype(np.int64)
+    result = np.where(left & 1, base, run.matrix(np.eye(a.shape[-1])) + 0 * base)
+    while (left := left >> 1).any():
+        base = base @ base
+        if (left & 1).any():
+            result = np.where(left & 1, result @ base, result)
+    return np.where(feasible, result, run.backend.undefined)
 
 
 def _matrix_power_tangent(out: Node, da: Node, a: Node, exponent: Node) -> Node:
@@ -87,7 +89,7 @@ def _matrix_power_tangent(out: Node, da: Node, a: Node, exponent: Node) -> Node:
     last = shift(exponent, -1)
     before = index("", constant(a.graph, 0), last)
     term = chain(MATRIX_POWER(a, before), da, MATRIX_POWER(a, subtract(last, before)))
-    return only_if(test(exponent, 0, 1), total(before, term))
+    return ONLY_IF(test(exponent, 0, 1), total(before, term))
 
 
 def _adjugate_tangent(out: Node, da: Node, a: Node) -> Node:
@@ -104,7 +106,7 @@ def _pseudo_inverse_tangent(out: Node, da: Node, a: Node) -> Node:
         chain(out, adjoint(out), adjoint(da), left),
         chain(right, adjoint(da), adjoint(out), out),
     )
-    return only_if(_has_full_rank(a), subtract(ADD(*turned), chain(out, da, out)))
+    return ONLY_IF(_has_full_rank(a), subtract(ADD(*turned), chain(out, da, out)))
 
 
 def _has_full_rank(a: Node) -> Node:
@@ -165,14 +167,16 @@ PSEUDO_INVERSE = Operator(
     tangents=(_pseudo_inverse_tangent,),
     example="A A^+ A = A",
     spellings=("pinv",),
+    jumps=True,
 )
 RANK = Operator(
     "rank",
     shape=lambda fit, a: SCALAR,
     value=lambda run, node, a: run.backend.rank(a),
-    tangents=(lambda out, da, a: only_if(_has_full_rank(a), zeros_like(out)),),
+    tangents=(lambda out, da, a: ONLY_IF(_has_full_rank(a), zeros_like(out)),),
     example=r"\operatorname{rank}(A^T A) = \operatorname{rank} A",
     spellings=("rank", "Rank", "rk"),
+    jumps=True,
     real=True,
 )
 MATRIX_POWER: Operator = Operator(

@@ -4,13 +4,11 @@ from fractions import Fraction
 
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph.dims import ONE, SCALAR
-from mdx_checks.graph.node import Node, Operator
+from mdx_checks.graph.node import Fit, Node, Operator
 from mdx_checks.operators.arithmetic import (
     ADD,
     HADAMARD,
-    only_if,
     scale,
-    subtract,
     test,
 )
 from mdx_checks.operators.atoms import constant, filled, rational
@@ -49,14 +47,17 @@ HERMITIAN_POWER = Operator(
 )
 
 
+IF_HERMITIAN: Operator = Operator(
+    "if Hermitian",
+    shape=Fit.square,
+    value=lambda run, node, a: run.backend.if_hermitian(a),
+    tangents=(lambda out, da, a: hermitian_part(da),),
+    example=r"\lambda_{\min}(A + A^T) \le 2 A_{11}",
+)
+
+
 def hermitian_part(a: Node) -> Node:
     return scale(Fraction(1, 2), ADD(a, adjoint(a)))
-
-
-def if_hermitian(a: Node) -> Node:
-    """Undefined for any other matrix. Doubles are allowed their rounding; balls have none."""
-    skew = scale(10**12, TOTAL(ABS(subtract(a, adjoint(a)))))
-    return only_if(test(subtract(skew, TOTAL(ABS(a))), -1, 0), hermitian_part(a))
 
 
 def inner(a: Node, b: Node) -> Node:
@@ -123,10 +124,14 @@ def weighted_norm(a: Node, weight: Node) -> Node:
 
 SPECTRAL_FUNCTIONS = {
     r"\lambda_{\max}": Composite(
-        (), lambda a: EXTREME_EIGENVALUE(if_hermitian(a), param=-1), r"\lambda_{\max}(I_n) = 1"
+        (),
+        lambda a: EXTREME_EIGENVALUE(IF_HERMITIAN(a), param=-1),
+        r"\lambda_{\max}(A + A^T) = -\lambda_{\min}(-A - A^T)",
     ),
     r"\lambda_{\min}": Composite(
-        (), lambda a: EXTREME_EIGENVALUE(if_hermitian(a), param=0), r"\lambda_{\min}(A^T A) \ge 0"
+        (),
+        lambda a: EXTREME_EIGENVALUE(IF_HERMITIAN(a), param=0),
+        r"\lambda_{\min}(A + A^T) \le \lambda_{\max}(A + A^T)",
     ),
     r"\sigma_{\max}": Composite(
         (), lambda a: induced_norm(a, constant(a.graph, 2)), r"\sigma_{\max}(A) \le \|A\|_F"

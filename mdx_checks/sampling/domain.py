@@ -17,7 +17,7 @@ from mdx_checks.numeric.balls import Balls
 from mdx_checks.numeric.doubles import DOUBLES
 from mdx_checks.operators import atoms
 from mdx_checks.sampling import draws, sizes
-from mdx_checks.sampling.equations import Solver, is_smooth, residuals_of
+from mdx_checks.sampling.equations import Effort, Solver, is_smooth, residuals_of
 from mdx_checks.sampling.measure import Truth, decide, is_met
 from mdx_checks.sampling.optima import Optimiser
 from mdx_checks.sampling.structures import Assumptions, SizeRule
@@ -98,6 +98,7 @@ class Domain:
         seed: int,
         budget: limits.Budget,
         rules: Sequence[SizeRule] = (),
+        compared: Iterable[Dim] = (),
     ) -> None:
         graph = self.graph = assumptions.graph
         self.assumptions, self.relations, self.seed, self.budget = (
@@ -124,13 +125,15 @@ class Domain:
         inputs = [
             node for node in self.nodes if node.op is atoms.INPUT and node not in graph.recipes
         ]
-        self.inputs = list(dict.fromkeys(inputs + (self.solver.inputs if self.solver else [])))
+        found = {*inputs, *(self.solver.inputs if self.solver else ())}
+        self.inputs = sorted(found, key=lambda node: node.number)
         self.is_searched = solved or bool(self.optimisers)
-        self._settle_sizes(rules)
+        self._settle_sizes(rules, compared)
         scalars = all(node.is_scalar for node in self.inputs) and not self.letters
         self.batch = 1 if not self.inputs else draws.BATCH * (6 if scalars else 1)
+        self._starts_only = self.is_searched and not (scalars and not self.optimisers)
         if self.is_searched:
-            self.batch = 48 if scalars and not self.optimisers else draws.BATCH // 2
+            self.batch = draws.BATCH * (1 if self._starts_only else 2)
         self._programs: dict[tuple[Node, ...], Program] = {}
 
     def _solver(self, relations: list[Relation]) -> Solver | None:
@@ -148,23 +151,25 @@ class Domain:
                 self._solved.remove(relation)
         if not self._solved:
             return None
-        parts = [residuals_of(relation) for relation in self._solved]
-        return Solver(
-            self.graph,
-            [x for exact, _ in parts for x in exact],
-            [x for _, hinges in parts for x in hinges],
-            self.budget,
-        )
+        key = tuple(self._solved)
+        if key not in self.assumptions.solvers:
+            exact, hinges = (
+                [x for part in parts for x in part]
+                for parts in zip(*map(residuals_of, key), strict=True)
+            )
+            self.assumptions.solvers[key] = Solver(self.graph, exact, hinges, self.budget)
+        solver: Solver = self.assumptions.solvers[key]
+        return solver
 
     def _optima(self) -> list[Node]:
         """An optimum that another's objective uses comes first."""
         found = [node for node in self.nodes if node in self.graph.optima]
         return sorted(found, key=list(self.graph.optima).index)
 
-    def _settle_sizes(self, extra: Sequence[SizeRule]) -> None:
+    def _settle_sizes(self, extra: Sequence[SizeRule], compared: Iterable[Dim]) -> None:
         graph = self.graph
         resolve = graph.sizes.resolve
-        names = letters_in(graph, _dims_in(graph, self.nodes))
+        names = letters_in(graph, [*_dims_in(graph, self.nodes), *compared])
         waiting = [SizeRule(sign, resolve(dim)) for sign, dim in (*self.assumptions.rules, *extra)]
         self.rules = []
         while joining := [
@@ -203,23 +208,44 @@ class Domain:
         return self._programs[key]
 
     def draw(self, size: Extents, turn: int) -> Point:
-        return draws.draw(
-            self.inputs, size, 1000 * self.seed + 2 * (turn % 3 if turn < 100 else turn), self.batch
+        stream = 1000 * self.seed + 2 * (turn % 2 if turn < 100 else turn)
+        point = draws.draw(self.inputs, size, stream, self.batch)
+        return (
+            draws.take(point, [*draws.STARTS[0], *draws.STARTS[1 + turn % 3]])
+            if self._starts_only
+            else point
         )
 
-    def settle(self, size: Extents, start: Point, turn: int = 0) -> Sample:
-        """Move drawn points onto the hypotheses."""
+    def settle(
+        self, size: Extents, start: Point, turn: int | None = 0, effort: Effort = Effort.THOROUGH
+    ) -> Sample:
+        """Move drawn points onto the hypotheses. With no `turn`, by the shortest way."""
         points = len(next(iter(start.values()))) if start else 1
         sample = Sample(size, start, np.ones(points, bool), np.ones(points, bool))
         if self.solver:
-            sample = Sample(size, *self.solver.solve(size, start, turn))
+            sample = Sample(size, *self.solver.solve(size, start, turn, effort))
         for optimiser in self.optimisers:
-            found = optimiser.minimise(size, sample.point, self.seed + turn)
+            found = optimiser.minimise(size, sample.point, self.seed + (turn or 0))
             usable = sample.usable & np.isfinite(found).all(axis=(1, 2))
             sample = sample._replace(
                 point=sample.point | {optimiser.variable: found}, usable=usable
             )
         return sample
+
+    def sample(self, size: Extents, turn: int, effort: Effort) -> Sample:
+        """Drawn and settled. Trials under the same hypotheses share the solving."""
+        key = (
+            *self.relations,
+            *self.inputs,
+            *((x.name, size.letters[x.name]) for x in self.letters),
+            turn,
+        )
+        if not self.is_searched:
+            return self.settle(size, self.draw(size, turn))
+        if key not in self.assumptions.samples:
+            self.assumptions.samples[key] = self.settle(size, self.draw(size, turn), turn, effort)
+        sample: Sample = self.assumptions.samples[key]
+        return sample._replace(size=size)
 
     def evaluate(self, sample: Sample, roots: Sequence[Node]) -> tuple[Run, Array]:
         """In doubles. Also returns which points meet the hypotheses."""

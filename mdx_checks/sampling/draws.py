@@ -24,7 +24,7 @@ def _eye(x: Array) -> Array:
     return np.broadcast_to(np.eye(*x.shape[1:]), x.shape)
 
 
-# The first few are the ordinary ones; a solver starts from the first half only.
+# The first `ORDINARY` ones are the least likely to trouble a formula.
 _PATTERNS: tuple[Pattern, ...] = (
     lambda own, shared, number: own,
     lambda own, shared, number: own,
@@ -61,6 +61,16 @@ _PATTERNS: tuple[Pattern, ...] = (
 )
 BATCH = len(_PATTERNS)
 ORDINARY = 6
+# Points in general position. The others can refute a formula, but alone they are no evidence.
+GENERIC = np.isin(np.arange(BATCH), (0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 15, 26, 27, 28, 29, 30, 31))
+FAR = (7, 10, 11, 15, 28, 30, 31)
+# A solver takes the first of these, and each of the others in turn.
+STARTS = (
+    (0, 1, 2, 3, 5, 6, 7, 22),
+    (4, 8, 9, 10, 11, 12, 13, 14),
+    (4, 9, 11, 15, 16, 17, 18, 21),
+    (4, 9, 13, 19, 23, 25, 27, 28),
+)
 SMALL_BATCH = 40
 
 
@@ -110,7 +120,7 @@ def _cut(node: Node, size: Extents, source: Callable[[int, int], Array], points:
     )
     drawn = source(max(rows, edges[0]), max(columns, edges[1]))[:points, :rows, :columns]
     choices = node.param.choices
-    return np.floor(np.abs(drawn) * 7.3 + (drawn < 0)) % choices if choices else drawn
+    return np.floor(np.abs(drawn) * 2.7 + (drawn < 0)) % choices if choices else drawn
 
 
 def draw(inputs: Sequence[Node], size: Extents, seed: int, points: int) -> Point:
@@ -140,10 +150,21 @@ def near(point: Point, landmarks: Sequence[float], seed: int) -> Point:
         forms = np.stack(
             [marks + 0 * wobble, marks + wobble, marks * np.exp(wobble), marks**2 * np.exp(wobble)]
         )
-        moved[node] = (
-            array if node.param.choices else forms[np.arange(len(array)) % 4, np.arange(len(array))]
-        )
+        rows = np.arange(len(array))
+        # Only the places of awkward points go to the numbers themselves.
+        form = np.where(GENERIC[rows % BATCH], 1 + rows % 3, 0)
+        moved[node] = array if node.param.choices else forms[form, rows]
     return moved
+
+
+def far(point: Point) -> Point:
+    """Ordinary points, moved many orders of magnitude in and out."""
+    scales = np.repeat(10.0 ** np.array([6, -6, 12, -12, 30, -30, 100, -100]), 2)[:, None, None]
+    signs = np.tile([1, -1], 8)[:, None, None]
+    return {
+        node: array[np.arange(16) % ORDINARY] if node.param.choices else array[:1] * scales * signs
+        for node, array in point.items()
+    }
 
 
 def take(point: Point, rows: Array | Sequence[int]) -> Point:

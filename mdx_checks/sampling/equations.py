@@ -4,6 +4,7 @@ Each start moves its own choice of symbols. Moving only `x`, or only `y`, finds 
 `xy = 0`; moving all of them finds a singular `A` with `Ax = 0`.
 """
 
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,20 @@ from mdx_checks.sampling.draws import take
 from mdx_checks.sampling.system import System, flatten, magnitudes, row_scales, unflatten, widths
 
 _ROUNDS = 48
+# The name of the input that says how far inside an inequality a stray point is put.
+ROOM = "room"
+
+
+class Effort(IntEnum):
+    """How many rounds the slow starts get, once enough others have arrived.
+
+    Starts that move only what the equations are linear in arrive at once. The slow ones find the
+    other branches, which show at a few sizes as well as at all.
+    """
+
+    QUICK = 1
+    THOROUGH = 8
+    PATIENT = _ROUNDS
 
 
 class Solutions(NamedTuple):
@@ -51,7 +66,7 @@ def residuals_of(relation: Relation) -> tuple[list[Node], list[Node]]:
             exact = [subtract(gap, matrix.adjoint(gap))]
             gap = EXTREME_EIGENVALUE(hermitian_part(gap), param=0)
         gap = REAL(gap) if gap.complex else gap
-        room = spread(ABS(atoms.symbol(gap.graph, Symbol("room", "raw", SCALAR))), gap)
+        room = spread(ABS(atoms.symbol(gap.graph, Symbol(ROOM, "raw", SCALAR))), gap)
         hinges = [CHOOSE(test(gap, -1), subtract(gap, room), atoms.zeros_like(gap))]
     exact = [
         part
@@ -74,7 +89,7 @@ class Solver:
         self.inputs = [
             node for node in nodes if node.op is atoms.INPUT and node not in graph.recipes
         ]
-        self.unknowns = [x for x in self.inputs if not x.param.choices and x.param.name != "room"]
+        self.unknowns = [x for x in self.inputs if not x.param.choices and x.param.name != ROOM]
         self.system = (
             System(graph, exact + hinges, self.unknowns, budget) if self.unknowns else None
         )
@@ -93,18 +108,21 @@ class Solver:
         small = small if small.any() else everything
         self.masks = np.array([small, everything, *single[:2], everything, *single[2:], small])
 
-    def solve(self, size: Extents, start: Point, turn: int) -> Solutions:
-        """`turn` shifts which start moves which symbols."""
+    def solve(self, size: Extents, start: Point, turn: int | None, effort: Effort) -> Solutions:
+        """`turn` shifts which start moves which symbols; without one, every symbol moves."""
         points = len(next(iter(start.values()))) if start else 1
         if self.system is None:
             return Solutions(
                 start, np.ones(points, bool), np.ones(points, bool), np.zeros((points, 0), bool)
             )
         unknowns, counts = self.unknowns, widths(start, self.unknowns)
-        free = np.repeat(self.masks[(np.arange(points) + turn) % len(self.masks)], counts, axis=1)
+        which = (
+            np.ones(points, int) if turn is None else (np.arange(points) + turn) % len(self.masks)
+        )
+        free = np.repeat(self.masks[which], counts, axis=1)
         x, initial = flatten(start, unknowns), magnitudes(start, unknowns)
         floor = np.where(initial > 0, 1e-3 * initial, 1e-3)
-        found = self._iterate(size, start, x, free, floor)
+        found = self._iterate(size, start, x, free, floor, effort * (2 if x.shape[1] <= 3 else 1))
         point = unflatten(start, unknowns, x)
         final = magnitudes(point, unknowns)
         x[free & (np.abs(x) < 1e-10 * np.maximum(final, floor))] = 0.0
@@ -112,7 +130,9 @@ class Solver:
         solid = found & ~((final < 1e-3 * floor) & arrays).any(axis=1)
         return Solutions(unflatten(start, unknowns, x), found, solid, free)
 
-    def _iterate(self, size: Extents, start: Point, x: Array, free: Array, floor: Array) -> Array:
+    def _iterate(
+        self, size: Extents, start: Point, x: Array, free: Array, floor: Array, patience: int
+    ) -> Array:
         """Moves `x` in place, and returns which points arrived."""
         assert self.system is not None
         found = np.zeros(len(x), bool)
@@ -140,16 +160,16 @@ class Solver:
             last[live] = np.where(back, last[live], error)
             stalls[live] = np.where(error < 0.7 * best[live], 0, stalls[live] + 1)
             best[live] = np.fmin(best[live], error)
-            settled = (length < 1e-7) & ~back
+            settled = (length < 1e-6) & ~back
             found[live] = settled & small
             live = live[
                 ~(settled & (small | (length < 1e-11)))
                 & (stalls[live] < 5)
                 & ~(broken & (round_ == 0))
             ]
-            # A few slow starts are not worth more rounds once most have arrived.
+            # Slow starts are not worth more rounds once enough have arrived.
             if not len(live) or (
-                round_ >= 9 and found.sum() >= 2 * len(live) and found.sum() > 5 and x.shape[1] > 3
+                round_ >= patience and found.sum() >= (4 if round_ < 2 * patience + 6 else 2)
             ):
                 break
         return found

@@ -8,7 +8,7 @@ import numpy as np
 from mdx_checks.graph.program import Run
 from mdx_checks.graph.relation import STRICT, Relation
 from mdx_checks.numeric.backend import Array
-from mdx_checks.numeric.balls import each
+from mdx_checks.numeric.balls import each, principal_sums
 from mdx_checks.numeric.doubles import DOUBLES, largest
 
 _TINY = 1e-300
@@ -87,7 +87,7 @@ def decide(relation: Relation, run: Run, points: int) -> Array:
     backend = run.backend
     difference = run.values[relation.right] - run.values[relation.left]
     axes = (-2, -1)
-    defined = each(lambda ball: ball.is_finite(), difference).astype(bool).all(axis=axes)
+    defined = backend.is_defined(difference)[..., 0, 0]
     strict = relation.sign in STRICT
     unequal = backend.sign(abs(difference))
     if relation.sign in "=≠":
@@ -98,14 +98,15 @@ def decide(relation: Relation, run: Run, points: int) -> Array:
             skew, lowest = each(lambda ball: ball.imag, difference), difference
         else:
             turned = backend.conjugate(difference).swapaxes(*axes)
-            skew, lowest = difference - turned, backend.eigenvalues((difference + turned) / 2)
+            skew, lowest = difference - turned, principal_sums((difference + turned) / 2)
         entries = backend.sign(lowest)
         violated = (entries == -1).any(axis=axes) | (backend.sign(abs(skew)) == 1).any(axis=axes)
         signs = np.where(violated, -1.0, entries.min(axis=axes))
-    truth = np.select(
-        [~defined, signs == -1, signs == 1, signs == 0],
-        [Truth.UNDEFINED, Truth.FALSE, Truth.TRUE, Truth.EQUAL if strict else Truth.TIE],
-        Truth.UNSURE,
+    outcomes = np.array(
+        [Truth.FALSE, Truth.EQUAL if strict else Truth.TIE, Truth.TRUE, Truth.UNSURE]
+    )
+    truth = np.where(
+        defined, outcomes[np.where(np.isnan(signs), 3, signs + 1).astype(int)], Truth.UNDEFINED
     )
     if relation.guard:
         truth = np.where(

@@ -1,8 +1,9 @@
 """Sort the hypotheses: rules on sizes, structures that can be built directly, and the rest."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mdx_checks.graph import dims
 from mdx_checks.graph.dims import ONE, Dim, Shape
@@ -16,7 +17,6 @@ from mdx_checks.operators.arithmetic import (
     negate,
     scale,
     shift,
-    spread,
     subtract,
 )
 from mdx_checks.operators.elementwise import ABS, FLOOR, MAXIMUM, MINIMUM, square
@@ -43,12 +43,18 @@ class Assumptions:
         self.built: set[Relation] = set()
         # Bounds that a recipe keeps, but for points at their very edge.
         self.bounds: set[Relation] = set()
+        # Work that domains under these hypotheses can share.
+        self.solvers: dict[Hashable, Any] = {}
+        self.samples: dict[Hashable, Any] = {}
         wishes: dict[Node, list[_Wish]] = defaultdict(list)
         for relation in self.relations:
             for wish in _wishes(relation):
                 wishes[wish.symbol].append(wish)
         for symbol, own in wishes.items():
-            self._build(symbol, sorted(own, key=lambda wish: _PRIORITY.index(wish.kind)))
+            self._build(
+                symbol,
+                sorted(own, key=lambda wish: (_PRIORITY.index(wish.kind), wish.other is None)),
+            )
 
     def _is_rule(self, relation: Relation) -> bool:
         if relation.left is relation.right and relation.subject is None:
@@ -58,9 +64,10 @@ class Assumptions:
             return False
         gap = dims.minus(right, left)
         name = dims.as_letter(right)
-        if (relation.subject is not None and (
-            name := dims.as_letter(as_dim(relation.subject) or ONE)
-        )) or (
+        if (
+            relation.subject is not None
+            and (name := dims.as_letter(as_dim(relation.subject) or ONE))
+        ) or (
             name
             and relation.sign in "<≤"
             and (dims.as_whole(left) or 0) <= 0
@@ -106,6 +113,10 @@ class Assumptions:
             value = self._structure(maker, first)
             implied = ("hermitian",) if first.kind == "definite" and not first.other else ()
             self.built.update(w.relation for w in usable if w.kind in implied)
+            if first.kind == "definite" and first.other:
+                self.bounds.update(
+                    w.relation for w in usable if w.kind == "definite" and not w.other
+                )
             if first.kind != "rank":
                 self.built.add(first.relation)
         if value is not None:
@@ -142,9 +153,20 @@ class Assumptions:
         )
 
 
-_PRIORITY = (
-    ["equal", "option", "columns", "rows", "definite", "hermitian", "symmetric", "skew", "rank", "whole", "above", "below"]
-)
+_PRIORITY = [
+    "equal",
+    "option",
+    "columns",
+    "rows",
+    "definite",
+    "hermitian",
+    "symmetric",
+    "skew",
+    "rank",
+    "whole",
+    "above",
+    "below",
+]
 
 
 class _Wish(NamedTuple):
@@ -268,6 +290,18 @@ class _Maker:
             atoms.identity(self.graph, rows, columns),
         )
 
+    def _whole(self, wishes: list[_Wish], low: Node | None, high: Node | None) -> Node:
+        steps = self.raw(self.member.shape, 256)
+        if low is None:
+            signs = shift(scale(-2, self.raw(self.member.shape, 2)), 1)
+            return subtract(FLOOR(high), steps) if high else TIMES(signs, steps)
+        strict = any(w.kind == "above" and w.relation.sign == "<" for w in wishes)
+        start = shift(FLOOR(low), int(strict))
+        if high:
+            count = shift(subtract(FLOOR(high), start), 1)
+            steps = subtract(steps, TIMES(count, FLOOR(DIVIDE(steps, count))))
+        return ADD(start, steps)
+
     def bounded(self, wishes: list[_Wish]) -> Node:
         lows, highs = (
             [w.other for w in wishes if w.kind == kind and w.other] for kind in ("above", "below")
@@ -276,11 +310,7 @@ class _Maker:
         high = reduce(MINIMUM, highs) if highs else None
         shape = self.member.shape
         if wishes[0].kind == "whole":
-            start = FLOOR(low) if low else shift(FLOOR(high), -7) if high else None
-            steps = self.raw(shape, 8)
-            if any(w.kind == "above" and w.relation.sign == "<" for w in wishes):
-                steps = shift(steps, 1)
-            return ADD(spread(start, steps), steps) if start else shift(steps, -3)
+            return self._whole(wishes, low, high)
         free = self.raw(shape)
         if low and high:
             # 2|r| / (1 + r²) reaches both ends of [0, 1].

@@ -1,0 +1,42 @@
+"""The model-labelled cases of tests/corpus, and the hints that their refuted steps get."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from mdx_checks import check_latex
+
+FILES = sorted((Path(__file__).parents[1] / "corpus").glob("*.toml"))
+
+
+def judged(path, seed):
+    for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]:
+        options = {"given": case.get("given", ()), "layout": case.get("layout"), "seed": seed}
+        yield case, check_latex(case["tex"], **options)
+
+
+def first_refuted(judgement):
+    return next((n for n, x in enumerate(judgement.steps, 1) if x.verdict == "refuted"), None)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_every_verdict_matches_its_label(path, seed):
+    wrong = [
+        (case["id"], judgement.verdict)
+        for case, judgement in judged(path, seed)
+        if judgement.verdict != case["expect"]
+        or (case["expect"] == "refuted" and first_refuted(judgement) != case["wrong_step"])
+    ]
+    assert not wrong
+
+
+def test_half_of_the_refuted_cases_get_a_hint():
+    hinted = [
+        bool(judgement.steps[case["wrong_step"] - 1].diagnostic.hints)
+        for path in FILES
+        for case, judgement in judged(path, 0)
+        if case["expect"] == "refuted"
+    ]
+    assert sum(hinted) >= len(hinted) / 2
