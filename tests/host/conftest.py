@@ -1,0 +1,21 @@
+import pytest
+
+from tests.host.sites import Site
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("FORCE_COLOR", "NO_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    return Site(tmp_path)
+
+
+@pytest.fixture
+def judged(monkeypatch):
+    """The problems that reach the maths core from now on."""
+    from mdx_checks.judging import judge as module
+
+    problems, judge = [], module.judge
+    monkeypatch.setattr(module, "judge", lambda problem: problems.append(problem) or judge(problem))
+    return problems
