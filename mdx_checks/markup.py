@@ -10,7 +10,7 @@ from html import escape
 from xml.etree.ElementTree import Element, SubElement
 
 from markdown import Markdown
-from markdown.util import AtomicString
+from markdown.util import STX, AtomicString
 
 from mdx_checks.document import fences
 from mdx_checks.document.page import Block, Extent, Fault
@@ -85,15 +85,18 @@ class Markup:
         """Fill the blocks that have been placed and are still empty."""
         for element, index in list(self._placed.items()):
             if len(element) == 0:
-                self._add_header(element, self._blocks[index])
+                block = self._blocks[index]
+                self._add_header(element, block)
                 md.parser.parseChunk(element, self._bodies[index])
+                if block.kind == "given" and not block.title:
+                    _run_in(element)
                 SubElement(element, "p").text = AtomicString(f"{OPEN}m{index}{CLOSE}")
 
     def _add_header(self, element: Element, block: Block) -> None:
         words = WORDINGS[self.job.style.language]
         title = self._tokenised([block.title]).strip() if block.title else ""
         if title or block.anchor or block.kind in words.labels:
-            kind = "mdx-title" if title else "mdx-title mdx-run-in"
+            kind = "mdx-title" if title or block.kind in words.labels else "mdx-only-link"
             heading = _labelled(element, kind, words.labels.get(block.kind), title)
             if block.anchor:
                 link = {"href": f"#{block.anchor}", "aria-label": words.permalink}
@@ -154,6 +157,16 @@ def _labelled(parent: Element, kind: str, label: str | None, text: str) -> Eleme
         span = SubElement(paragraph, "span", {"class": "mdx-label", "data-search-exclude": "1"})
         span.text, span.tail = AtomicString(label), text and f" {text}"
     return paragraph
+
+
+def _run_in(block: Element) -> None:
+    """Move a bare label to the start of the first paragraph, as a textbook sets it."""
+    # A paragraph that opens with STX stands for code or raw HTML.
+    if len(block) > 1 and block[1].tag == "p" and not (block[1].text or "").startswith(STX):
+        heading, paragraph = block[:2]
+        block.remove(heading)
+        heading[-1].tail, paragraph.text = f" {paragraph.text or ''}", None
+        paragraph[:0] = list(heading)
 
 
 def _prose(root: Element) -> Iterator[str]:

@@ -73,13 +73,16 @@ class Marks:
         words = self._words
         point = [f"{name} = {size}" for name, size in example.sizes]
         point += [f"{value.name} = {_numbers(value)}" for value in example.values]
-        rows = [(words.counterexample, self._listed(point))]
-        for label, side in ((words.left, example.left), (words.right, example.right)):
-            if side:
-                rows.append((label, self._maths(_numbers(side))))
+        sides = ((words.left, example.left), (words.right, example.right))
+        values = _definitions(
+            [
+                (words.counterexample, self._listed(point)),
+                *((label, self._maths(_numbers(side))) for label, side in sides if side),
+            ]
+        )
         shapes = [self._maths(rf"{tall} \times {wide}") for tall, wide in example.shapes or ()]
         mismatch = f"<p>{words.shapes_differ.format(*shapes)}</p>" if shapes else ""
-        return f'<div class="mdx-counterexample">{_definitions(rows)}{mismatch}</div>'
+        return f'<div class="mdx-counterexample">{values}{mismatch}</div>'
 
     def _listed(self, formulas: Iterable[str]) -> str:
         return self._words.separator.join(map(self._maths, formulas))
