@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,6 +18,14 @@ DOCS = ROOT / "docs"
 LANGUAGES = {"en": "", "zh": "zh/", "ko": "ko/"}
 PAGES = sorted(path.stem for path in DOCS.glob("*.md"))
 PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True}
+
+# Opens every mark, and lays out the formulas that would wait until they are scrolled to.
+SHOW_EVERYTHING = """async () => {
+  document.querySelectorAll(".mdx-mark details").forEach(mark => mark.open = true);
+  document.querySelectorAll("mjx-container").forEach(f => f.style.contentVisibility = "visible");
+  document.body.getBoundingClientRect();
+  await document.fonts.ready;
+}"""
 
 
 def address(language, name):
@@ -39,6 +47,10 @@ class CompressingHandler(SimpleHTTPRequestHandler):
     """Sends text gzipped, as a real host does."""
 
     protocol_version = "HTTP/1.1"
+
+    def handle(self):
+        with suppress(ConnectionError):  # A browser hangs up when it leaves a page.
+            super().handle()
 
     def do_GET(self):
         path = Path(self.translate_path(self.path))
