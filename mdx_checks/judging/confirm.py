@@ -65,13 +65,20 @@ def examine(
         kinds = [{finding.truth for finding in found} for found in results]
         delicate = {Truth.EQUAL, Truth.UNSURE} | ({Truth.TIE} if thorough else set())
         has_ties = any(node.op.jumps for node in run.values)
-        matters = any(own & delicate or (has_ties and Truth.FALSE in own) for own in kinds)
+        hopeless = thorough and all(own == {Truth.UNDEFINED} for own in kinds)
+        matters = hopeless or any(
+            own & delicate or (has_ties and Truth.FALSE in own) for own in kinds
+        )
         spreads = _spreads(run, sample) if matters else [0.0] * points
     most = _SEARCHED_BITS if domain.is_searched else limits.BITS
     again: dict[int, list[int]] = {}
     for row, found in enumerate(results):
         if met[row] < Truth.TIE and met[row] != Truth.UNSURE:
             results[row] = [finding._replace(truth=Truth.UNDEFINED) for finding in found]
+            continue
+        if hopeless and spreads[row] > 2**24:
+            # Not undefined, but too large for any number to hold.
+            results[row] = [finding._replace(truth=Truth.UNSURE) for finding in found]
             continue
         # Calling two sides equal takes room for the cube of the smallest magnitude in play.
         needed = 160 + 3 * spreads[row] if kinds[row] & delicate or has_ties else 0

@@ -12,7 +12,7 @@ from mdx_checks.numeric.backend import Array
 from mdx_checks.operators.atoms import INPUT
 from mdx_checks.problem import Counterexample, Value
 from mdx_checks.sampling import draws, sizes
-from mdx_checks.sampling.domain import Domain, closure
+from mdx_checks.sampling.domain import Domain, closure, connected, letters_in, sizes_in
 from mdx_checks.sampling.equations import Effort
 from mdx_checks.sampling.measure import worst
 
@@ -20,7 +20,9 @@ _MOST_DIGITS = 60
 
 
 def _visible(domain: Domain, relation: Relation) -> list[Node]:
-    nodes = closure(domain.graph, [*relation.nodes, *domain.required])
+    """The step's symbols, and those that a hypothesis ties to them."""
+    tied = connected(domain.graph, list(relation.nodes), domain.relations, by_sizes=False)
+    nodes = closure(domain.graph, [node for x in (relation, *tied) for node in x.nodes])
     return [node for node in nodes if node.op is INPUT and node.param.role != "raw"]
 
 
@@ -74,15 +76,21 @@ def _ugliness(array: Array, points: int) -> Array:
     return total
 
 
-def _sizes(size: Extents, domain: Domain, names: dict[str, str]) -> tuple[tuple[str, int], ...]:
-    return tuple((names.get(x.name, x.name), size.letters[x.name]) for x in domain.letters)
+def _sizes(
+    size: Extents, domain: Domain, relation: Relation, names: dict[str, str]
+) -> tuple[tuple[str, int], ...]:
+    used = sizes_in(domain.graph, [*relation.operands, *_visible(domain, relation)])
+    used |= letters_in(domain.graph, [dim for x in relation.all_mismatches for dim in x.sizes])
+    return tuple(
+        (names.get(x.name, x.name), size.letters[x.name]) for x in domain.letters if x.name in used
+    )
 
 
 def of_shapes(
-    domain: Domain, mismatch: Mismatch, size: Extents, names: dict[str, str]
+    domain: Domain, relation: Relation, mismatch: Mismatch, size: Extents, names: dict[str, str]
 ) -> Counterexample:
     first, second = (size.shape(shape) for shape in mismatch.shapes)
-    return Counterexample(_sizes(size, domain, names), shapes=(first, second))
+    return Counterexample(_sizes(size, domain, relation, names), shapes=(first, second))
 
 
 def of_values(
@@ -107,7 +115,7 @@ def of_values(
     sides = [
         Value("", _rows(side, digits)) for side in ((right, left) if turned else (left, right))
     ]
-    return Counterexample(_sizes(run.size, domain, names) + at, tuple(values), *sides)
+    return Counterexample(_sizes(run.size, domain, relation, names) + at, tuple(values), *sides)
 
 
 def _at(run: Run, node: Node, at: tuple[int, ...]) -> Array:

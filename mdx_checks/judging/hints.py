@@ -146,7 +146,7 @@ class _Repairs:
         run, usable = self.domain.evaluate(sample, relation.nodes)
         if is_zero(relation.left) or is_zero(relation.right):
             return (
-                bool(np.median(np.abs(margin(relation, run, len(usable)).gap)) < 1e-9)
+                bool((np.abs(margin(relation, run, len(usable)).gap) < 1e-9).mean() > 0.5)
                 or relation.sign != "="
             )
         least = worst(relation, run, len(usable))[usable]

@@ -112,8 +112,13 @@ def _step(
         hints_for(problem, judge, number, trial, case) if hinted and not outcome.converse else ()
     )
     if case.clash:
-        example = counterexamples.of_shapes(trial.domain, *case.clash, names)
-        diagnostic = Diagnostic("shapes", describe(plan, case.clash[0]), link.extent, hints)
+        example = counterexamples.of_shapes(trial.domain, case.relation, *case.clash, names)
+        diagnostic = Diagnostic(
+            "shapes",
+            describe(plan, case.clash[0]),
+            link.extent,
+            (*hints, *plan.origins(case.clash[0].place)),
+        )
     else:
         assert case.refutation is not None
         finding = case.refutation

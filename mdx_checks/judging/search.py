@@ -65,10 +65,10 @@ class Search:
 
     def _moved(self, start: Sample, x: Array) -> Sample:
         """`x` is (chains, tries, unknowns)."""
-        spread = start.take(np.repeat(np.arange(len(x)), x.shape[1]))
-        return spread._replace(
-            point=unflatten(spread.point, self.moving, x.reshape(-1, x.shape[2]))
-        )
+        fixed = {node: array for node, array in start.point.items() if node not in self.moving}
+        spread = start._replace(point=fixed).take(np.arange(len(x)).repeat(x.shape[1]))
+        moved = unflatten(start.point, self.moving, x.reshape(-1, x.shape[2]))
+        return spread._replace(point=moved | spread.point)
 
     def _score(self, sample: Sample, kinds: Array, screened: bool = True) -> Array:
         scores = self.scores(sample, screened).reshape(2, len(kinds), -1)

@@ -18,8 +18,9 @@ from mdx_checks.numeric.backend import Array
 from mdx_checks.operators import atoms
 from mdx_checks.operators.arithmetic import CHOOSE, DIVIDE
 from mdx_checks.operators.catalogue import ENTRYWISE
-from mdx_checks.operators.elementwise import ABS
+from mdx_checks.operators.elementwise import ABS, POWER
 from mdx_checks.operators.indexing import GREATEST
+from mdx_checks.operators.norms import HERMITIAN_POWER
 from mdx_checks.sampling import draws, sizes
 from mdx_checks.sampling.domain import Domain, Sample, connected
 from mdx_checks.sampling.equations import Effort
@@ -78,6 +79,10 @@ class Trial:
         self.samples: list[Sample] = []
         self.landmarks: list[float] | None = None
         self.is_extreme = False
+        # Rational functions that differ do so nearly everywhere: no place needs a special look.
+        self.is_rational = all(x.sign == "=" for x in relations) and all(
+            _is_rational(node) for x in (*relations, *premises) for node in x.operands
+        )
 
     def _fitting_rules(self) -> list[SizeRule]:
         """Inferred sizes that unification could not tie, as in `pq = r + s`, are chosen to fit."""
@@ -107,7 +112,7 @@ class Trial:
                 "hypotheses",
                 "no sizes meet the hypotheses",
                 None,
-                f"sizes are tried up to {limits.SIZE}, near the numbers that the hypotheses name",
+                "sizes are tried from 1 to 5, and near the numbers that the hypotheses name",
             )
         for turn, size in enumerate(self.choices):
             if not self.open_cases():
@@ -131,7 +136,9 @@ class Trial:
             self.screen(sample)
             sample = domain.sample(size, turn + 31, Effort.THOROUGH)
         sample = self.screen(sample, drawn=not domain.is_searched and bool(domain.inputs))
-        if self.landmarks and domain.inputs and self.open_cases(size):
+        # A hypothesis may still have a far root, which needs a near start.
+        is_patchy = not self.is_rational or (bool(self.hypotheses) and turn in (0, 2))
+        if is_patchy and self.landmarks and domain.inputs and self.open_cases(size):
             near = draws.near(sample.point, self.landmarks, domain.seed + turn)
             self.screen(domain.settle(size, near, turn), drawn=not domain.is_searched)
 
@@ -399,12 +406,19 @@ class Trial:
                 and any(map(_is_piecewise, cases))
             ):
                 # A piece may begin only where the rest is huge.
-                far = np.flatnonzero(rows & np.isin(np.arange(len(rows)) % draws.BATCH, draws.FAR))
-                chosen = np.union1d(chosen, far[:21] if work < 40 else far[:4])
+                far = np.flatnonzero(rows & np.resize(draws.FAR, len(rows)))
+                chosen = np.array(sorted({*chosen, *far[: 21 if work < 40 else 4]}))
             if len(chosen):
                 self.confirm(
                     sample, chosen, [case for case in cases if not _clash(case, sample.size)]
                 )
+
+
+def _is_rational(node: Node) -> bool:
+    op = node.op
+    return not (
+        op.jumps or op.real or op.name in ENTRYWISE or op in (POWER, GREATEST, HERMITIAN_POWER)
+    )
 
 
 def _is_piecewise(case: Case) -> bool:

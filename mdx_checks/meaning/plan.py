@@ -60,6 +60,8 @@ class Plan:
             self._read_claims()
             self.settle()
         except MathError as error:
+            if error.diagnostic.code == "limit":
+                raise
             self.error = error
         self.graph.sizes.freeze()
 
@@ -162,6 +164,8 @@ class Plan:
                     claim.relations = self.relations_of(link)
             except MathError as error:
                 claim.error = error.at(link.extent).diagnostic
+                if claim.error.code == "limit":
+                    raise
             if link.sign.text == SET_TO:
                 if not any(other.link.sign.text == SET_TO for other in groups[-1]):
                     earlier = premises
@@ -261,6 +265,22 @@ class Plan:
                 lines.append(link.tex)
             last = link
         return list(dict.fromkeys(lines))
+
+    def origins(self, place: tuple[Syntax, ...]) -> list[str]:
+        """Where the names in these expressions got their shapes."""
+        written = {letter for part in place for letter in letters_in(part)}
+        declared = [d.link for d in self.scope.declarations if d.link and d.subject.base in written]
+        inferred = [d.key for d in self.reader.inferred.values() if d.subject.base in written]
+        guessed = [x for x in self.inferred_shapes() if x.partition(" \\in")[0] in inferred]
+        lists = {
+            "given": dict.fromkeys(link.tex for link in declared),
+            "inferred from use": guessed,
+        }
+        return [
+            f"{title}: " + ", ".join(f"`{x}`" for x in list(found)[:6])
+            for title, found in lists.items()
+            if found
+        ]
 
     def inferred_shapes(self) -> list[str]:
         reader, lines = self.reader, []

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mdx_checks import limits
 from mdx_checks.diagnostics import Diagnostic, MathError
 from mdx_checks.graph.node import Graph, Node
 from mdx_checks.graph.relation import Relation
@@ -100,6 +101,10 @@ class Reader:
     def value(self, node: Syntax, env: Env) -> Node:
         key = (node, id(env))
         if key not in self._values:
+            self.usage.expressions_read += 1
+            if self.usage.expressions_read > limits.EXPRESSIONS:
+                what = "the number of expressions read, with definitions written out,"
+                raise limits.exceeded(what, limits.EXPRESSIONS)
             try:
                 self._values[key] = (self._read(self, node, env), env)
             except MathError as error:

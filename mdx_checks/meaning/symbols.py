@@ -3,6 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
+from mdx_checks import limits
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph import dims
 from mdx_checks.graph.dims import ONE, SCALAR, Shape
@@ -69,6 +70,8 @@ def _enter(reader: Reader, declaration: Declaration) -> None:
         message = f"`{declaration.key}` is defined in terms of itself"
         hint = "declare it with `\\in` and state the equation with `=`, or give the new value a new name"
         raise MathError("definition", message, None, hint)
+    if len(reader.defining) > limits.NESTING:
+        raise limits.exceeded("the depth of definitions", limits.NESTING)
     reader.defining.append(declaration)
 
 
@@ -128,7 +131,9 @@ def inferred_shape(reader: Reader, use: names.Use) -> Shape:
 
 def rests_on(reader: Reader, declaration: Declaration) -> set[str]:
     """The letters that a definition uses, through other definitions too."""
-    letters: set[str] = set()
+    if declaration in reader.usage.rests_on:
+        return reader.usage.rests_on[declaration]
+    letters = reader.usage.rests_on[declaration] = set()
     pending, seen = [declaration], {declaration}
     while pending:
         content = pending.pop().content

@@ -91,6 +91,9 @@ class Usage:
         self.exponents_of_e: set[str] = set()
         # Declared names that a hypothesis sets equal to something, without defining them.
         self.equated = {link.left.tex for link in scope.hypotheses if link.sign.text == "="}
+        # Shared by all the readings of the block.
+        self.expressions_read = 0
+        self.rests_on: dict[Declaration, set[str]] = {}
         self.d_is_value = False
         self.is_complex = False
         self.occurrences: list[Occurrence] = []

@@ -286,6 +286,10 @@ def power(base: Node, exponent: Node) -> Node:
     number = rational(exponent)
     if base.param == "e":
         return EXP(exponent)
+    known = rational(base)
+    if known and number is not None and number.denominator == 1:
+        if abs(number) * (known.numerator * known.denominator).bit_length() < 4096:
+            return constant(base.graph, known ** int(number))
     if number in (1, 2):
         return base if number == 1 else square(base)
     return SQRT(base) if number == Fraction(1, 2) else POWER(base, exponent)

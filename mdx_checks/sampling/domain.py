@@ -71,14 +71,20 @@ def letters_in(graph: Graph, found: Iterable[Dim]) -> set[str]:
     return letters
 
 
-def connected(graph: Graph, roots: list[Node], relations: list[Relation]) -> list[Relation]:
+def sizes_in(graph: Graph, nodes: Iterable[Node]) -> set[str]:
+    return letters_in(graph, _dims_in(graph, nodes))
+
+
+def connected(
+    graph: Graph, roots: list[Node], relations: list[Relation], by_sizes: bool = True
+) -> list[Relation]:
     """The relations that share a symbol or a size with the roots, directly or through others."""
 
     def marks(nodes: Iterable[Node]) -> set[object]:
         found = closure(graph, nodes)
         return {
             *(node for node in found if node.op is atoms.INPUT),
-            *letters_in(graph, _dims_in(graph, found)),
+            *(sizes_in(graph, found) if by_sizes else ()),
         }
 
     if not relations:

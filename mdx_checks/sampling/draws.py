@@ -1,7 +1,8 @@
 """Random points at several scales, and the awkward ones: zero, ties, low rank, sparse."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -62,8 +63,8 @@ _PATTERNS: tuple[Pattern, ...] = (
 BATCH = len(_PATTERNS)
 ORDINARY = 6
 # Points in general position. The others can refute a formula, but alone they are no evidence.
-GENERIC = np.isin(np.arange(BATCH), (0, 1, 2, 3, 4, 5, 7, 8, 9, 10, 11, 15, 26, 27, 28, 29, 30, 31))
-FAR = (7, 10, 11, 15, 28, 30, 31)
+GENERIC = np.array([n < 6 or 7 <= n <= 11 or n == 15 or n >= 26 for n in range(BATCH)])
+FAR = np.array([n in (7, 10, 11, 15, 28, 30, 31) for n in range(BATCH)])
 # A solver takes the first of these, and each of the others in turn.
 STARTS = (
     (0, 1, 2, 3, 5, 6, 7, 22),
@@ -74,12 +75,11 @@ STARTS = (
 SMALL_BATCH = 40
 
 
-@lru_cache(maxsize=1024)
 def noise(seed: int, slot: int, shape: tuple[int, ...]) -> Array:
     return np.random.default_rng([seed % 2**64, slot]).standard_normal(shape)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def _master(seed: int, slot: int, rounds: int, rows: int, columns: int) -> Array:
     """Every pattern survives being cut down to a smaller shape."""
     shape = (BATCH, rounds, rows, columns)
@@ -108,17 +108,21 @@ def _small(seed: int, slot: int, rows: int, columns: int) -> Array:
     return np.concatenate(parts).astype(float)
 
 
-def _cut(node: Node, size: Extents, source: Callable[[int, int], Array], points: int) -> Array:
+def _cut(node: Node, size: Extents, source: Any, key: tuple[int, ...], points: int) -> Array:
     rows, columns = size.shape(node.shape)
-    if (
-        max(size.shape(node.param.member)) > limits.SIZE
-        or rows * columns * points > limits.ARRAY_CELLS // 8
-    ):
-        raise limits.exceeded(f"the size of `{node.param.name or 'a matrix'}`", limits.SIZE)
-    edges = (
-        (1, 1) if points > 2 * BATCH else (-(-rows // _EDGE) * _EDGE, -(-columns // _EDGE) * _EDGE)
-    )
-    drawn = source(max(rows, edges[0]), max(columns, edges[1]))[:points, :rows, :columns]
+    if rows * columns > limits.ENTRIES:
+        what = f"the number of entries of `{node.param.name or 'a matrix'}`"
+        raise limits.exceeded(what, limits.ENTRIES)
+    if max(rows, columns) > 4 * _EDGE:
+        drawn = source.__wrapped__(*key, rows, columns)[:points]
+    else:
+        # One stored draw serves every smaller shape.
+        edges = (
+            (rows, columns)
+            if points > 2 * BATCH
+            else (-(-n // _EDGE) * _EDGE for n in (rows, columns))
+        )
+        drawn = source(*key, *edges)[:points, :rows, :columns]
     choices = node.param.choices
     return np.floor(np.abs(drawn) * 2.7 + (drawn < 0)) % choices if choices else drawn
 
@@ -126,7 +130,7 @@ def _cut(node: Node, size: Extents, source: Callable[[int, int], Array], points:
 def draw(inputs: Sequence[Node], size: Extents, seed: int, points: int) -> Point:
     rounds = -(-points // BATCH)
     return {
-        node: _cut(node, size, partial(_master, seed, slot, rounds), points)
+        node: _cut(node, size, _master, (seed, slot, rounds), points)
         for slot, node in enumerate(inputs)
     }
 
@@ -134,27 +138,31 @@ def draw(inputs: Sequence[Node], size: Extents, seed: int, points: int) -> Point
 def draw_small(inputs: Sequence[Node], size: Extents, seed: int) -> Point:
     """Small whole numbers, which a reader can check by hand."""
     return {
-        node: _cut(node, size, partial(_small, seed, slot), SMALL_BATCH)
+        node: _cut(node, size, _small, (seed, slot), SMALL_BATCH)
         for slot, node in enumerate(inputs)
     }
 
 
 def near(point: Point, landmarks: Sequence[float], seed: int) -> Point:
     """Points at, round and beyond the numbers that a formula names."""
-    generator = np.random.default_rng([seed % 2**64, 2])
-    moved = {}
-    for node, array in point.items():
-        marks = generator.choice([*landmarks, 1.0], (len(array), 1, 1))
-        marks = marks * generator.choice([1, 1, -1], marks.shape)
-        wobble = generator.standard_normal(array.shape)
-        forms = np.stack(
-            [marks + 0 * wobble, marks + wobble, marks * np.exp(wobble), marks**2 * np.exp(wobble)]
-        )
-        rows = np.arange(len(array))
-        # Only the places of awkward points go to the numbers themselves.
-        form = np.where(GENERIC[rows % BATCH], 1 + rows % 3, 0)
-        moved[node] = array if node.param.choices else forms[form, rows]
+    pool, moved = np.array([*landmarks, 1.0]), {}
+    for slot, (node, array) in enumerate(point.items()):
+        picks, powers, factors, shifts = _wobble(seed, slot, array.shape, len(pool))
+        moved[node] = array if node.param.choices else pool[picks] ** powers * factors + shifts
     return moved
+
+
+@lru_cache(maxsize=64)
+def _wobble(seed: int, slot: int, shape: tuple[int, ...], marks: int) -> tuple[Array, ...]:
+    """Which number each point goes to, and its power, factor and shift."""
+    generator = np.random.default_rng([seed % 2**64, slot, 2])
+    rows = np.arange(shape[0])[:, None, None]
+    # Only the places of awkward points go to the numbers themselves.
+    form = np.where(GENERIC[rows % BATCH], 1 + rows % 3, 0)
+    wobble = generator.standard_normal(shape)
+    signs = np.where(form == 3, 1, generator.choice([1, 1, -1], rows.shape))
+    picks = generator.integers(marks, size=rows.shape)
+    return picks, 1 + (form == 3), signs * np.exp(wobble * (form > 1)), wobble * (form == 1)
 
 
 def far(point: Point) -> Point:

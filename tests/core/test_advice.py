@@ -28,7 +28,7 @@ VECTOR = r"x \in \mathbb{R}^n"
     ],
 )
 def test_hint(tex, given, layout, hint):
-    (advice,) = check_latex(tex, given=given, layout=layout).steps[0].diagnostic.hints
+    advice = check_latex(tex, given=given, layout=layout).steps[0].diagnostic.hints[0]
     assert hint in advice
 
 

@@ -20,7 +20,7 @@ def cases():
                 yield pytest.param(expected.split(), given, tex, id=f"{path.stem}-{number}")
 
 
-@pytest.mark.parametrize(("expected", "given", "tex"), cases())
+@pytest.mark.parametrize(("expected", "given", "tex"), list(cases()))
 def test_case(expected, given, tex):
     given, _, layout = given.partition("layout: ")
     hypotheses = [part for part in given.split(";;") if part.strip()]

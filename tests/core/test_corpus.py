@@ -34,7 +34,10 @@ def test_every_verdict_matches_its_label(path, seed):
 
 def test_half_of_the_refuted_cases_get_a_hint():
     hinted = [
-        bool(judgement.steps[case["wrong_step"] - 1].diagnostic.hints)
+        any(
+            not hint.startswith(("given:", "inferred"))
+            for hint in judgement.steps[case["wrong_step"] - 1].diagnostic.hints
+        )
         for path in FILES
         for case, judgement in judged(path, 0)
         if case["expect"] == "refuted"

@@ -19,7 +19,7 @@ HUGE = {
     "long sum": (r"\sum_{k=1}^{10^{12}} k = 1", ()),
     "nested sums": (r"\sum_{i=1}^{9000} \sum_{j=1}^{9000} \sum_{k=1}^{9000} i j k = 1", ()),
     "tower": ("9^{9^{9^{9^{9^9}}}} = 9^{9^{9^{9^{9^9}}}}", ()),
-    "tiny": (r"x + 10^{-100000} = x", ()),
+    "tiny": (r"x^2 + 1 + 10^{-100000} = x^2 + 1", ()),
     "large matrix": ("A^T = A", [r"A \in \mathbb{R}^{100000 \times 100000}"]),
     "large identity": (r"\operatorname{tr} I_{100000} = 100000", ()),
     "large size": ("x + x = 2x", [r"x \in \mathbb{R}^n", "n = 10^{9}"]),
