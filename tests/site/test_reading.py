@@ -69,7 +69,8 @@ def test_a_long_formula_scrolls_by_itself(new_page):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_formula_fits_on_paper(new_page, language):
-    page = new_page(viewport={"width": 700, "height": 1000}, color_scheme="dark")  # A4's text area
+    # A4, less Material's margins of 25 mm.
+    page = new_page(viewport={"width": 605, "height": 934}, color_scheme="dark")
     page.emulate_media(media="print")
     for name in PAGES:
         page.goto(address(language, name))
