@@ -126,7 +126,7 @@ class Run:
     def wholes(self, x: Array) -> Array:
         """As doubles; NaN for what is not a whole number."""
         doubles = self.backend.doubles(x).real
-        nearest = np.rint(doubles)
+        nearest: Array = np.rint(doubles)
         if doubles.size == 1 and doubles.item() == nearest.item():
             return nearest
         return np.where(np.abs(doubles - nearest) < 1e-9, nearest, np.nan)

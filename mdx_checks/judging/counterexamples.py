@@ -115,7 +115,9 @@ def of_values(
     sides = [
         Value("", _rows(side, digits)) for side in ((right, left) if turned else (left, right))
     ]
-    return Counterexample(_sizes(run.size, domain, relation, names) + at, tuple(values), *sides)
+    return Counterexample(
+        _sizes(run.size, domain, relation, names) + at, tuple(values), sides[0], sides[1]
+    )
 
 
 def _at(run: Run, node: Node, at: tuple[int, ...]) -> Array:

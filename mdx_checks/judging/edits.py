@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mdx_checks.latex.parser import is_transpose_sign
+from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.syntax import Syntax, bracketed, joined, leaf, scripted
 from mdx_checks.meaning import names
 
@@ -107,9 +107,9 @@ def _matrix_edits(node: Syntax) -> Iterator[Edit]:
     for position, part in enumerate(
         node.parts if node.kind in ("product", "sum", "bracket") else ()
     ):
-        if part.kind == "script" and len(part.parts) > 2 and is_transpose_sign(part.parts[-1]):
-            new = scripted(*part.parts[:-1])
-        elif part.kind == "script" and part.parts[-1].tex == "-1" and node.kind == "sum":
+        if (
+            part.kind == "script" and len(part.parts) > 2 and is_transpose_sign(part.parts[-1])
+        ) or (part.kind == "script" and part.parts[-1].tex == "-1" and node.kind == "sum"):
             new = scripted(*part.parts[:-1])
         elif _may_be_array(part):
             new = scripted(*(part.parts or (part, None)), leaf("mark", "\\top", part.span))

@@ -1,5 +1,7 @@
 """How a block was read, for `mdx-checks explain`."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mdx_checks import limits
@@ -35,7 +37,7 @@ def explain(problem: Problem) -> str:
 
 def _reading(plan: Plan, outcomes: list[Outcome]) -> list[str]:
     names = plan.size_names()
-    sections = {
+    sections: dict[str, Sequence[str]] = {
         "Hypotheses in force": plan.hypotheses_tex(),
         "Symbols": _symbols(plan, names),
         "Layout": [plan.layout_taken]
@@ -88,9 +90,8 @@ def _step(plan: Plan, claim: Claim, outcome: Outcome, names: dict[str, str]) -> 
         tried = dict.fromkeys(
             tuple(x.size.letters[name] for name in letters) for x in trial.samples
         )
-        lines.append(
-            f"tried at {sum(int(x.usable.sum()) for x in trial.samples)} points that meet the hypotheses"
-        )
+        points = sum(int(sample.usable.sum()) for sample in trial.samples)
+        lines.append(f"tried at {points} points that meet the hypotheses")
         if letters:
             heading = ", ".join(names.get(name, name) for name in letters)
             lines.append(

@@ -30,7 +30,7 @@ from mdx_checks.judging.trial import Case, Trial
 from mdx_checks.judging.verdicts import Judge
 from mdx_checks.latex.spellings import SET_TO
 from mdx_checks.latex.statements import Link
-from mdx_checks.latex.syntax import Syntax, bracketed, leaf, scripted
+from mdx_checks.latex.syntax import bracketed, leaf, scripted
 from mdx_checks.meaning.outline import Outline, outline
 from mdx_checks.meaning.readings import readings_of
 from mdx_checks.numeric.backend import Array
@@ -41,6 +41,7 @@ from mdx_checks.sampling.domain import Sample
 from mdx_checks.sampling.measure import margin, worst
 
 _EDITS = 24
+_LARGEST_REWRITTEN = 100
 _VERIFICATIONS = 6
 
 
@@ -153,10 +154,7 @@ class _Repairs:
         failing = (least <= -1e-7).sum()
         return bool((least > -1e-7).sum() > failing * (4 if relation.sign == "=" else 100))
 
-    def _edited(
-        self, advice: str, *, left: Syntax | None = None, right: Syntax | None = None
-    ) -> Iterator[Repair]:
-        link = replace(self.link, left=left or self.link.left, right=right or self.link.right)
+    def _if_it_works(self, advice: str, link: Link) -> Iterator[Repair]:
         try:
             relations = self.plan.reread(link)
             # Making both sides the same formula mends nothing.
@@ -171,7 +169,9 @@ class _Repairs:
         right = self.link.right
         if self.relation.sign == "=" and not self.relation.right.is_scalar:
             turned = scripted(bracketed(right), None, leaf("mark", "\\top", right.span))
-            yield from self._edited("the right side is transposed", right=turned)
+            yield from self._if_it_works(
+                "the right side is transposed", replace(self.link, right=turned)
+            )
         if self.relation.sign != "=" and self.link.sign.text in _REVERSED:
             sign = leaf("sign", _REVERSED[self.link.sign.text], self.link.sign.span)
             reverse = replace(self.link, sign=sign)
@@ -249,11 +249,10 @@ class _Repairs:
         if run is None or relation.sign != "=":
             return
         read = self.plan.reader.nodes_read()
-        for which, root, other in (
-            ("right", *relation.nodes[1::-1]),
-            ("left", *relation.nodes[:2]),
+        for which, side, root, other in (
+            ("right", self.link.right, relation.right, relation.left),
+            ("left", self.link.left, relation.left, relation.right),
         ):
-            side: Syntax = getattr(self.link, which)
             operands, wanted = reachable([root]), run.values[other]
             for whole, position in islice(terms(side), _EDITS):
                 term = read.get(whole.parts[position])
@@ -281,8 +280,9 @@ class _Repairs:
                         run.recomputed(operands, term, multiplier * run.values[term]) - wanted
                     )
                     if (gap < 1e-8 * (np.abs(wanted) + 1e-3)).sum() > 4 * (gap > 1e-6).sum():
-                        link = replace(self.link, **{which: side.replacing(edit.old, edit.new)})
-                        yield Repair(f"on the {which}, {edit.advice}", self.problem, link)
+                        yield Repair(
+                            f"on the {which}, {edit.advice}", self.problem, self._applied(edit)
+                        )
 
     def _spellings(self, factor: Fraction) -> list[str]:
         """As a number, and as each size letter that has that value here."""
@@ -299,17 +299,25 @@ class _Repairs:
 
     def _rewritten(self) -> Iterator[Repair]:
         has_arrays = not all(node.is_scalar or node.op is INPUT for node in self.relation.operands)
-        for which, most in (("right", _EDITS // 2), ("left", _EDITS // 4)):
-            side: Syntax = getattr(self.link, which)
+        if len(self.relation.operands) > _LARGEST_REWRITTEN:
+            return
+        for which, side, most in (
+            ("right", self.link.right, _EDITS // 2),
+            ("left", self.link.left, _EDITS // 4),
+        ):
             found = chain(
                 identities(side) if self._run is None else (),
                 miscounts(side, self.plan.usage.sizes),
                 rearrangements(side) if has_arrays else (),
             )
-            for old, new, advice in islice(found, most):
-                yield from self._edited(
-                    f"on the {which}, {advice}", **{which: side.replacing(old, new)}
-                )
+            for edit in islice(found, most):
+                yield from self._if_it_works(f"on the {which}, {edit.advice}", self._applied(edit))
+
+    def _applied(self, edit: Edit) -> Link:
+        left, right = (
+            side.replacing(edit.old, edit.new) for side in (self.link.left, self.link.right)
+        )
+        return replace(self.link, left=left, right=right)
 
 
 def _constant(ratios: Array) -> Fraction | None:

@@ -74,7 +74,7 @@ def _agreed(readings: list[Reading], outcomes: list[Outcome], claim: Claim) -> O
         if outcome.verdict != first.verdict and reading.reason:
             return Outcome("error", _with_layouts(reading.reason, readings, outcomes, claim))
     if first.verdict == "refuted" and claim.link.hedged:
-        hint = "if it is a hypothesis, move it to a `given:` line; if it is a claim, put `\\text{and}` before it"
+        hint = "move a hypothesis to a `given:` line, or put `\\text{and}` before a claim"
         message = (
             "the words before this relation may make it a condition, and as a claim it is false"
         )

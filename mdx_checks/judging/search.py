@@ -76,7 +76,7 @@ class Search:
         return picked
 
     def _descend(self, best: Sample, kinds: Array, current: Array) -> Sample:
-        """Step along the slope and along the way lately travelled, then back onto the hypotheses."""
+        """Step downhill and along the way lately travelled, then back onto the hypotheses."""
         domain = self.domain
         chains, x = np.arange(len(kinds)), flatten(best.point, self.moving)
         trail, unit = [x, x], np.eye(x.shape[1])

@@ -7,29 +7,23 @@ import numpy as np
 from mdx_checks import limits
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph import dims
-from mdx_checks.graph.node import Mismatch, Node
-from mdx_checks.graph.program import Extents, Run
+from mdx_checks.graph.node import Mismatch
+from mdx_checks.graph.program import Extents
 from mdx_checks.graph.relation import STRICT, Relation
 from mdx_checks.graph.sizes import is_open
 from mdx_checks.judging.confirm import CONFIRMING, REFUTING, Finding, examine, roots_of
 from mdx_checks.judging.search import Search
 from mdx_checks.judging.touching import find_touching
+from mdx_checks.judging.traits import is_noise, is_piecewise, is_rational, numbers_in
 from mdx_checks.numeric.backend import Array
-from mdx_checks.operators import atoms
-from mdx_checks.operators.arithmetic import CHOOSE, DIVIDE
-from mdx_checks.operators.catalogue import ENTRYWISE
-from mdx_checks.operators.elementwise import ABS, POWER
-from mdx_checks.operators.indexing import GREATEST
-from mdx_checks.operators.norms import HERMITIAN_POWER
 from mdx_checks.sampling import draws, sizes
 from mdx_checks.sampling.domain import Domain, Sample, connected
 from mdx_checks.sampling.equations import Effort
-from mdx_checks.sampling.measure import Truth, margin, worst
+from mdx_checks.sampling.measure import Truth, worst
 from mdx_checks.sampling.structures import Assumptions, SizeRule
 
 # Doubles decide nothing. This only picks the points that balls must look at.
 _SUSPECT = 1e-10
-_NOISE = 1e-12
 _ENOUGH = 6
 
 
@@ -81,7 +75,7 @@ class Trial:
         self.is_extreme = False
         # Rational functions that differ do so nearly everywhere: no place needs a special look.
         self.is_rational = all(x.sign == "=" for x in relations) and all(
-            _is_rational(node) for x in (*relations, *premises) for node in x.operands
+            is_rational(node) for x in (*relations, *premises) for node in x.operands
         )
 
     def _fitting_rules(self) -> list[SizeRule]:
@@ -161,7 +155,7 @@ class Trial:
         sample = sample._replace(usable=usable, solid=solid)
         self.samples.append(sample)
         if self.landmarks is None:
-            self._read_constants(run)
+            self.landmarks, self.is_extreme = numbers_in(run)
         for case in self.cases:
             if case.is_open and case not in fitting and sample.solid.any():
                 case.clash = (_clash(case, sample.size)[0], sample.size)
@@ -173,7 +167,7 @@ class Trial:
             )
             doubtful = usable & ~fine & (least == least)
             if counts and doubtful.any():
-                noisy = _is_noise(case.relation, run, points) & doubtful
+                noisy = is_noise(case.relation, run, points) & doubtful
                 fine, doubtful = fine | noisy, doubtful & ~noisy
             if self.is_extreme:
                 fine, doubtful = fine & False, usable
@@ -216,27 +210,6 @@ class Trial:
             else:
                 case.confirmed += int(held.sum())
             case.confirmed += int(counts and self.is_extreme and held.any())
-
-    def _read_constants(self, run: Run) -> None:
-        """Numbers in the formula mark where it may change, and whether doubles can see it at all."""
-        varying: set[Node] = set()
-        numbers = set()
-        for node, array in run.values.items():
-            if (
-                node.op in (atoms.INPUT, atoms.SIZE)
-                or node.indices
-                or not varying.isdisjoint(node.args)
-            ):
-                varying.add(node)
-            elif array.size == 1 and node.op is not atoms.FILLED:
-                number = abs(array.item())
-                numbers.add(number)
-                self.is_extreme |= not (1e-7 < number < 1e7) and (
-                    number != 0 or (node.op.grows and not atoms.is_zero(node))
-                )
-        self.landmarks = sorted(
-            x for x in numbers if 1e-30 < x < 1e30 and (x > 4 or 2 * x != int(2 * x))
-        )[:12]
 
     def is_roomy(self, size: Extents) -> bool:
         return all(size.letters[letter.name] > 1 for letter in self.domain.letters if letter.axis)
@@ -403,7 +376,7 @@ class Trial:
                 not attempt
                 and not self.domain.is_searched
                 and work < 2500
-                and any(map(_is_piecewise, cases))
+                and any(is_piecewise(case.relation) for case in cases)
             ):
                 # A piece may begin only where the rest is huge.
                 far = np.flatnonzero(rows & np.resize(draws.FAR, len(rows)))
@@ -414,40 +387,5 @@ class Trial:
                 )
 
 
-def _is_rational(node: Node) -> bool:
-    op = node.op
-    return not (
-        op.jumps or op.real or op.name in ENTRYWISE or op in (POWER, GREATEST, HERMITIAN_POWER)
-    )
-
-
-def _is_piecewise(case: Case) -> bool:
-    return any(
-        node.op in (CHOOSE, ABS, GREATEST) or node.op.jumps for node in case.relation.operands
-    )
-
-
 def _clash(case: Case, size: Extents) -> list[Mismatch]:
     return [x for x in case.relation.all_mismatches if size(x.sizes[0]) != size(x.sizes[1])]
-
-
-def _summands(relation: Relation) -> set[Node]:
-    """The nodes whose rounding reaches the sides undamped: not those under a logarithm, say."""
-    found = set(relation.nodes[:2])
-    for node in reversed(relation.operands):
-        if node in found and node.op.name not in ENTRYWISE and not node.op.grows:
-            found.update(node.args[:1] if node.op is DIVIDE else node.args)
-    return found
-
-
-def _is_noise(relation: Relation, run: Run, points: int) -> Array:
-    """Whether a violation is as small as the rounding of the largest number on the way to it."""
-    if relation.sign in STRICT:
-        return np.zeros(points, bool)
-    shortfall = -np.fmin.reduce(margin(relation, run, points).gap, axis=1)
-    largest = np.zeros(points)
-    for node in _summands(relation):
-        array = run.values[node]
-        largest = np.fmax(largest, np.fmax.reduce(np.abs(array).reshape(len(array), -1), axis=1))
-    noisy: Array = shortfall <= _NOISE * largest
-    return noisy & (largest < 1e200)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mdx_checks import limits
 from mdx_checks.diagnostics import MathError, Span
 from mdx_checks.latex import spellings as spelt
+from mdx_checks.latex.scripts import accented, letter_name, split_superscript, word_name
 from mdx_checks.latex.syntax import Syntax, joined, leaf
 from mdx_checks.latex.tidy import Token
 
@@ -41,19 +42,6 @@ class Vocabulary(NamedTuple):
 
     functions: Mapping[str, str]
     bare: frozenset[str]
-
-
-def letter_name(letter: str, font: str) -> str:
-    """The one spelling of a letter in a font."""
-    if font == "bold":
-        return f"\\mathbf{{{letter}}}" if len(letter) == 1 else f"\\boldsymbol{{{letter}}}"
-    if font == "upright" and letter in ("d", "e", "i", "j", "T", "H"):
-        return f"\\mathrm{{{letter}}}"
-    return f"\\{font}{{{letter}}}" if font.startswith("math") else letter
-
-
-def word_name(word: str) -> str:
-    return "\\mathrm{" + word.replace("_", "\\_") + "}"
 
 
 def not_checked(what: str, span: Span) -> MathError:
@@ -275,7 +263,7 @@ class Parser:
             self.advance()
             return marks
         self.seek(self.position - 1)
-        return marks + _split_superscript(self.argument())
+        return marks + split_superscript(self.argument())
 
     def atom(self) -> Syntax:
         kind = self.token.kind
@@ -298,7 +286,7 @@ class Parser:
             return leaf(kind, token.text, token.span)
         first = self.argument()
         if kind == "accent":
-            return _accented(token.text, first, self.since(token.span))
+            return accented(token.text, first, self.since(token.span))
         if kind == "braced":
             # The label is a chain that lacks its first side.
             self.tokens.insert(self.position + 1, Token("digit", "0", token.span))
@@ -343,13 +331,13 @@ class Parser:
         if token.font == "command" and word_name(word) not in spelt.STATISTICAL_NAMES:
             hint = f"define it with `\\newcommand{{\\{word}}}{{…}}`, or in the `macros` setting"
             raise MathError("unknown-notation", f"`\\{word}` has no known meaning", span, hint)
-        if token.kind == "word" and word[0] == "d" and word not in self.vocabulary.bare:
-            # \mathrm{dx}, \mathrm{dtr}
-            if len(word) == 2 or word[1:] in functions:
-                rest = Token("letter" if len(word) == 2 else "word", word[1:], span)
-                self.tokens.insert(self.position, rest)
-                self.seek(self.position)
-                return leaf("name", "\\mathrm{d}", span)
+        # \mathrm{dx}, \mathrm{dtr}
+        differential = word[:1] == "d" and (len(word) == 2 or word[1:] in functions)
+        if differential and token.kind == "word" and word not in self.vocabulary.bare:
+            rest = Token("letter" if len(word) == 2 else "word", word[1:], span)
+            self.tokens.insert(self.position, rest)
+            self.seek(self.position)
+            return leaf("name", "\\mathrm{d}", span)
         if word.isascii() and word.replace("_", "").isalpha():
             return leaf("name", word_name(word), span)
         return leaf("name", f"\\text{{{token.text}}}", span)
@@ -372,9 +360,13 @@ class Parser:
     def bracket(self) -> Syntax:
         opener = self.advance()
         closer = spelt.CLOSERS[opener.text]
-        if opener.text == "|" and self.token.kind == "open" and self.token.text == "|":
-            if (norm := self.attempt_double_bars(opener)) is not None:
-                return norm
+        if (
+            opener.text == "|"
+            and self.token.kind == "open"
+            and self.token.text == "|"
+            and (norm := self.attempt_double_bars(opener)) is not None
+        ):
+            return norm
         outer, self.open_bar = self.open_bar, opener.text if closer == opener.text else ""
         if opener.text == "\\{" and self.token.kind == "begin" and self.is_one_sided_brace():
             self.open_bar = outer
@@ -519,40 +511,13 @@ def _with_prose(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
         word = next((word for word in ("otherwise", "else", "if") if run.startswith(word)), "")
         if word:
             token = token._replace(kind="prose", text=word)
-        elif token.kind in ("text", "word") and token.font != "command":
-            if token.text not in vocabulary.functions and token.text not in vocabulary.bare:
-                token = token._replace(kind="prose")
+        elif (
+            token.kind in ("text", "word")
+            and token.font != "command"
+            and token.text not in vocabulary.functions
+            and token.text not in vocabulary.bare
+        ):
+            token = token._replace(kind="prose")
         marked.append(token)
         position += len(word) or 1
     return marked
-
-
-def _accented(accent: str, inner: Syntax, span: Span) -> Syntax:
-    """An accent on a letter is part of its name, even if it also covers the letter's index."""
-    if inner.kind == "name":
-        return leaf("name", f"{accent}{{{inner.text}}}", span)
-    if inner.kind == "number" and accent == "\\vec" and inner.text in ("0", "1"):
-        return leaf("name", letter_name(inner.text, "bold"), span)
-    if inner.kind == "script" and inner.parts[0].kind == "name":
-        base, *scripts = inner.parts
-        if all(power.kind != "number" for power in scripts[1:]):
-            return Syntax("script", "", [_accented(accent, base, span), *scripts], span)
-    return Syntax("accent", accent, [inner], span)
-
-
-def is_transpose_sign(power: Syntax) -> bool:
-    return power.tex in ("T", "\\top", "\\mathrm{T}", "\\mathbf{T}", "H", "\\mathrm{H}")
-
-
-def _split_superscript(power: Syntax) -> list[Syntax]:
-    if power.kind == "minus" and power.parts[0].tex not in ("T", "H"):
-        if is_transpose_sign(power.parts[0]):
-            return [power.with_parts([leaf("number", "1", power.span)]), power.parts[0]]
-    if power.kind == "script" and power.parts[0].is_bracket("(", "["):
-        base, sub, *sups = power.parts
-        if sub.kind == "empty" and all(map(is_transpose_sign, sups)):
-            return [base, *sups]
-    if power.kind == "product" and len(power.parts) == 2 and power.parts[0].is_bracket("(", "["):
-        if is_transpose_sign(power.parts[1]) or power.parts[1].kind == "number":
-            return list(power.parts)
-    return [power]

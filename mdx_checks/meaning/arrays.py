@@ -1,5 +1,6 @@
 """Matrices written out: entries, blocks, lists and dots."""
 
+import itertools
 from collections.abc import Sequence
 from functools import reduce
 
@@ -8,9 +9,9 @@ from mdx_checks.graph.dims import ONE
 from mdx_checks.graph.node import Node
 from mdx_checks.latex.syntax import Syntax, leaf
 from mdx_checks.meaning.dots import Run, expand
+from mdx_checks.meaning.names import is_dots
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.symbols import fitting, whole_value
-from mdx_checks.meaning.usage import is_dots
 from mdx_checks.operators.indexing import counter, tabulate
 from mdx_checks.operators.matrix import DIAGONAL, STACK, beside
 
@@ -20,7 +21,7 @@ def concatenate(reader: Reader, items: Sequence[Syntax], env: Env, *, down: bool
     for item in expand(reader, items, env):
         if isinstance(item, Run):
             member, one = reader.value(item.template, item.env), counter(reader.graph, ONE)
-            nodes.append(tabulate(*((item.index, one) if down else (one, item.index)), member))
+            nodes.append(tabulate(*((item.over, one) if down else (one, item.over)), member))
         else:
             nodes.append(whole_value(reader, item, env))
     reader.at(*items[:1], *items[-1:])
@@ -29,9 +30,10 @@ def concatenate(reader: Reader, items: Sequence[Syntax], env: Env, *, down: bool
 
 def matrix(reader: Reader, node: Syntax, env: Env) -> Node:
     width = max(len(row.parts) for row in node.parts)
-    if any(len(row.parts) != width and not is_dots(row) for row in node.parts):
-        if not _is_diagonal(node):
-            raise MathError("syntax", "the rows of this matrix differ in length", node.span)
+    if any(len(row.parts) != width and not is_dots(row) for row in node.parts) and not _is_diagonal(
+        node
+    ):
+        raise MathError("syntax", "the rows of this matrix differ in length", node.span)
     zero = leaf("number", "0", node.span)
     grid = [
         [zero if cell.kind == "empty" else cell for cell in row.parts]
@@ -73,7 +75,7 @@ def _blocks(reader: Reader, node: Syntax, grid: list[list[Syntax]], env: Env) ->
         for rows in zip(grid, values, strict=True)
     ]
     for column in zip(*blocks, strict=True):
-        for above, below in zip(column, column[1:], strict=False):
+        for above, below in itertools.pairwise(column):
             sizes.align(above.shape[1], below.shape[1])
     reader.at(node)
     return reduce(STACK, [reduce(beside, row) for row in blocks])

@@ -8,11 +8,12 @@ from mdx_checks.latex.syntax import Syntax, joined
 from mdx_checks.meaning import names
 from mdx_checks.meaning.arrays import concatenate
 from mdx_checks.meaning.calls import bind
+from mdx_checks.meaning.names import is_dots
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.relations import truth
 from mdx_checks.meaning.sets import space_of
+from mdx_checks.meaning.subscripts import bound_letters, free_subscripts
 from mdx_checks.meaning.symbols import inferred_shape
-from mdx_checks.meaning.usage import bound_letters, free_subscripts, is_dots
 from mdx_checks.operators import atoms
 from mdx_checks.operators.arithmetic import NEGATE, all_of, shift
 from mdx_checks.operators.calculus import partials

@@ -1,30 +1,22 @@
 """Calls of the functions that a page defines or declares."""
 
-from collections.abc import Callable
-from functools import reduce
 from typing import NamedTuple
 
 from mdx_checks.diagnostics import MathError
-from mdx_checks.graph import dims
-from mdx_checks.graph.dims import ONE, SCALAR, Shape
+from mdx_checks.graph.dims import SCALAR
 from mdx_checks.graph.node import Node
-from mdx_checks.latex.parser import not_checked
-from mdx_checks.latex.spellings import STATISTICAL_NAMES
-from mdx_checks.latex.syntax import Syntax, joined, leaf
+from mdx_checks.latex.syntax import Syntax, leaf
 from mdx_checks.meaning import names
-from mdx_checks.meaning.lookup import index_value
-from mdx_checks.meaning.names import Use, use_of
+from mdx_checks.meaning.arbitrary import Application, arbitrary_call, entrywise
+from mdx_checks.meaning.entries import index_value
+from mdx_checks.meaning.names import use_of
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.scope import Declaration
-from mdx_checks.meaning.sets import space_of
 from mdx_checks.meaning.statement import is_squared
 from mdx_checks.meaning.symbols import definition_env, read_definition
 from mdx_checks.operators import atoms
-from mdx_checks.operators.arithmetic import ADD, HADAMARD, TIMES
 from mdx_checks.operators.calculus import partials
-from mdx_checks.operators.elementwise import SIN, SQRT, power
-from mdx_checks.operators.indexing import counter, entry, tabulate
-from mdx_checks.operators.matrix import MATMUL, RESHAPE, STACK, vec
+from mdx_checks.operators.elementwise import SQRT, power
 
 
 class Callee(NamedTuple):
@@ -88,20 +80,13 @@ def own_arguments(reader: Reader, callee: Callee, variable: Syntax | None = None
     return [variable.base]
 
 
-class Application(NamedTuple):
-    """A call whose arguments are marked, so that it can be differentiated by them."""
-
-    value: Node
-    arguments: list[Node]
-
-
 def apply(
     reader: Reader, callee: Callee, arguments: list[Syntax], env: Env, *, marked: bool = False
 ) -> Application:
     declaration = callee.declaration
     reader.called.add(declaration)
     if declaration.kind == "signature":
-        return _arbitrary_call(reader, declaration, arguments, env)
+        return arbitrary_call(reader, declaration, arguments, env)
     parameters = declaration.parameters
     if len(arguments) != len(parameters):
         message = f"`{declaration.key}` takes {len(parameters)} argument(s), not {len(arguments)}"
@@ -116,9 +101,13 @@ def apply(
     values: list[Node] = []
     for parameter, argument in zip(parameters, arguments, strict=True):
         key = parameter_key(parameter)
-        if argument.tex == parameter.tex and not env.bound(key) and not marked:
-            if len(parameters) > 1 or _takes_as_is(reader, declaration, argument, env):
-                continue
+        if (
+            argument.tex == parameter.tex
+            and not env.bound(key)
+            and not marked
+            and (len(parameters) > 1 or _takes_as_is(reader, declaration, argument, env))
+        ):
+            continue
         values.append(atoms.NAMED(reader.value(argument, env), param=(declaration.key, key)))
         inner = inner.with_parameters(bind(parameter, values[-1]))
     if len(parameters) == len(values) == 1 and _is_entrywise(
@@ -182,66 +171,6 @@ def _is_entrywise(
     fits = len(reader.graph.sizes.pending) == pending
     del reader.graph.sizes.pending[pending:]
     return value.is_scalar and fits
-
-
-def entrywise(function: Callable[[Node], Node], array: Node) -> Node:
-    if array.is_scalar:
-        return function(array)
-    row, column = (counter(array.graph, dim) for dim in array.known_shape)
-    return tabulate(row, column, function(atoms.NAMED(entry(array, row, column), param="entry")))
-
-
-def _arbitrary_call(
-    reader: Reader, declaration: Declaration, arguments: list[Syntax], env: Env
-) -> Application:
-    assert declaration.content is not None
-    domain, codomain = declaration.content.parts
-    pieces: list[list[Syntax]] = [[]]
-    for factor in domain.items("product"):
-        pieces += [[]] if factor.kind == "times" else []
-        pieces[-1] += [factor] * (factor.kind != "times")
-    shapes = [space_of(reader, joined("product", piece), env).shape for piece in pieces]
-    result = space_of(reader, codomain, env)
-    if not result.is_whole or result.numbers != "real":
-        raise MathError(
-            "unsupported", "an arbitrary function must map onto a whole real space", codomain.span
-        )
-    values = [
-        atoms.NAMED(reader.value(x, env), param=(declaration.key, n))
-        for n, x in enumerate(arguments)
-    ]
-    reader.at(arguments[0], domain)
-    if shapes == [SCALAR] == [result.shape] and len(values) == 1:
-        return Application(
-            entrywise(lambda x: _smooth(reader, declaration.key, [x], SCALAR), values[0]), values
-        )
-    if len(shapes) == 1 < len(values):
-        inputs = [reduce(STACK, values)]
-    elif len(shapes) == len(values):
-        inputs = values
-    else:
-        raise MathError(
-            "definition", f"`{declaration.key}` takes {len(shapes)} arguments", arguments[0].span
-        )
-    fitted = [
-        HADAMARD(atoms.filled(reader.graph, shape, 1), x)
-        for shape, x in zip(shapes, inputs, strict=True)
-    ]
-    return Application(_smooth(reader, declaration.key, fitted, result.shape), values)
-
-
-def _smooth(reader: Reader, name: str, inputs: list[Node], shape: Shape) -> Node:
-    """A random function `W sin(U x + b) + V x`, wide enough for a Hessian of full rank."""
-    x = reduce(STACK, map(vec, inputs))
-    length, width, height = x.shape[0], dims.plus(x.shape[0], dims.whole(2)), dims.times(*shape)
-
-    def weights(letter: str, rows: dims.Dim, columns: dims.Dim) -> Node:
-        key = ("weights", name, letter)
-        return reader.nodes.setdefault(key, atoms.raw(reader.graph, (rows, columns)))
-
-    waves = SIN(ADD(MATMUL(weights("U", width, length), x), weights("b", width, ONE)))
-    value = ADD(MATMUL(weights("W", height, width), waves), MATMUL(weights("V", height, length), x))
-    return RESHAPE(value, param=shape)
 
 
 def call(reader: Reader, callee: Callee, arguments: list[Syntax], place: Syntax, env: Env) -> Node:
@@ -312,54 +241,3 @@ def _maps_entries(reader: Reader, callee: Callee, point: Node, env: Env) -> bool
     if declaration.kind == "signature":
         return declaration.content is not None and "^" not in declaration.content.tex
     return _is_entrywise(reader, declaration, point, definition_env(reader, declaration, env), env)
-
-
-def may_be_call(reader: Reader, use: Use, bracket: Syntax, env: Env) -> bool:
-    """Whether an undeclared letter before a bracket might be a function."""
-    usage, base = reader.usage, use.base
-    known = (
-        names.IDENTITIES,
-        names.ONES,
-        names.CONSTANTS,
-        usage.sizes,
-        usage.free_indices,
-        usage.by_base,
-    )
-    if env.bound(use.key()) or use.key() in usage.alone or any(base in table for table in known):
-        return False
-    if base in STATISTICAL_NAMES and not use.sups:
-        raise not_checked(STATISTICAL_NAMES[base], bracket.span)
-    is_entry = use.sub is not None and any(
-        twin in usage.by_base or twin in usage.alone or twin in env.parameters
-        for twin in usage.twins(base, 2)
-    )
-    plain_power = any(sup.tex != "'" and not names.is_mark(sup) for sup in use.sups)
-    indexed = (base, "_") in usage.indexed or (base, "^") in usage.indexed
-    obvious = is_entry or plain_power or indexed or names.is_bold(base) or names.is_word(base)
-    return bracket.is_bracket("(") and not obvious
-
-
-def undeclared_call(reader: Reader, name: Syntax, bracket: Syntax, env: Env) -> Node | None:
-    """The reading as an arbitrary function, or None for the reading as a product."""
-    whole = joined("product", [name, bracket])
-    base, arguments = name.base.text, names.arguments_of(bracket)
-    hint = f"define it (`given: ${base}(x) := …$`), or declare it (`given: ${base} \\in \\mathbb{{R}}$`)"
-    message = f"`{base}` is never defined, so `{whole.tex}` may be a call or a product"
-    if name.kind == "script" and "'" in name.tex:
-        raise MathError("undefined", f"`{base}` is never defined", whole.span, hint)
-    if len(arguments) == 1 and not reader.choose(
-        whole, "a call or a product", hint, ("call", base)
-    ):
-        reader.doubt(reader.value(name, env), whole, message, hint)
-        return None
-    values = [reader.value(argument, env) for argument in arguments]
-    value = _smooth(reader, name.tex, values, SCALAR)
-    if len(values) == 1 and (names.is_capital(base) or not values[0].is_scalar):
-        # Nothing tells the shape of the result, so it is that of the product.
-        value = TIMES(
-            value,
-            reader.value(
-                joined("product", [name, leaf("times", "\\cdot", name.span), bracket]), env
-            ),
-        )
-    return reader.doubt(value, whole, message, hint)

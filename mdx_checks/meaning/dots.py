@@ -8,9 +8,8 @@ from mdx_checks.graph import dims
 from mdx_checks.graph.dims import Dim
 from mdx_checks.graph.node import Node
 from mdx_checks.latex.syntax import Syntax, joined, leaf, scripted
-from mdx_checks.meaning.names import subscript_parts, use_of
+from mdx_checks.meaning.names import is_dots, subscript_parts, use_of
 from mdx_checks.meaning.reader import Env, Reader
-from mdx_checks.meaning.usage import is_dots
 from mdx_checks.operators import atoms
 from mdx_checks.operators.arithmetic import ADD, ONLY_IF, scale, shift, subtract, test
 from mdx_checks.operators.indexing import as_dim
@@ -19,15 +18,15 @@ _ARITHMETIC = frozenset(("sum", "minus", "product", "times", "number", "hole"))
 
 
 class Run(NamedTuple):
-    """Terms in a pattern: `template`, read in `env`, for each value of `index`."""
+    """Terms in a pattern: `template`, read in `env`, for each value of the index `over`."""
 
     template: Syntax
-    index: Node
+    over: Node
     env: Env
 
     def if_long_enough(self, value: Node) -> Node:
         """Undefined at sizes so small that the written terms overlap."""
-        return ONLY_IF(test(self.index.args[1], 0, 1), value)
+        return ONLY_IF(test(self.over.args[1], 0, 1), value)
 
 
 class _Pattern(NamedTuple):

@@ -11,8 +11,9 @@ from mdx_checks.meaning.arrays import concatenate, matrix
 from mdx_checks.meaning.calls import bind, callee_of
 from mdx_checks.meaning.dots import Run, expand
 from mdx_checks.meaning.lookup import Found, look_up
+from mdx_checks.meaning.multiplication import quotient
 from mdx_checks.meaning.powers import apply_superscripts, finish
-from mdx_checks.meaning.products import product, quotient
+from mdx_checks.meaning.products import product
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.relations import relate, side_value, truth
 from mdx_checks.meaning.symbols import fitting, whole_value
@@ -77,7 +78,7 @@ def _sum(reader: Reader, node: Syntax, env: Env) -> Node:
     read: list[tuple[Node | None, Syntax]] = []
     for term in expand(reader, node.parts, env):
         if isinstance(term, Run):
-            summed = total(term.index, reader.value(term.template, term.env))
+            summed = total(term.over, reader.value(term.template, term.env))
             read.append((term.if_long_enough(summed), term.template))
         else:
             fits = fitting(reader, _unsigned(term)) is not None
@@ -142,7 +143,10 @@ def _bracket(reader: Reader, node: Syntax, env: Env) -> Node:
     reader.at(inner)
     if node.is_bracket("|"):
         return _bars(reader, node, content)
-    rounding = {"\\lfloor \\rfloor": elementwise.FLOOR, "\\lceil \\rceil": elementwise.CEILING}
+    rounding: dict[str, Callable[[Node], Node]] = {
+        "\\lfloor \\rfloor": elementwise.FLOOR,
+        "\\lceil \\rceil": elementwise.CEILING,
+    }
     return rounding[node.text](content) if node.text in rounding else content
 
 
@@ -233,7 +237,8 @@ def _braced(reader: Reader, node: Syntax, env: Env) -> Node:
     content, label = node.parts
     parts = [content, *label.parts[1:]]
     for position in range(1, len(parts), 2):
-        env.statement.asides += relate(reader, *parts[position - 1 : position + 2], env)
+        left, sign, right = parts[position - 1 : position + 2]
+        env.statement.asides += relate(reader, left, sign, right, env)
     return side_value(reader, content, env) or reader.value(content, env)
 
 

@@ -7,10 +7,10 @@ from mdx_checks.graph.node import Node
 from mdx_checks.latex.syntax import Syntax, joined
 from mdx_checks.meaning.arrays import concatenate
 from mdx_checks.meaning.binders import extremum
+from mdx_checks.meaning.names import is_dots
 from mdx_checks.meaning.powers import apply_superscripts
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.symbols import whole_value
-from mdx_checks.meaning.usage import is_dots
 from mdx_checks.operators.arithmetic import DIVIDE
 from mdx_checks.operators.catalogue import ENTRYWISE, FUNCTIONS
 from mdx_checks.operators.elementwise import INVERSE_FUNCTIONS, LOG, power

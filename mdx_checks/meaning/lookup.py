@@ -7,10 +7,12 @@ from mdx_checks.graph import dims
 from mdx_checks.graph.dims import ONE, SCALAR
 from mdx_checks.graph.node import Node
 from mdx_checks.graph.sizes import ELASTIC
-from mdx_checks.latex.parser import is_transpose_sign, not_checked
+from mdx_checks.latex.parser import not_checked
+from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.spellings import STATISTICAL_NAMES
 from mdx_checks.latex.syntax import Syntax, leaf
 from mdx_checks.meaning import names
+from mdx_checks.meaning.entries import Parts, can_pick, index_value
 from mdx_checks.meaning.names import Use, letters_in, split_subscript, subscript_parts
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.scope import Declaration
@@ -20,9 +22,6 @@ from mdx_checks.meaning.usage import inference_key
 from mdx_checks.operators import atoms
 from mdx_checks.operators.elementwise import SQRT, conjugate
 from mdx_checks.operators.indexing import kronecker_delta
-from mdx_checks.operators.matrix import transpose, without_row
-
-Parts = tuple[Syntax, ...]
 
 
 class Found(NamedTuple):
@@ -183,11 +182,15 @@ def _scalar_families(reader: Reader, use: Use, env: Env) -> list[tuple[Declarati
         subject = declaration.subject
         arity = 2 if names.is_capital(base) and not names.is_capital(subject.base) else None
         same_mark = (declaration.sup and declaration.sup.tex) == (use.mark and use.mark.tex)
-        if declaration.sub_indices and same_mark and declaration not in reader.defining:
-            if len(declaration.sub_indices) == (arity or len(declaration.sub_indices)):
-                node = node_of(reader, declaration, env)
-                if reader.graph.sizes.shape(layout_of(node)[0]) == SCALAR:
-                    found.append((declaration, node))
+        if (
+            declaration.sub_indices
+            and same_mark
+            and declaration not in reader.defining
+            and len(declaration.sub_indices) == (arity or len(declaration.sub_indices))
+        ):
+            node = node_of(reader, declaration, env)
+            if reader.graph.sizes.shape(layout_of(node)[0]) == SCALAR:
+                found.append((declaration, node))
     return found
 
 
@@ -198,10 +201,14 @@ def _members_defined_later(reader: Reader, use: Use, bare: _Match, env: Env) -> 
         return None
     declared = node_of(reader, bare.declaration, env)
     for declaration, node in _scalar_families(reader, use, env) if declared.is_column else ():
-        if declaration.kind == "value" and len(declaration.indices) == 1:
-            if declaration.content and use.base not in letters_in(declaration.content):
-                reader.graph.sizes.unify(node.shape[0], declared.shape[0])
-                return node
+        if (
+            declaration.kind == "value"
+            and len(declaration.indices) == 1
+            and declaration.content
+            and use.base not in letters_in(declaration.content)
+        ):
+            reader.graph.sizes.unify(node.shape[0], declared.shape[0])
+            return node
     return None
 
 
@@ -247,10 +254,14 @@ def _built_in(reader: Reader, use: Use, place: Syntax, env: Env) -> Found | None
 
 
 def _constant(reader: Reader, use: Use, place: Syntax) -> str | None:
-    if use.base in ("e", "\\pi") and reader.usage.vectors.get(use.base) == "certain":
-        if use.base == "e" and not (use.sups and not names.is_transposed(place)):
-            message = "an undeclared `e` is Euler's number, but here it is used as a vector"
-            raise MathError("ambiguous", message, place.span, "add `given: $e \\in \\mathbb{R}^n$`")
+    if (
+        use.base in ("e", "\\pi")
+        and reader.usage.vectors.get(use.base) == "certain"
+        and use.base == "e"
+        and not (use.sups and not names.is_transposed(place))
+    ):
+        message = "an undeclared `e` is Euler's number, but here it is used as a vector"
+        raise MathError("ambiguous", message, place.span, "add `given: $e \\in \\mathbb{R}^n$`")
     if use.base != "i":
         return names.CONSTANTS.get(use.base)
     in_exponent = reader.usage.is_complex or "i" in reader.usage.exponents_of_e
@@ -307,12 +318,11 @@ def _is_power(reader: Reader, use: Use, mark: Syntax, place: Syntax, env: Env) -
     ):
         return True
     known = use.base in reader.usage.bare or reader.usage.is_declared(use.key())
-    if use.base in names.CONSTANTS or env.bound(use.key()) or known:
-        if look_up(reader, use._replace(sups=()), place, env).node.is_scalar:
-            hint = "drop the brackets for a power, or declare the name"
-            return use.base in names.CONSTANTS or not reader.choose(
-                place, "a power or a name", hint
-            )
+    if (use.base in names.CONSTANTS or env.bound(use.key()) or known) and look_up(
+        reader, use._replace(sups=()), place, env
+    ).node.is_scalar:
+        hint = "drop the brackets for a power, or declare the name"
+        return use.base in names.CONSTANTS or not reader.choose(place, "a power or a name", hint)
     return False
 
 
@@ -383,72 +393,3 @@ def _inferred(reader: Reader, use: Use, place: Syntax) -> Declaration:
 def _has_two_indices(reader: Reader, use: Use) -> bool:
     subs = [x.use.sub for x in reader.usage.occurrences if x.use.base == use.base and x.use.sub]
     return all(len(subscript_parts(sub)) == 2 for sub in subs)
-
-
-def index_value(reader: Reader, part: Syntax, env: Env) -> Node:
-    """A letter that nothing binds or declares is a free index: the formula is for all of them."""
-    usage, free = reader.usage, env.statement.free
-    unknown = [
-        letter
-        for letter in letters_in(part)
-        if not (env.bound(letter) or letter in usage.sizes or letter in usage.by_base)
-    ]
-    for letter in unknown:
-        if letter not in free:
-            free[letter] = reader.ranges.open(letter)
-    node = reader.value(part, env.with_indices({x: free[x] for x in unknown}) if unknown else env)
-    if not node.is_scalar:
-        raise MathError(
-            "index", f"`{part.tex}` is not a number, so it cannot be an index", part.span
-        )
-    return node
-
-
-def _entry_indices(node: Node, entry: Parts) -> Parts | None:
-    count = 2 if node.is_matrix else 1
-    if len(entry) != 1:
-        return entry if len(entry) == 2 else None
-    split = split_subscript(entry[0], count)
-    if split and not split[1]:
-        return split[0]
-    return subscript_parts(entry[0]) if len(subscript_parts(entry[0])) == 2 else None
-
-
-def can_pick(node: Node, entry: Parts) -> bool:
-    indices = None if node.is_scalar else _entry_indices(node, entry)
-    if indices and len(indices) == 2 and not node.is_matrix:
-        return indices[node.is_column].tex == "1"
-    return bool(indices) and entry[0].tex != "0"
-
-
-def pick_entry(reader: Reader, node: Node, entry: Parts, env: Env) -> Node:
-    """An entry, a row `A_{i,:}`, a column `A_{:,j}`, or the minor's matrix `A_{-i,-j}`."""
-    indices = _entry_indices(node, entry)
-    if indices is None or node.is_scalar:
-        what = "a scalar has no entries" if node.is_scalar else "these indices do not fit the shape"
-        raise MathError(
-            "index", what, entry[0].span, "write a row as `A_{i,:}`, a column as `A_{:,j}`"
-        )
-    if len(indices) == 2 and all(part.kind == "minus" for part in indices):
-        row, column = (index_value(reader, part.parts[0], env) for part in indices)
-        pick_entry(reader, node, tuple(part.parts[0] for part in indices), env)
-        return transpose(without_row(transpose(without_row(node, row)), column))
-    whole: list[Syntax | None] = list(indices)
-    if len(whole) == 1:
-        whole.insert(int(node.is_column), None)
-    shape = node.known_shape
-    sliced = [part is None or part.tex == ":" for part in whole]
-    at = [
-        reader.number(1) if part is None or all_of_it else index_value(reader, part, env)
-        for part, all_of_it in zip(whole, sliced, strict=True)
-    ]
-    block = [shape[axis] if sliced[axis] else ONE for axis in (0, 1)]
-    grid = [ONE if sliced[axis] else shape[axis] for axis in (0, 1)]
-    return reader.ranges.pick(
-        node,
-        (at[0], at[1]),
-        (block[0], block[1]),
-        (grid[0], grid[1]),
-        conditional=env.conditional,
-        guards=env.statement.guards,
-    )

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from mdx_checks.latex.parser import is_transpose_sign
+from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.syntax import Syntax, leaf, scripted
 
 _VECTOR_STYLE = re.compile(r"\\(?:mathbf|boldsymbol|vec|underline)\{(.*)\}")
@@ -129,3 +129,12 @@ def arguments_of(bracket: Syntax) -> list[Syntax]:
     """`(a, b; c)` has three."""
     inner = bracket.parts[0]
     return [item for group in inner.items("list") for item in group.items("list")]
+
+
+def is_dots(node: Syntax) -> bool:
+    """Dots in place of a term, an item, or a whole row."""
+    if node.kind == "row":
+        return any(cell.text in ("\\vdots", "\\ddots") for cell in node.parts) or all(
+            cell.kind in ("dots", "empty") for cell in node.parts
+        )
+    return (node.parts[0] if node.kind == "minus" else node).kind == "dots"

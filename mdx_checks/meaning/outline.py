@@ -10,7 +10,8 @@ from mdx_checks import limits
 from mdx_checks.diagnostics import MathError, Span
 from mdx_checks.latex.macros import defines_macros
 from mdx_checks.latex.parser import Vocabulary
-from mdx_checks.latex.statements import Link, links_of, states_something
+from mdx_checks.latex.rows import states_something
+from mdx_checks.latex.statements import Link, links_of
 from mdx_checks.latex.tidy import Token, tokens_of
 from mdx_checks.meaning.statement import called_with_variables, subject_of
 from mdx_checks.meaning.words import Spelt, bare_words, spelt_in

@@ -19,8 +19,9 @@ from mdx_checks.meaning.reader import Env, Guess, Reader, Statement
 from mdx_checks.meaning.relations import relate
 from mdx_checks.meaning.scope import Scope, subjects
 from mdx_checks.meaning.sets import integer_range
+from mdx_checks.meaning.subscripts import free_subscripts
 from mdx_checks.meaning.symbols import node_of
-from mdx_checks.meaning.usage import Usage, free_subscripts
+from mdx_checks.meaning.usage import Usage
 from mdx_checks.operators import atoms
 from mdx_checks.problem import LAYOUTS, Layout
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph.dims import SCALAR
 from mdx_checks.graph.node import Node, symbols_in
-from mdx_checks.latex.parser import is_transpose_sign
+from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.syntax import Syntax, scripted
-from mdx_checks.meaning.lookup import Found, pick_entry
+from mdx_checks.meaning.entries import pick_entry
+from mdx_checks.meaning.lookup import Found
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.operators import atoms
 from mdx_checks.operators.calculus import partials
@@ -86,7 +87,7 @@ def _is_exponent(reader: Reader, node: Node, sup: Syntax, whole: Syntax, env: En
     usage, letter = reader.usage, sup.tex
     if letter not in ("T", "H", "t"):
         return False
-    is_number = letter in usage.sizes or letter in usage.free_indices or env.bound(letter)
+    is_number = letter in usage.sizes or letter in usage.free_indices or bool(env.bound(letter))
     if not is_number and (usage.is_declared(letter) or letter in usage.alone):
         is_number = reader.value(sup, env).is_scalar
     if letter == "t" and not is_number:
@@ -148,9 +149,10 @@ def _power(reader: Reader, node: Node, exponent: Node, operand: Syntax, whole: S
             raise MathError("ambiguous", message, whole.span, "entry by entry, it is `\\exp(A)`")
         if number is not None and number < 0:
             reader.require("nonzero" if number.denominator == 1 else "positive", operand, node)
-        elif (number.denominator > 1) if number is not None else as_dim(exponent) is None:
-            if not node.complex:
-                reader.require("nonnegative", operand, node)
+        elif (
+            (number.denominator > 1) if number is not None else as_dim(exponent) is None
+        ) and not node.complex:
+            reader.require("nonnegative", operand, node)
         return raised(node, exponent)
     if not node.is_matrix:
         reader.strain += 1
@@ -162,8 +164,7 @@ def _power(reader: Reader, node: Node, exponent: Node, operand: Syntax, whole: S
         return HERMITIAN_POWER(IF_HERMITIAN(node), exponent)
     if number is not None and number < 0:
         reader.require("invertible", operand, node)
-    if as_dim(exponent) is None:
-        if symbols_in(exponent):
-            message = "the power of a matrix must be a whole number or a plain fraction"
-            raise MathError("unsupported", message, whole.span, "add `given: $k \\in \\mathbb{N}$`")
+    if as_dim(exponent) is None and symbols_in(exponent):
+        message = "the power of a matrix must be a whole number or a plain fraction"
+        raise MathError("unsupported", message, whole.span, "add `given: $k \\in \\mathbb{N}$`")
     return matrix_power(node, exponent)

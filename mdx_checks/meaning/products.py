@@ -1,53 +1,29 @@
-"""Juxtaposition: which neighbours are calls, how far each operator reaches, and what multiplies."""
-
-from functools import reduce
+"""Juxtaposition: which neighbours are calls, and how far each operator reaches."""
 
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph.node import Node
 from mdx_checks.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.meaning import derivatives, names
+from mdx_checks.meaning.arbitrary import may_be_call, undeclared_call
 from mdx_checks.meaning.binders import bind_over, limits_of
-from mdx_checks.meaning.calls import call, callee_of, may_be_call, own_arguments, undeclared_call
+from mdx_checks.meaning.calls import call, callee_of, own_arguments
 from mdx_checks.meaning.dots import Run, expand
 from mdx_checks.meaning.functions import apply_function
 from mdx_checks.meaning.lookup import Found
+from mdx_checks.meaning.multiplication import LOOSE_SIGNS, Factor, combine
 from mdx_checks.meaning.powers import finish
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.relations import truth
-from mdx_checks.operators.arithmetic import DIVIDE, HADAMARD, TIMES, divide
-from mdx_checks.operators.atoms import ones_like
 from mdx_checks.operators.catalogue import BINDERS, DERIVATIVES, ENTRYWISE
 from mdx_checks.operators.elementwise import factorial
 from mdx_checks.operators.indexing import PRODUCT
-from mdx_checks.operators.matrix import KRONECKER, MATMUL, multiply
-from mdx_checks.operators.norms import SPECTRAL_FUNCTIONS, inner
+from mdx_checks.operators.norms import SPECTRAL_FUNCTIONS
 
-Factor = tuple[Node, Syntax]
 _INDICATORS = frozenset((*names.ONES, *names.IDENTITIES, "1", "\\delta", "\\chi"))
-_LOOSE = ("\\otimes", "\\odot", "\\oslash")
 
 
 def product(reader: Reader, node: Syntax, env: Env) -> Node:
     return _Product(reader, derivatives.with_slashes_as_fractions(reader, node, env), env).value()
-
-
-def quotient(reader: Reader, top: Factor, bottom: Factor, place: Syntax) -> Node:
-    (a, above), (b, below) = top, bottom
-    reader.require("nonzero", below, b)
-    reader.at(above, below)
-    if b.is_scalar:
-        return divide(a, b)
-    if b.is_matrix and len(set(b.known_shape)) == 1:
-        message = f"`{place.tex}` divides by a square matrix, entry by entry or by its inverse"
-        raise MathError("ambiguous", message, place.span, "write `^{-1}` or `\\oslash`")
-    reader.strain += 1
-    if a.is_scalar:
-        hint = "entry by entry, write `\\mathbf{1} \\oslash x`"
-        if not reader.choose(
-            place, "the reciprocal of each entry or a mistake", hint, "reciprocal"
-        ):
-            return DIVIDE(a, b)
-    return DIVIDE(HADAMARD(a, ones_like(b)), b)
 
 
 class _Product:
@@ -72,7 +48,7 @@ class _Product:
             node, end = self.factor(position)
             groups[-1].append((node, self.between(position, end)))
             position = end
-        return self.combine(groups, signs)[0]
+        return combine(self.reader, groups, signs)[0]
 
     def between(self, start: int, end: int) -> Syntax:
         return joined("product", self.items[start:end])
@@ -92,7 +68,7 @@ class _Product:
             if not term.is_scalar:
                 raise MathError("unsupported", "a product of matrices with dots is not checked")
             name = f"\\square_{{{len(env.indices) + len(held)}}}"
-            held[name] = item.if_long_enough(PRODUCT(item.index, reader.number(1), term))
+            held[name] = item.if_long_enough(PRODUCT(item.over, reader.number(1), term))
             parts.append(leaf("hole", name, item.template.span))
         return reader.value(joined("product", parts), env.with_indices(held))
 
@@ -239,7 +215,7 @@ class _Product:
             if (
                 detached
                 and (scalar_function or sign.base.text == "det")
-                and item.text not in _LOOSE
+                and item.text not in LOOSE_SIGNS
             ):
                 place = self.between(position, end + 1 + (item.kind == "times"))
                 what = (
@@ -334,77 +310,3 @@ class _Product:
             return derivatives.gradient(self.reader, sign, operand, self.env)
         place = joined("product", [sign, operand])
         return derivatives.differentiate(self.reader, operand, found.variables, place, self.env)
-
-    def combine(self, groups: list[list[Factor]], signs: list[Syntax]) -> Factor:
-        """Juxtaposition binds tightest, then `·`, `×` and `/`, then `⊗` and `⊙`."""
-        loose = [n for n, sign in enumerate(signs) if sign.text in _LOOSE]
-        if loose:
-            split = loose[-1]
-            left = self.combine(groups[: split + 1], signs[:split])
-            return self.join(
-                left, signs[split], self.combine(groups[split + 1 :], signs[split + 1 :])
-            )
-        result = self.juxtapose(groups[0])
-        for sign, group in zip(signs, groups[1:], strict=True):
-            if sign.text == "/" and len(group) > 1 and self.divides_by_first(result, sign, group):
-                result = self.juxtapose([self.join(result, sign, group[0]), *group[1:]])
-            else:
-                result = self.join(result, sign, self.juxtapose(group))
-        return result
-
-    def divides_by_first(self, top: Factor, sign: Syntax, group: list[Factor]) -> bool:
-        if not group[0][0].is_scalar:
-            return False
-        if not self.juxtapose(group)[0].is_scalar:
-            return True
-        place = joined("product", [top[1], sign, *(written for _, written in group)])
-        what = "a division by the first factor or by all of them"
-        return self.reader.choose(place, what, "use `\\frac`, or add brackets")
-
-    def join(self, left: Factor, sign: Syntax, right: Factor) -> Factor:
-        reader, (a, before), (b, after) = self.reader, left, right
-        place = joined("product", [before, sign, after])
-        if sign.text == "/":
-            return quotient(reader, left, right, place), place
-        reader.at(before, after)
-        if sign.text in _LOOSE:
-            if sign.text == "\\oslash":
-                reader.require("nonzero", after, b)
-                return DIVIDE(HADAMARD(a, ones_like(b)), b), place
-            return (KRONECKER if sign.text == "\\otimes" else HADAMARD)(a, b), place
-        if a.is_scalar or b.is_scalar:
-            return TIMES(a, b), place
-        alike = (a.is_column and b.is_column) or (a.is_row and b.is_row)
-        if alike and sign.text == "\\cdot":
-            return inner(a, b), place
-        if alike and sign.text == "\\times":
-            raise MathError("unsupported", "cross products are not checked", sign.span)
-        if sign.text == "*" and a.known_shape == b.known_shape:
-            what = "a matrix product or an entrywise one"
-            if reader.choose(place, what, "write `\\odot` for the entrywise product", "star"):
-                return HADAMARD(a, b), place
-        return MATMUL(a, b), place
-
-    def juxtapose(self, factors: list[Factor]) -> Factor:
-        """Scalars commute with the rest, and so does a 1×1 product such as the `x^T y` of `A x^T y`."""
-        if len(factors) == 1:
-            return factors[0]
-        scalars = [node for node, _ in factors if node.is_scalar]
-        arrays = [factor for factor in factors if not factor[0].is_scalar]
-        chains: list[Factor] = []
-        for position, (node, written) in enumerate(arrays):
-            closed = any(later.is_column for later, _ in arrays[position + 1 :])
-            if not chains or (node.is_row and not chains[-1][0].is_column and closed):
-                chains.append((node, written))
-                continue
-            left, before = chains.pop()
-            self.reader.at(before, written)
-            value = multiply(left, node)
-            if value.is_scalar:
-                scalars.append(value)
-            else:
-                chains.append((value, joined("product", [*before.items("product"), written])))
-        self.reader.at(*(written for _, written in chains))
-        values = [reduce(TIMES, scalars)] if scalars else []
-        values += [reduce(MATMUL, [node for node, _ in chains])] if chains else []
-        return reduce(TIMES, values), joined("product", [written for _, written in factors])

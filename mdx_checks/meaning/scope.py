@@ -224,9 +224,13 @@ class Scope:
                     use.base in _BUILT_IN and not is_numeral(other)
                 )
                 scalar_bound = is_numeral(other) or other.kind in ("name", "script")
-                if not vector and scalar_bound and not self._is_declared(use):
-                    if not (names.is_capital(use.base) and self._has_structure(use.base)):
-                        found.append(Declaration("range", use, None, link))
+                if (
+                    not vector
+                    and scalar_bound
+                    and not self._is_declared(use)
+                    and not (names.is_capital(use.base) and self._has_structure(use.base))
+                ):
+                    found.append(Declaration("range", use, None, link))
         return found
 
     def _has_structure(self, base: str) -> bool:

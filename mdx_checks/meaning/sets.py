@@ -1,5 +1,6 @@
 """The sets that can follow `\\in`."""
 
+import itertools
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -9,8 +10,8 @@ from mdx_checks.graph.dims import ONE, SCALAR, Dim, Shape
 from mdx_checks.graph.node import Node
 from mdx_checks.latex.syntax import Syntax, joined
 from mdx_checks.meaning import names
+from mdx_checks.meaning.names import is_dots
 from mdx_checks.meaning.reader import Env, Reader
-from mdx_checks.meaning.usage import is_dots
 from mdx_checks.operators.atoms import rational
 from mdx_checks.operators.indexing import as_dim
 
@@ -93,7 +94,7 @@ def _listed(reader: Reader, bracket: Syntax, env: Env) -> Space:
     items = bracket.parts[0].items("list")
     if bracket.is_bracket("\\{") and any(map(is_dots, items)):
         first, last = integer_range(reader, bracket.parts[0], env)
-        return Space("integer", low=(first, False), high=last and (last, False))
+        return Space("integer", low=(first, False), high=(last, False) if last else None)
     if bracket.is_bracket("\\{"):
         return Space(options=[reader.value(item, env) for item in items])
     if bracket.is_bracket("[") and len(items) == 1:
@@ -114,7 +115,7 @@ def integer_range(reader: Reader, listed: Syntax, env: Env) -> tuple[Node, Node 
     gap = next(position for position, item in enumerate(items) if is_dots(item))
     leading = [reader.value(item, env) for item in items[:gap]]
     steps = [as_dim(node) or dims.ZERO for node in leading]
-    if not leading or any(dims.minus(b, a) != ONE for a, b in zip(steps, steps[1:], strict=False)):
+    if not leading or any(dims.minus(b, a) != ONE for a, b in itertools.pairwise(steps)):
         raise MathError("dots", "a range must count up in ones", listed.span)
     return leading[0], reader.value(items[-1], env) if gap + 1 < len(items) else None
 

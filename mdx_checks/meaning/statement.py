@@ -1,6 +1,6 @@
 """The forms that a declaration or a definition can take."""
 
-from mdx_checks.latex.parser import is_transpose_sign
+from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.syntax import Syntax
 from mdx_checks.meaning.names import CONSTANTS, ONES, ZERO, Use, arguments_of, use_of
 

@@ -68,7 +68,7 @@ def layout_of(node: Node) -> tuple[Shape, Shape]:
 def _enter(reader: Reader, declaration: Declaration) -> None:
     if declaration in reader.defining:
         message = f"`{declaration.key}` is defined in terms of itself"
-        hint = "declare it with `\\in` and state the equation with `=`, or give the new value a new name"
+        hint = "give the new value a new name, or declare it and state the equation with `=`"
         raise MathError("definition", message, None, hint)
     if len(reader.defining) > limits.NESTING:
         raise limits.exceeded("the depth of definitions", limits.NESTING)

@@ -3,13 +3,19 @@
 from collections import defaultdict
 from typing import Literal, NamedTuple
 
-from mdx_checks.latex.parser import is_transpose_sign
+from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.spellings import STATISTICAL_NAMES
 from mdx_checks.latex.statements import Link
 from mdx_checks.latex.syntax import Syntax
 from mdx_checks.meaning import names
-from mdx_checks.meaning.names import Use, letters_in, subscript_parts, use_of
+from mdx_checks.meaning.names import Use, is_dots, letters_in, subscript_parts, use_of
 from mdx_checks.meaning.scope import LISTED, Declaration, Scope
+from mdx_checks.meaning.subscripts import (
+    bound_letters,
+    free_subscripts,
+    index_letters,
+    merge_families,
+)
 from mdx_checks.operators.catalogue import BINDERS
 
 # How firmly a small letter's use makes it a vector. A `likely` one is a scalar only as a second
@@ -41,34 +47,6 @@ class Occurrence(NamedTuple):
     bound: frozenset[str]
     # Whether it stands in a list or a sum with dots.
     dotted: bool
-
-
-def bound_letters(sub: Syntax) -> tuple[list[str], list[str]]:
-    """The letters that a binder's subscript names outright, and those in its conditions."""
-    named: list[str] = []
-    conditional: list[str] = []
-    for item in sub.items("list"):
-        if item.kind != "chain":
-            named += [part.base.text for part in item.items("product") if part.base.kind == "name"]
-        elif item.parts[1].text in ("=", "\\in") and item.parts[0].kind == "name":
-            named.append(item.parts[0].text)
-        else:
-            conditional += [side.text for side in item.parts if side.kind == "name"]
-    return named, [letter for letter in dict.fromkeys(conditional) if letter not in named]
-
-
-def free_subscripts(node: Syntax, bound: frozenset[str] = frozenset()) -> list[str]:
-    """The letters in subscripts and `(i)` superscripts that no sum round them mentions."""
-    found = []
-    if node.kind == "script" and node.parts[0].kind != "function":
-        marks = [sup for sup in node.parts[2:] if sup.is_bracket("(", "[")]
-        found = [x for part in (node.parts[1], *marks) for x in letters_in(part) if x not in bound]
-    for part in node.parts:
-        if part.kind == "script" and part.base.text in BINDERS:
-            bound |= frozenset(letters_in(part.parts[1]))
-        elif part.parts:
-            found += free_subscripts(part, bound)
-    return found
 
 
 class Usage:
@@ -202,9 +180,12 @@ class Usage:
 
     def _exponents(self, sups: list[Syntax] | tuple[Syntax, ...], bound: frozenset[str]) -> None:
         for sup in sups:
-            if not names.is_mark(sup) and sup.tex.lstrip("- ") not in ("T", "H", "t"):
-                if not is_transpose_sign(sup):
-                    self._size_letters(sup, bound, self._counts)
+            if (
+                not names.is_mark(sup)
+                and sup.tex.lstrip("- ") not in ("T", "H", "t")
+                and not is_transpose_sign(sup)
+            ):
+                self._size_letters(sup, bound, self._counts)
 
     def _name(
         self,
@@ -222,9 +203,13 @@ class Usage:
         if not called:
             self.alone.add(use.key())
             self.d_is_value |= use.key() == "d"
-        if use.sub and use.base in (*names.IDENTITIES, *names.ONES, names.ZERO):
-            if not called and use.key() not in self.declared:
-                self._size_letters(use.sub, bound)
+        if (
+            use.sub
+            and use.base in (*names.IDENTITIES, *names.ONES, names.ZERO)
+            and not called
+            and use.key() not in self.declared
+        ):
+            self._size_letters(use.sub, bound)
         if any(map(is_transpose_sign, use.sups)):
             self._evidence(use, "certain")
         elif any(sup.tex == "'" for sup in use.sups) and not called:
@@ -359,11 +344,14 @@ class Usage:
         for key in self._counts:
             declaration = self.declared.get(key)
             indexed = any(f"{{{letter}}}" in key or f"({letter})" in key for letter in self.summed)
-            if declaration is None and "_" not in key and key not in names.CONSTANTS:
+            if (declaration is None and "_" not in key and key not in names.CONSTANTS) or (
+                declaration
+                and declaration.content
+                and not indexed
+                and declaration.kind == "set"
+                and _is_integer_set(declaration.content)
+            ):
                 self.sizes.add(key)
-            elif declaration and declaration.content and not indexed:
-                if declaration.kind == "set" and _is_integer_set(declaration.content):
-                    self.sizes.add(key)
         for key in list(self.sizes):
             declaration = self.declared.get(key)
             if (declaration and declaration.kind not in ("range", "set")) or (
@@ -383,7 +371,7 @@ class Usage:
             subject, sup = declaration.subject, declaration.sup
             others = [x.use for x in self.occurrences if x.use.base == subject.base]
             if subject.sub:
-                letters = _index_letters(subscript_parts(subject.sub))
+                letters = index_letters(subscript_parts(subject.sub))
                 undeclared = any(
                     use.sub
                     and not self._is_labelled(use)
@@ -396,7 +384,7 @@ class Usage:
                 if letters and (indices.intersection(letters) or undeclared):
                     declaration.sub_indices = letters
             if sup:
-                letters = _index_letters(sup.parts if sup.kind == "bracket" else (sup,))
+                letters = index_letters(sup.parts if sup.kind == "bracket" else (sup,))
                 undeclared = any(
                     use.mark and use.mark.text == sup.text and not self._is_labelled(use)
                     for use in others
@@ -404,7 +392,7 @@ class Usage:
                 if letters and (letters[0] in indices or undeclared):
                     declaration.sup_index = letters[0]
         for declarations in self.by_base.values():
-            _merge_families(declarations, scope)
+            merge_families(declarations, scope)
         self.declared = {d.key: d for d in scope.declarations}
         self.sizes -= {d.key for d in scope.declarations if d.indices}
 
@@ -462,14 +450,6 @@ def inference_key(base: str, subscripted: bool) -> str:
     return base + "_" * subscripted
 
 
-def is_dots(node: Syntax) -> bool:
-    if node.kind == "row":
-        return any(cell.text in ("\\vdots", "\\ddots") for cell in node.parts) or all(
-            cell.kind in ("dots", "empty") for cell in node.parts
-        )
-    return (node.parts[0] if node.kind == "minus" else node).kind == "dots"
-
-
 def _values_in(node: Syntax) -> list[Syntax]:
     """The parts that are values, as against labels, indices and transposes."""
     if node.kind != "script":
@@ -496,33 +476,3 @@ def _is_integer_set(space: Syntax) -> bool:
 
 def _may_count(space: Syntax) -> bool:
     return _is_integer_set(space) or space.is_bracket("\\{")
-
-
-def _index_letters(parts: tuple[Syntax, ...]) -> tuple[str, ...]:
-    letters = tuple(
-        part.text for part in parts if part.kind == "name" and not names.is_word(part.text)
-    )
-    return letters if len(set(letters)) == len(parts) <= 2 else ()
-
-
-def _merge_families(declarations: list[Declaration], scope: Scope) -> None:
-    """Beside the family `x_i`, what is said of `x_j`, `x_1` or `x_{t+1}` is a hypothesis on it."""
-    families = [d for d in declarations if d.indices]
-    family = next((d for d in families if d.kind != "range"), families[0] if families else None)
-    for other in list(declarations) if family else ():
-        if family is None or other is family or other.is_function:
-            continue
-        slots = [(other.subject.sub, family.subject.sub, len(family.sub_indices))]
-        slots.append((other.sup, family.sup, int(family.sup_index is not None)))
-        if all(_fills(own, theirs, count) for own, theirs, count in slots):
-            declarations.remove(other)
-            scope.declarations.remove(other)
-
-
-def _fills(script: Syntax | None, pattern: Syntax | None, count: int) -> bool:
-    if script is None or pattern is None or not count:
-        return (script.tex if script else "") == (pattern.tex if pattern else "")
-    if pattern.kind == "bracket":
-        return script.text == pattern.text and len(script.parts[0].items("product")) == 1
-    split = names.split_subscript(script, count)
-    return bool(split and not split[1] and not any(map(names.is_word, letters_in(script))))

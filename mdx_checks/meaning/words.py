@@ -10,7 +10,13 @@ from mdx_checks.operators.catalogue import NEVER_BARE, SPELLINGS
 _FUNCTIONS = (frozenset(SPELLINGS) | {"arg"}) - NEVER_BARE
 # One character for each token, so that a pattern can find what a formula declares.
 _KIND_CODES = {
-    **{"letter": "a", "word": "w", "text": "w", "open": "(", "close": ")", "_": "_", "^": "_"},
+    "letter": "a",
+    "word": "w",
+    "text": "w",
+    "open": "(",
+    "close": ")",
+    "_": "_",
+    "^": "_",
     **{kind: kind for kind in "{},"},
     **dict.fromkeys(("row", "begin", "&", "connective"), ";"),
 }

@@ -15,9 +15,9 @@ from flint import acb, acb_mat, arb, arb_mat, ctx
 
 from mdx_checks.numeric.backend import Array, Kernel
 
-NAN = arb("nan")
-_lift_real = np.frompyfunc(arb, 1, 1)
-_lift_complex = np.frompyfunc(acb, 1, 1)
+NAN: Any = arb("nan")
+_lift_real: Any = np.frompyfunc(arb, 1, 1)
+_lift_complex: Any = np.frompyfunc(acb, 1, 1)
 
 
 def each(kernel: Callable[..., Any], *arrays: Array) -> Array:
@@ -48,7 +48,7 @@ def _is_complex(a: Array) -> bool:
 
 
 def _matrix(a: Array) -> Any:
-    return (acb_mat if _is_complex(a) else arb_mat)(*a.shape, a.ravel().tolist())
+    return (acb_mat if _is_complex(a) else arb_mat)(a.shape[0], a.shape[1], a.ravel().tolist())
 
 
 def _array(matrix: Any) -> Array:
@@ -98,7 +98,7 @@ class Balls:
 
     def number(self, value: Fraction | int | str) -> Any:
         if isinstance(value, str):
-            return {"pi": arb.pi, "e": arb.const_e, "i": lambda: acb(0, 1)}[value]()
+            return acb(0, 1) if value == "i" else arb.pi() if value == "pi" else arb.const_e()
         return arb(value.numerator) / value.denominator
 
     def lift(self, doubles: Array) -> Array:
@@ -124,7 +124,7 @@ class Balls:
 
     def is_defined(self, a: Array) -> Array:
         finite = each(lambda ball: ball.is_finite(), a).astype(bool)
-        defined: Array = finite.all(axis=(-2, -1), keepdims=True)
+        defined: Array = np.logical_and.reduce(finite, axis=(-2, -1), keepdims=True)
         return defined
 
     def _sign(self, ball: Any) -> float:
@@ -227,7 +227,7 @@ class Balls:
         if basis is None or len(basis) < len(order):
             return spectrum * NAN, a * NAN, NAN
         vectors = np.array([v / root((self.conjugate(v) @ v).real) for v in basis]).T
-        error = sum(abs(entry) for entry in (a @ vectors - vectors * spectrum).flat)
+        error = np.abs(a @ vectors - vectors * spectrum).sum()
         blur = arb(0, 2 * error.abs_upper())
         return spectrum + blur, vectors, blur
 
@@ -253,7 +253,7 @@ class Balls:
             values, vectors, blur = self._eigen(matrix)
             powers = self.power(values, exponent.ravel()[:1])
             # A power is not Lipschitz at zero, so there the error is that of the power itself.
-            slope = sum(abs(power / value) for power, value in zip(powers, values, strict=True))
+            slope = np.abs(powers / values).sum()
             slack = 16 * blur * slope if slope.is_finite() else self._power(blur, exponent.flat[0])
             return self._like(vectors * powers @ self.conjugate(vectors).T + slack, matrix)
 

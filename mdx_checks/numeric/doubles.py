@@ -66,7 +66,8 @@ class Doubles:
     def power(self, a: Array, b: Array) -> Array:
         result: Array = a**b
         # NaN ** 0 and 1 ** NaN are 1 to NumPy, and 0 ** -1 is infinite.
-        return result + 0.0 * (a + b + result)
+        defined: Array = result + 0.0 * (a + b + result)
+        return defined
 
     def conjugate(self, x: Array) -> Array:
         return x.conj()

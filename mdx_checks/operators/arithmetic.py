@@ -106,7 +106,7 @@ ONLY_IF: Operator = Operator(
     example=r"\frac{d}{dt} (t A)^k = k t^{k - 1} A^k",
 )
 # The first operand, wherever the second has a value.
-WHERE_DEFINED = Operator(
+WHERE_DEFINED: Operator = Operator(
     "where defined",
     shape=lambda fit, a, other: a,
     value=_where_defined,

@@ -21,9 +21,10 @@ def tangents(
             moved[node] = seeds[node]
         elif through and through.get(node) in moved:
             moved[node] = moved[through[node]]
-        elif optimum := node.graph.optima.get(node):
-            if any(part in seeds for part in reachable([optimum.objective], through)):
-                raise MathError("unsupported", "a derivative through `argmin` is not checked")
+        elif (optimum := node.graph.optima.get(node)) and any(
+            part in seeds for part in reachable([optimum.objective], through)
+        ):
+            raise MathError("unsupported", "a derivative through `argmin` is not checked")
         for operand, rule in zip(node.args, node.op.tangents, strict=True):
             if rule and operand in moved and node not in seeds:
                 part = rule(node, moved[operand], *node.args)

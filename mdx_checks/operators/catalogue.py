@@ -21,7 +21,8 @@ SPELLINGS = {
     **{spelling: name for name, record in FUNCTIONS.items() for spelling in record.spellings},
     **{name: name for name in BINDERS | DERIVATIVES},
     # An optimum must be attained to be found, and then it is the supremum too.
-    **{"sup": "max", "inf": "min"},
+    "sup": "max",
+    "inf": "min",
 }
 # Typed without a backslash, these are more likely to be products of letters.
 NEVER_BARE = frozenset(

@@ -124,7 +124,7 @@ POWER: Operator = Operator(
 EXP = _function(
     "exp", np.exp, "exp", lambda y, dx, x: TIMES(y, dx), r"\exp(x + y) = e^x e^y", grows=True
 )
-LOG = _function(
+LOG: Operator = _function(
     "ln log",
     lambda x: np.log(np.where(x == 0, math.nan, x)),
     "log",
@@ -137,7 +137,7 @@ SQRT = _function(
 SIN: Operator = _function(
     "sin", np.sin, "sin", lambda y, dx, x: TIMES(COS(x), dx), r"\sin 2x = 2 \sin x \cos x"
 )
-COS = _function(
+COS: Operator = _function(
     "cos", np.cos, "cos", lambda y, dx, x: NEGATE(TIMES(SIN(x), dx)), r"\cos^2 x + \sin^2 x = 1"
 )
 SINH: Operator = _function(
@@ -148,7 +148,7 @@ SINH: Operator = _function(
     r"2 \sinh x = e^x - e^{-x}",
     grows=True,
 )
-COSH = _function(
+COSH: Operator = _function(
     "cosh",
     np.cosh,
     "cosh",
@@ -287,9 +287,13 @@ def power(base: Node, exponent: Node) -> Node:
     if base.param == "e":
         return EXP(exponent)
     known = rational(base)
-    if known and number is not None and number.denominator == 1:
-        if abs(number) * (known.numerator * known.denominator).bit_length() < 4096:
-            return constant(base.graph, known ** int(number))
+    if (
+        known
+        and number is not None
+        and number.denominator == 1
+        and abs(number) * (known.numerator * known.denominator).bit_length() < 4096
+    ):
+        return constant(base.graph, known ** int(number))
     if number in (1, 2):
         return base if number == 1 else square(base)
     return SQRT(base) if number == Fraction(1, 2) else POWER(base, exponent)

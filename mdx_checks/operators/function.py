@@ -1,12 +1,13 @@
 """A function that is composed of other operators, and so needs no rules of its own."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from mdx_checks.graph.node import Node
 
 
-class Composite(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Composite:
     spellings: tuple[str, ...]
     expand: Callable[..., Node]
     example: str

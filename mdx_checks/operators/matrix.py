@@ -152,7 +152,7 @@ DETERMINANT = Operator(
     example=r"\det(A B) = \det A \det B",
     spellings=("det", "Det"),
 )
-ADJUGATE = Operator(
+ADJUGATE: Operator = Operator(
     "adj",
     shape=Fit.square,
     value=_adjugate,

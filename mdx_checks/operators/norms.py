@@ -31,7 +31,7 @@ EXTREME_EIGENVALUE = Operator(
     example=r"\|A\|_2^2 = \lambda_{\max}(A^T A)",
     real=True,
 )
-EIGENSPACE = Operator(
+EIGENSPACE: Operator = Operator(
     "spectral projector",
     shape=lambda fit, a: a,
     value=lambda run, node, a: run.backend.eigenspace(a, node.param),

@@ -86,7 +86,9 @@ def _master(seed: int, slot: int, rounds: int, rows: int, columns: int) -> Array
     own, shared = noise(seed, slot + 1, shape), noise(seed, 0, shape)
     number = noise(seed + 1, slot + 1, (BATCH, rounds, 1, 1))
     drawn = [pattern(*x) for pattern, *x in zip(_PATTERNS, own, shared, number, strict=True)]
-    return np.stack(drawn, axis=1).reshape(-1, rows, columns) + 0.0
+    # Adding zero turns -0.0 into 0.0.
+    master: Array = np.stack(drawn, axis=1).reshape(-1, rows, columns) + 0.0
+    return master
 
 
 @lru_cache(maxsize=256)
@@ -114,7 +116,7 @@ def _cut(node: Node, size: Extents, source: Any, key: tuple[int, ...], points: i
         what = f"the number of entries of `{node.param.name or 'a matrix'}`"
         raise limits.exceeded(what, limits.ENTRIES)
     if max(rows, columns) > 4 * _EDGE:
-        drawn = source.__wrapped__(*key, rows, columns)[:points]
+        drawn: Array = source.__wrapped__(*key, rows, columns)[:points]
     else:
         # One stored draw serves every smaller shape.
         edges = (

@@ -1,4 +1,4 @@
-"""The point that an `argmin` names: found by Newton's method from several starts, then confirmed."""
+"""The point that an `argmin` names: Newton's method from several starts, then confirmation."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Optimiser:
         return x.reshape(point[self.variable].shape)
 
     def _values(self, size: Extents, point: Point, x: Array) -> Array:
-        """The objective at `x`, of shape (points, tries, unknowns). Undefined counts as infinite."""
+        """The objective at `x`, which is (points, tries, unknowns). Undefined is infinite."""
         points, tries = x.shape[:2]
         spread = take(point, np.repeat(np.arange(points), tries))
         spread[self.variable] = x.reshape(spread[self.variable].shape)
@@ -45,7 +45,7 @@ class Optimiser:
         probes[:, 1::3] = np.abs(probes[:, 1::3])
         probed = self._values(size, point, probes)
         order = np.argsort(np.isinf(probed), axis=1, kind="stable")[:, :starts, None]
-        x = np.take_along_axis(probes, order, axis=1).reshape(-1, count)
+        x: Array = np.take_along_axis(probes, order, axis=1).reshape(-1, count)
         spread = take(point, np.repeat(np.arange(points), starts))
         arrived, convex = self._descend(size, spread, x)
         x, arrived = x.reshape(points, starts, count), arrived.reshape(points, starts)
@@ -77,7 +77,7 @@ class Optimiser:
         return np.where(confirmed[:, None], x[np.arange(points), turn], np.nan), convex
 
     def _descend(self, size: Extents, point: Point, x: Array) -> tuple[Array, bool]:
-        """Moves `x` in place. Returns which starts reached a minimum, and if no curvature was negative."""
+        """Moves `x` in place. Returns which starts reached a minimum, and if all looked convex."""
         arrived, convex = np.zeros(len(x), bool), True
         live = np.arange(len(x))
         for _ in range(_ROUNDS):

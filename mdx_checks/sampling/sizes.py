@@ -48,7 +48,7 @@ def allows(rules: Iterable[SizeRule], sizes: dict[str, int]) -> bool:
 def _canonical(
     letters: Sequence[Letter], rules: Iterable[SizeRule]
 ) -> tuple[tuple[Choice, ...], tuple[SizeRule, ...]]:
-    """Each letter's values, and the rules with letters named by position, so that choices are reused."""
+    """Each letter's values, and the rules with letters numbered, so that choices are reused."""
     if len(letters) > limits.SIZE_LETTERS:
         raise limits.exceeded("the number of size letters", limits.SIZE_LETTERS)
     position = {letter.name: dims.letter(str(number)) for number, letter in enumerate(letters)}
