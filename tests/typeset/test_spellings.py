@@ -1,9 +1,15 @@
 """Whatever the checker reads, MathJax must typeset."""
 
+import tomllib
+from pathlib import Path
+
+import pytest
+
 from mdx_checks.latex import spellings as known
 from mdx_checks.problem import Formula
-from mdx_checks.typeset import typeset_page
+from mdx_checks.typeset import submit_page, typeset_page
 
+CORPUS = sorted((Path(__file__).parents[1] / "corpus").glob("*.toml"))
 SIZES = {name for name in known.MEANINGLESS if name.lower().startswith(r"\big")}
 RULES = {r"\hline", r"\hdashline"}
 # A use of each kind of spelling, which stands where @ is.
@@ -40,3 +46,16 @@ def test_every_spelling_is_typeset():
     texs = [use.replace("@", spelling) for use, kind in USES.items() for spelling in sorted(kind)]
     page = typeset_page([Formula(tex) for tex in texs])
     assert [(texs[index], message) for index, message in page.errors] == []
+
+
+@pytest.mark.parametrize("path", CORPUS, ids=lambda path: path.stem)
+def test_every_readable_case_is_typeset(path):
+    pages = {
+        case["id"]: submit_page(
+            [*(Formula(tex, display=False) for tex in case.get("given", [])), Formula(case["tex"])]
+        )
+        for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]
+        if case["expect"] != "error"
+    }
+    assert pages
+    assert {name: errors for name, page in pages.items() if (errors := page.result().errors)} == {}

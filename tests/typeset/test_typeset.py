@@ -84,6 +84,9 @@ def test_rows_with_no_environment_break_as_rows(tex, display):
         ("α ≤ β × γ，", "α≤β×γ，"),
         (r"\require{cancel}\cancel{x}", "x"),
         (r"\bm{x}", "x"),
+        ("x^\u200b2", "x2"),
+        (r"\large \begin{align} a &= b \end{align}", "a=b"),
+        (r"\begin{equation}\begin{split} a \tag{1} \end{split}\end{equation}", "(1)a"),
         (r"\begin{equation}\begin{align*} a \end{align*}\end{equation}", "a"),
         (r"a &= b \hfill c", "a=bc"),
         (r"\color{red} a \fcolorbox{blue}{#ff0}{b} \bbox[2px,border:1px solid red]{c}", "abc"),
@@ -93,6 +96,14 @@ def test_habits_of_real_notes(tex, shown):
     result = page(tex)
     assert result.errors == []
     assert spoken(result.html[0]) == shown
+
+
+@pytest.mark.parametrize("font", [r"\mathbf", r"\mathrm", r"\boldsymbol", r"\operatorname"])
+@pytest.mark.parametrize(("typed", "meant"), [("A^TB", "A^{T}B"), ("a_ib", "a_{i}b")])
+def test_a_script_without_braces_is_one_letter_in_any_font(font, typed, meant):
+    for html in page(f"{font}{{{typed}}}", f"{font}{{{meant}}}").html:
+        (script,) = (node[1] for node in mathml(html).iter() if node.tag in ("msub", "msup"))
+        assert "".join(script.itertext()) == typed[2]
 
 
 @pytest.mark.parametrize(

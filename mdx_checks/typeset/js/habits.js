@@ -10,6 +10,8 @@ const MISSING = String.raw`\def\medspace{\:}\def\thickspace{\;}\def\vspace#1{}\l
 
 const OUTER_EQUATION = /^\s*\\begin\s*\{(equation\*?)\}([^]*)\\end\s*\{\1\}\s*$/;
 const OUTER_ROWS = /^\s*\\begin\s*\{(aligned|split|gathered)\}([^]*)\\end\s*\{\1\}\s*$/;
+const WHOLE_DISPLAY = /\\(begin|end)\s*\{(align|gather|equation)\*?\}/g;
+const INNER_FORMS = { align: "aligned", gather: "gathered", equation: "gathered" };
 const environment = (name, rows) => `\\begin{${name}}${rows}\n\\end{${name}}`;
 
 // What the checker reads and MathJax refuses as typed, by MathJax's name for its refusal.
@@ -17,10 +19,13 @@ const REPAIRS = {
   Misplaced: (tex, display) => environment(display ? "align*" : "aligned", tex),
   MultipleCommand: (tex) => environment(tex.includes("&") ? "align*" : "gather*", tex),
   CommandNotAllowedInEnv: (tex) =>
-    tex.replace(OUTER_ROWS, (_, name, rows) =>
+    tex.replace(OUTER_EQUATION, "$2").replace(OUTER_ROWS, (_, name, rows) =>
       environment(name === "gathered" ? "gather*" : "align*", rows),
     ),
-  ErroneousNestingEq: (tex) => tex.replace(OUTER_EQUATION, "$2"),
+  ErroneousNestingEq: (tex) =>
+    OUTER_EQUATION.test(tex)
+      ? tex.replace(OUTER_EQUATION, "$2")
+      : tex.replace(WHOLE_DISPLAY, (_, end, name) => `\\${end}{${INNER_FORMS[name]}}`),
   UnsupportedHFill: (tex) => tex.replace(/\\hfill(?![a-zA-Z])/g, "\\qquad"),
 };
 
@@ -34,4 +39,16 @@ function relaxText() {
     const isSymbol = id === "MathMacro" && this.texParser.lookup("macro", command.slice(1)).char;
     if (!isSymbol) refuse.call(this, id, message, command, ...rest);
   };
+}
+
+/** Drops what editors leave unseen, as the checker does. */
+const tidied = (tex) => tex.replaceAll("\t", " ").replace(/[\u200b\u2060\ufeff]/g, "");
+
+/** MathJax joins the letters in a font command, and would show \mathbf{A^TB} as A^{TB}. */
+function endScriptsAfterOneLetter() {
+  before(MathJax._.input.tex.ParseMethods.default, "variable", (parser) => {
+    if (parser.stack.env.multiLetterIdentifiers && parser.stack.Top().isKind("subsup")) {
+      parser.string = `${parser.string.slice(0, parser.i)} ${parser.string.slice(parser.i)}`;
+    }
+  });
 }

@@ -87,4 +87,5 @@ function typesetPage(request) {
 
 installLimits();
 relaxText();
+endScriptsAfterOneLetter();
 setUpOutput();

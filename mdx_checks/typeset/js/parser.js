@@ -52,7 +52,7 @@ class PageParser {
     this.defines = this.refers = false;
     this.unknownLabel = undefined;
     const { document } = MathJax.startup;
-    const item = new document.options.MathItem(tex.replaceAll("\t", " "), this.input, display);
+    const item = new document.options.MathItem(tidied(tex), this.input, display);
     const numbered = this.tags.allCounter;
     item.compile(document);
     vet(item.root);
