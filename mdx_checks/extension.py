@@ -134,7 +134,9 @@ class _Conversion(Preprocessor):
             terminal.write_findings(findings, sys.stderr)
             raise ChecksError(f"mdx_checks found {counted(len(findings), 'error')}, listed above")
         html, used = self.renderer.fill(html)
-        return f"{assets.embedded(css)}\n{html}" if used else html
+        # Anything before the title would be a section of its own to a search index.
+        start = html.find("</h1>") + len("</h1>") if html.startswith("<h1") else 0
+        return f"{html[:start]}{assets.embedded(css)}\n{html[start:]}" if used else html
 
 
 class _PlaceBlock(BlockProcessor):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from mdx_checks.document.page import Block, Fault, Heading, Maths, Page
@@ -10,6 +11,9 @@ from mdx_checks.latex.macros import defines_macros
 from mdx_checks.meaning.outline import defined_names, has_relation
 from mdx_checks.problem import Formula, Layout, Problem
 from mdx_checks.settings import Settings
+
+# More than these in one block have one cause, and would bury the other blocks' errors.
+_MOST_FAULTS = 20
 
 
 class _Section(NamedTuple):
@@ -52,7 +56,7 @@ def questions(page: Page, settings: Settings, seed: int) -> Iterator[Question]:
             sections[-1] = _Section(level, layout, givens)
         claims = None if item.kind == "given" else formulas.of(body)
         problem = Problem(formulas.of(givens), claims, layout, clashes[item], seed)
-        faults = tuple(item.faults or _misplaced_relations(item, formulas))
+        faults = tuple(islice(item.faults or _misplaced_relations(item, formulas), _MOST_FAULTS))
         yield Question(item, problem, givens + body, faults)
 
 
