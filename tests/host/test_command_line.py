@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -171,6 +172,18 @@ def test_the_pre_commit_hook_fails_on_a_wrong_step(site):
     for tex, status in ((TRUE, 0), (FALSE, 1)):
         site.page(block(tex))
         assert site.command(*call).status == status
+
+
+def test_the_tutorial_fails_and_passes_where_it_says(site):
+    tutorial = (Path(__file__).parents[2] / "docs/manual/tutorial.md").read_text(encoding="utf-8")
+    samples = re.findall(r"(?ms)^```(?:markdown|text|latex)\n(.*?)^```", tutorial)
+    page, report, mended_row, bare_claim, claim = samples
+    mended = page.replace("  &= A^T A x - A^T b\n", mended_row)
+    site.page(page)
+    assert site.command("check", "docs").output.splitlines()[:3] == report.splitlines()[:3]
+    for addition, status in (("", 0), (bare_claim, 1), (claim, 0)):
+        site.page(f"{mended}\n{addition}")
+        assert site.command("check", "docs").status == status
 
 
 def test_the_command_loads_no_site_generator(site):
