@@ -4,6 +4,7 @@ from mdx_checks.diagnostics import MathError, Span
 
 FORMULA_CHARACTERS = 20_000
 BLOCK_CHARACTERS = 400_000
+STEPS = 2_000
 NESTING = 40
 MACRO_TOKENS = 50_000
 DIGITS = 1_000

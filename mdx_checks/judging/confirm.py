@@ -30,7 +30,6 @@ class Finding(NamedTuple):
     sample: Sample
     run: Run
     at: tuple[int, ...]
-    decimal: bool = False
 
 
 def roots_of(relations: list[Relation]) -> list[Node]:
@@ -43,7 +42,6 @@ def examine(
     relations: list[Relation],
     *,
     shown: Sequence[Node] = (),
-    decimal: bool = False,
     thorough: bool = True,
     bits: int = _FIRST_BITS,
 ) -> list[list[Finding]]:
@@ -53,11 +51,11 @@ def examine(
     """
     points = len(sample.usable)
     with Balls(bits).working() as balls:
-        run, met = domain.evaluate_exactly(sample, [*roots_of(relations), *shown], balls, decimal)
+        run, met = domain.evaluate_exactly(sample, [*roots_of(relations), *shown], balls)
         truths = [decide(relation, run, points) for relation in relations]
         results = [
             [
-                _finding(x, truth, row, sample, run, decimal)
+                _finding(x, truth, row, sample, run)
                 for x, truth in zip(relations, truths, strict=True)
             ]
             for row in range(points)
@@ -99,7 +97,6 @@ def examine(
             sample.take(rows),
             relations,
             shown=shown,
-            decimal=decimal,
             thorough=thorough,
             bits=more,
         )
@@ -108,9 +105,7 @@ def examine(
     return results
 
 
-def _finding(
-    relation: Relation, truths: Array, row: int, sample: Sample, run: Run, decimal: bool
-) -> Finding:
+def _finding(relation: Relation, truths: Array, row: int, sample: Sample, run: Run) -> Finding:
     """A claim needs to hold only at the indices where it is defined."""
     own = np.where(truths[row] == Truth.UNDEFINED, Truth.EXEMPT, truths[row])
     at = np.unravel_index(own.argmin(), own.shape)
@@ -122,7 +117,6 @@ def _finding(
         sample.take([row]) if truth in REFUTING else sample,
         run,
         (row, *map(int, at)),
-        decimal,
     )
 
 

@@ -61,9 +61,7 @@ def shrink(domain: Domain, finding: Finding) -> Finding:
                 found = examine(domain, sample.take([row]), [relation], shown=symbols)[0][0]
                 if found.truth in REFUTING:
                     return found
-    found = examine(domain, finding.sample, [relation], shown=symbols, decimal=finding.decimal)[0][
-        0
-    ]
+    found = examine(domain, finding.sample, [relation], shown=symbols)[0][0]
     return found if found.truth in REFUTING else finding
 
 

@@ -51,6 +51,8 @@ class Repair(NamedTuple):
     advice: str
     problem: Problem
     link: Link | None = None
+    # For a step that becomes an assumption: it is of use only if what follows then holds.
+    onward: bool = False
 
 
 def hints_for(
@@ -69,7 +71,7 @@ def hints_for(
 def _mends(repair: Repair, judge: Judge, number: int) -> bool:
     plan, claim = judge.plan, judge.plan.claims[number]
     settled = not (plan.reader.inferred or plan.reader.forks or claim.converse)
-    if settled and repair.link and repair.link.sign.text != SET_TO:
+    if settled and repair.link and not repair.onward:
         # With every shape declared, the edit cannot change how the rest is read.
         mended = replace(claim, link=repair.link, relations=plan.reread(repair.link))
         return judge.outcomes([mended])[0].verdict == "holds" and not plan.reader.forks
@@ -77,8 +79,7 @@ def _mends(repair: Repair, judge: Judge, number: int) -> bool:
     body = [*body[:number], repair.link or body[number], *body[number + 1 :]]
     for reading in readings_of(repair.problem, Outline(givens, body)):
         claims = reading.plan.claims
-        # A premise is of use only if what follows it then holds.
-        wanted = claims[number + 1 :] if claims[number].assumed else [claims[number]]
+        wanted = claims[number + 1 :] if repair.onward else [claims[number]]
         outcomes = Judge(reading.plan, judge.seed, judge.budget).outcomes(wanted)
         if any(outcome.verdict not in ("holds", "assumed") for outcome in outcomes):
             return False
@@ -93,6 +94,7 @@ class _Repairs:
     ) -> None:
         self.problem, self.plan, self.case, self.domain = problem, judge.plan, case, trial.domain
         self.link = self.plan.claims[number].link
+        self.number = number
         self.is_last = number + 1 == len(self.plan.claims)
         self.relation = case.relation
         roomy = [size for size in trial.choices if trial.is_roomy(size)] or trial.choices
@@ -130,16 +132,19 @@ class _Repairs:
             yield from self._rescaled_terms()
             yield from self._hypotheses()
             yield from self._rewritten()
-        zero = (
-            "0" in (self.link.left.tex, self.link.right.tex) or "\\mathbf{0}" in self.link.right.tex
-        )
-        if (
-            self.link.sign.text == "="
-            and zero
-            and any(x in self.link.tex for x in ("\\partial", "\\nabla", "{d")) | (not self.is_last)
-        ):
+        zero = any(map(is_zero, self.relation.nodes[:2]))
+        derived = any(node in self.plan.reader.captions for node in self.relation.operands)
+        if self.link.sign.text == "=" and zero and (derived or not self.is_last):
             premise = replace(self.link, sign=leaf("sign", SET_TO, self.link.sign.span))
-            yield Repair("if this is a premise, mark it with `\\overset{!}{=}`", problem, premise)
+            yield Repair(
+                "if this is a premise, mark it with `\\overset{!}{=}`",
+                problem,
+                premise,
+                onward=True,
+            )
+        elif not self.is_last and self.plan.claims[self.number + 1].link.connective:
+            advice = f"if this is where you start, state it: `given: ${self.link.tex}$`"
+            yield self._given(self.link.tex)._replace(advice=advice, onward=True)
 
     def _holds_at(self, relation: Relation, sample: Sample) -> bool:
         if self._clashes(relation, sample):

@@ -46,11 +46,13 @@ def _judge(problem: Problem, advise: bool) -> Judgement:
     judges = [Judge(reading.plan, problem.seed, budget) for reading in readings]
     outcomes = [judge.outcomes() for judge in judges]
     steps: list[Step] = []
+    refuted = 0
     # Advice is a courtesy, so it gets a small budget of its own and never changes a verdict.
-    for number, claim in enumerate(plan.claims):
+    for number in range(len(plan.claims)):
         budget.left = limits.WORK // 10
-        outcome = _agreed(readings, [found[number] for found in outcomes], claim)
-        advised = advise and sum(step.verdict == "refuted" for step in steps) < _ADVISED
+        outcome = _agreed(readings, [found[number] for found in outcomes], number)
+        advised = advise and refuted < _ADVISED
+        refuted += outcome.verdict == "refuted"
         # Two false steps in a row usually share one wrong side, which needs only one hint.
         hinted = advised and not (steps and steps[-1].diagnostic and steps[-1].diagnostic.hints)
         steps.append(_step(problem, judges[0], number, outcome, advised, hinted))
@@ -62,13 +64,10 @@ def _judge(problem: Problem, advise: bool) -> Judgement:
     return _described(Judgement(verdict, tuple(steps), points=points), plan)
 
 
-def _agreed(readings: list[Reading], outcomes: list[Outcome], claim: Claim) -> Outcome:
-    first = outcomes[0]
+def _agreed(readings: list[Reading], outcomes: list[Outcome], number: int) -> Outcome:
+    first, claim = outcomes[0], readings[0].plan.claims[number]
     for reading, outcome in zip(readings, outcomes, strict=True):
-        if (
-            outcome.verdict == "error"
-            and reading.plan.claims[readings[0].plan.claims.index(claim)].error
-        ):
+        if reading.plan.claims[number].error:
             return outcome
     for reading, outcome in zip(readings, outcomes, strict=True):
         if outcome.verdict != first.verdict and reading.reason:

@@ -30,10 +30,10 @@ def find_touching(
             continue
         sample = sample.take(rows)
         # Where the sides only graze, the solver gets half the digits; rounding finds the rest.
-        rounded = sample._replace(point={node: np.round(x, 4) for node, x in sample.point.items()})
-        for found in examine(touching, sample, [relation]) + examine(
-            domain, rounded, [relation], decimal=True
-        ):
+        rounded = sample._replace(
+            point={node: np.round(x, 4) for node, x in sample.point.items()}, decimal=True
+        )
+        for found in examine(touching, sample, [relation]) + examine(domain, rounded, [relation]):
             if found[0].truth in REFUTING:
                 return found[0], None
         if domain.evaluate(rounded, [])[1][0] and _grazes(domain, sample.take([0]), relation):

@@ -1,5 +1,6 @@
 """What can be told of a relation before it is judged, to know where to look."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ class Numbers(NamedTuple):
     extreme: bool
 
 
-def numbers_in(run: Run) -> Numbers:
+def numbers_in(run: Run, piecewise: bool) -> Numbers:
     varying: set[Node] = set()
     numbers, extreme = set(), False
     for node, array in run.values.items():
@@ -42,15 +43,19 @@ def numbers_in(run: Run) -> Numbers:
             underflowed = number == 0 and node.op.grows and not atoms.is_zero(node)
             extreme |= underflowed or not (number == 0 or 1e-7 < number < 1e7)
     # Small whole numbers and halves are among the usual points already.
-    unusual = (x for x in numbers if 1e-30 < x < 1e30 and (x > 4 or 2 * x != int(2 * x)))
+    unusual = (
+        x
+        for x in numbers
+        if 1e-30 < x < 1e30 and (x > (1 if piecewise else 4) or 2 * x != int(2 * x))
+    )
     return Numbers(sorted(unusual)[:12], extreme)
 
 
 def is_rational(node: Node) -> bool:
     op = node.op
-    return not (
-        op.jumps or op.real or op.name in ENTRYWISE or op in (POWER, GREATEST, HERMITIAN_POWER)
-    )
+    if op is POWER:
+        return (atoms.rational(node.args[1]) or Fraction(1, 2)).denominator == 1
+    return not (op.jumps or op.real or op.name in ENTRYWISE or op in (GREATEST, HERMITIAN_POWER))
 
 
 def is_piecewise(relation: Relation) -> bool:

@@ -58,7 +58,8 @@ class Trial:
         seed: int,
         budget: limits.Budget,
     ) -> None:
-        self.cases = [Case(relation) for relation in relations]
+        self.case_of = {relation: Case(relation) for relation in relations}
+        self.cases = list(self.case_of.values())
         roots = roots_of([*relations, *premises])
         self.hypotheses = [*connected(assumptions.graph, roots, assumptions.relations), *premises]
         clashes = [x for relation in relations for x in relation.all_mismatches]
@@ -134,7 +135,9 @@ class Trial:
         is_patchy = not self.is_rational or (bool(self.hypotheses) and turn in (0, 2))
         if is_patchy and self.landmarks and domain.inputs and self.open_cases(size):
             near = draws.near(sample.point, self.landmarks, domain.seed + turn)
-            self.screen(domain.settle(size, near, turn), drawn=not domain.is_searched)
+            self.screen(
+                domain.settle(size, near, turn)._replace(decimal=True), drawn=not domain.is_searched
+            )
 
     def screen(
         self,
@@ -145,8 +148,7 @@ class Trial:
     ) -> Sample:
         """Try every open case at these points. Of `drawn` ones, only the generic are evidence."""
         domain, points = self.domain, len(sample.usable)
-        fitting = self.open_cases(sample.size)
-        cases = [case for case in fitting if only is None or case in only]
+        cases = [case for case in self.open_cases(sample.size) if only is None or case in only]
         relations = [case.relation for case in cases]
         run, usable = domain.evaluate(sample, roots_of(relations))
         solid = sample.solid & usable & counts
@@ -155,9 +157,9 @@ class Trial:
         sample = sample._replace(usable=usable, solid=solid)
         self.samples.append(sample)
         if self.landmarks is None:
-            self.landmarks, self.is_extreme = numbers_in(run)
+            self.landmarks, self.is_extreme = numbers_in(run, any(map(is_piecewise, relations)))
         for case in self.cases:
-            if case.is_open and case not in fitting and sample.solid.any():
+            if case.is_open and _clash(case, sample.size) and sample.solid.any():
                 case.clash = (_clash(case, sample.size)[0], sample.size)
         suspects = {}
         for case in cases:

@@ -131,7 +131,7 @@ class Judge:
         return outcome
 
     def _conclude(self, trial: Trial, relations: list[Relation]) -> Outcome:
-        cases = [case for case in trial.cases if case.relation in relations]
+        cases = [trial.case_of[relation] for relation in relations]
         for case in cases:
             if case.refutation or case.clash:
                 doubts = self.plan.reader.doubts

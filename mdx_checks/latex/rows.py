@@ -17,6 +17,7 @@ _SEPARATORS = frozenset((",", ";", "connective", "condition", "remark"))
 _BREAKS = _SEPARATORS | {"row"}
 
 
+_OPENS_AS_MATHS = re.compile(r"[$\s]*(?:[+×·/^]|[-−*]\s*(?:[\d$\\]|[a-zA-Z]\b))")
 _EQUATION_NUMBER = re.compile(r"[(\[](?:[A-Z]\.?)?\d+(?:[.-]\d+)*[a-z']?[)\]]|\(\*+\)")
 
 
@@ -221,6 +222,9 @@ def _with_remarks(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
         if mentions_relation(text):
             stated = re.search(r"\$(.+)\$", text)
             raise side_condition(stated[1] if stated else text, token.span)
+        if _OPENS_AS_MATHS.match(text):
+            message = "this text reads as part of the formula, and would go unchecked"
+            raise MathError("unknown-notation", message, token.span, "take it out of `\\text`")
         after = row[position + 1] if position + 1 < len(row) else None
         due = bool(marked) and marked[-1].kind in ("relation", "plus", "times")
         one_word = text.isascii() and text.isalpha() and not keyword

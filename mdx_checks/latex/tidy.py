@@ -283,7 +283,10 @@ class _Tidier:
     def transparent(self, lexeme: Lexeme, font: str) -> None:
         if lexeme.text in ("\\bbox", "\\smash"):
             self.stream.option()
+        start = len(self.tokens)
         self.inline_argument(lexeme, font)
+        if "cancel" in lexeme.text and any(x.kind == "relation" for x in self.tokens[start:]):
+            raise MathError("unsupported", "a struck-out relation is not checked", lexeme.span)
 
     def delimiter(self, command: Lexeme, side: str) -> None:
         if not self.stream.peek():

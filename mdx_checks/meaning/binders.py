@@ -12,10 +12,11 @@ from mdx_checks.meaning.names import is_dots
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.relations import truth
 from mdx_checks.meaning.sets import space_of
+from mdx_checks.meaning.statement import is_numeral
 from mdx_checks.meaning.subscripts import bound_letters, free_subscripts
 from mdx_checks.meaning.symbols import inferred_shape
 from mdx_checks.operators import atoms
-from mdx_checks.operators.arithmetic import NEGATE, all_of, shift
+from mdx_checks.operators.arithmetic import NEGATE, ONLY_IF, all_of, ordered, shift
 from mdx_checks.operators.calculus import partials
 from mdx_checks.operators.elementwise import MAXIMUM, MINIMUM
 from mdx_checks.operators.indexing import GREATEST, PRODUCT, SUM
@@ -41,6 +42,7 @@ def bind_over(reader: Reader, sign: Syntax, body: Syntax, env: Env) -> Node:
     value = reader.value(body, inner._replace(conditional=env.conditional or bool(conditions)))
     if name != "sum" and not value.is_scalar:
         raise MathError("unsupported", f"`\\{name}` is checked only over scalars", sign.span)
+    value = ordered(value) if name in ("max", "min") else value
     tests = [truth(reader, condition, inner) for condition in conditions]
     always = reader.number(1)
     if name in ("max", "min") and tests and len(indices) > 1:
@@ -171,7 +173,7 @@ def extremum(reader: Reader, name: str, operand: Syntax, env: Env) -> Node:
         values = [reader.value(item, env) for item in items]
         reader.at(items[0], items[-1])
         return reduce(MAXIMUM if name == "max" else MINIMUM, values)
-    entries = concatenate(reader, items, env, down=True)
+    entries = ordered(concatenate(reader, items, env, down=True))
     if entries.is_scalar:
         raise MathError(
             "ambiguous", f"this `\\{name}` does not say over what", operand.span, "add a subscript"
@@ -213,14 +215,23 @@ def _optimum(reader: Reader, sign: Syntax, body: Syntax, env: Env) -> Node:
         point = atoms.symbol(
             reader.graph, Symbol(f"{variable.tex}^\\star", "optimum", shape, shape)
         )
-        value = reader.value(body, env.with_parameters(bind(variable, point)))
+        inner = env.with_parameters(bind(variable, point))
+        value = reader.value(body, inner)
         if not value.is_scalar or value.indices or point not in reachable([value]):
             message = (
                 f"`{name}` needs a scalar that depends on `{variable.tex}` and has no free index"
             )
             raise MathError("unsupported", message, body.span)
         objective = NEGATE(value) if name.endswith("max") else value
+        # A range that is given for the variable is where the optimum must lie.
+        for link in reader.usage.bounds if point.is_scalar else ():
+            if variable.tex in (link.left.tex, link.right.tex) and (
+                is_numeral(link.left) or is_numeral(link.right)
+            ):
+                inside = truth(reader, joined("chain", [link.left, link.sign, link.right]), inner)
+                objective = ONLY_IF(inside, objective)
         place = joined("product", [sign, body])
+        reader.require("domain", place, None)
         reader.graph.optima[point] = Optimum(objective, partials(objective, point), place)
         reader.nodes[key] = point if name.startswith("arg") else value
     return reader.nodes[key]

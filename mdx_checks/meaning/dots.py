@@ -42,8 +42,12 @@ def expand(reader: Reader, items: Sequence[Syntax], env: Env) -> list[Syntax | R
         return list(items)
     before = list(items[:gap])
     after = list(items[gap + 1 :])
+    skipped = [items[gap]]
     while after and is_dots(after[0]):
-        after.pop(0)
+        skipped.append(after.pop(0))
+    for cell in (cell for row in skipped if row.kind == "row" for cell in row.parts):
+        if cell.kind not in ("dots", "empty"):
+            raise MathError("dots", "an entry in a row of dots would go unchecked", cell.span)
     if not after:
         raise MathError(
             "unsupported",

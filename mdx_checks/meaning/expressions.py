@@ -18,7 +18,7 @@ from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.relations import relate, side_value, truth
 from mdx_checks.meaning.symbols import fitting, whole_value
 from mdx_checks.operators import atoms, elementwise, norms
-from mdx_checks.operators.arithmetic import ADD, CHOOSE, DIVIDE, negate
+from mdx_checks.operators.arithmetic import ADD, CHOOSE, DIVIDE, negate, ordered
 from mdx_checks.operators.indexing import total
 from mdx_checks.operators.matrix import DETERMINANT
 
@@ -147,7 +147,7 @@ def _bracket(reader: Reader, node: Syntax, env: Env) -> Node:
         "\\lfloor \\rfloor": elementwise.FLOOR,
         "\\lceil \\rceil": elementwise.CEILING,
     }
-    return rounding[node.text](content) if node.text in rounding else content
+    return rounding[node.text](ordered(content)) if node.text in rounding else content
 
 
 def _bars(reader: Reader, node: Syntax, content: Node) -> Node:
@@ -217,19 +217,27 @@ def _inner_product(reader: Reader, node: Syntax, env: Env) -> Node:
 
 
 def _cases(reader: Reader, node: Syntax, env: Env) -> Node:
-    """The first case that applies; undefined where none does."""
+    """Undefined where no case applies."""
     inner = env._replace(conditional=True)
     values = [side_value(reader, row.parts[0], inner) for row in node.parts]
     like = next(filter(None, values), reader.number(0))
     result = DIVIDE(atoms.zeros_like(like), reader.number(0))
-    for row, known in reversed(list(zip(node.parts, values, strict=True))):
-        written, condition = row.parts
-        chosen = known or whole_value(reader, written, inner, like)
-        if condition.kind == "empty" and row is not node.parts[-1]:
-            raise MathError("syntax", "only the last case can go without a condition", row.span)
-        applies = truth(reader, condition, inner) if condition.tex else None
-        reader.at(written, node.parts[-1].parts[0])
-        result = CHOOSE(applies, chosen, result) if applies else chosen
+    rows = list(zip(node.parts, values, strict=True))
+    if any(not row.parts[1].tex for row in node.parts[:-1]):
+        raise MathError("syntax", "only the last case can go without a condition", node.span)
+    if node.parts[-1].parts[1].tex:
+        reader.require("domain", node, None)
+    else:
+        row, known = rows.pop()
+        result = known or whole_value(reader, row.parts[0], inner, like)
+    what = "its first or its last case, where the conditions overlap"
+    if len(rows) < 2 or not reader.choose(node, what, "make the conditions exclusive", "cases"):
+        rows.reverse()
+    for row, known in rows:
+        chosen = known or whole_value(reader, row.parts[0], inner, like)
+        applies = truth(reader, row.parts[1], inner)
+        reader.at(row.parts[0], node.parts[-1].parts[0])
+        result = CHOOSE(applies, chosen, result)
     return result
 
 

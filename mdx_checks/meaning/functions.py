@@ -11,7 +11,7 @@ from mdx_checks.meaning.names import is_dots
 from mdx_checks.meaning.powers import apply_superscripts
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.symbols import whole_value
-from mdx_checks.operators.arithmetic import DIVIDE
+from mdx_checks.operators.arithmetic import DIVIDE, ordered
 from mdx_checks.operators.catalogue import ENTRYWISE, FUNCTIONS
 from mdx_checks.operators.elementwise import INVERSE_FUNCTIONS, LOG, power
 from mdx_checks.operators.matrix import DIAGONAL, block_diagonal
@@ -71,4 +71,4 @@ def _value(reader: Reader, name: str, operand: Syntax, env: Env) -> Node:
             "domain", joined("product", [Syntax("function", name, (), operand.span), operand]), None
         )
     reader.at(operand)
-    return FUNCTIONS[name](argument)
+    return FUNCTIONS[name](ordered(argument) if name in ("floor", "ceil") else argument)

@@ -4,10 +4,10 @@ from functools import reduce
 
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph.node import Node
-from mdx_checks.latex.syntax import Syntax, joined
+from mdx_checks.latex.syntax import Syntax, bracketed, joined
 from mdx_checks.meaning.reader import Reader
-from mdx_checks.operators.arithmetic import DIVIDE, HADAMARD, TIMES, divide
-from mdx_checks.operators.atoms import ones_like
+from mdx_checks.operators.arithmetic import ADD, DIVIDE, HADAMARD, TIMES, divide
+from mdx_checks.operators.atoms import ones_like, rational
 from mdx_checks.operators.matrix import KRONECKER, MATMUL, multiply
 from mdx_checks.operators.norms import inner
 
@@ -93,6 +93,16 @@ def _juxtapose(reader: Reader, factors: list[Factor]) -> Factor:
     """Scalars commute with the rest, as does a 1×1 product: the `x^T y` of `A x^T y`."""
     if len(factors) == 1:
         return factors[0]
+    (whole, before), (part, after) = factors[:2]
+    if (
+        before.kind == "number"
+        and after.kind == "frac"
+        and 0 < (rational(part) or 0) < 1
+        and all(x.kind == "number" for x in after.parts)
+    ):
+        place = joined("product", [before, after])
+        if reader.choose(place, "a product or a mixed number", "write `\\cdot` or `+`"):
+            return _juxtapose(reader, [(ADD(whole, part), bracketed(place)), *factors[2:]])
     scalars = [node for node, _ in factors if node.is_scalar]
     arrays = [factor for factor in factors if not factor[0].is_scalar]
     last_column = max((n for n, (node, _) in enumerate(arrays) if node.is_column), default=0)

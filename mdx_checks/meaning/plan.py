@@ -76,11 +76,11 @@ class Plan:
         is_body = links is self.scope.body
         key = (link.chain, -1 if is_body else link.sign.span.formula)
         if key not in self._envs:
-            chain = [
-                x
-                for x in links
-                if x.chain == link.chain and (is_body or x.sign.span.formula == key[1])
-            ]
+            chain = (
+                self.scope.chains[link.chain]
+                if is_body
+                else [x for x in links if (x.chain, x.sign.span.formula) == key]
+            )
             fixed = [
                 letter
                 for x in chain

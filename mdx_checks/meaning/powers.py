@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mdx_checks.diagnostics import MathError
-from mdx_checks.graph.dims import SCALAR
+from mdx_checks.graph.dims import SCALAR, letter
 from mdx_checks.graph.node import Node, symbols_in
 from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.syntax import Syntax, scripted
@@ -70,6 +70,14 @@ def _superscript(reader: Reader, node: Node, sup: Syntax, operand: Syntax, env: 
     if text in ("-T", "-H") and not _is_exponent(reader, node, sup.parts[0], whole, env):
         inverted = _inverse(reader, node, operand)
         return transpose(inverted) if text == "-T" else adjoint(inverted)
+    ranged = reader.usage.declared.get(operand.tex)
+    if text in ("T", "H") and ranged and ranged.kind == "range" and text not in reader.usage.sizes:
+        # In `γ^T` with `0 < γ < 1`, T is more likely a horizon than a transpose.
+        hint = f"add `given: ${text} \\in \\mathbb{{N}}$`, or drop the transpose"
+        if not reader.usage.is_declared(text) and reader.choose(
+            whole, "a transpose or a power", hint
+        ):
+            return power(node, atoms.size(reader.graph, letter(text)))
     if (is_transpose_sign(sup) or text == "t") and not _is_exponent(reader, node, sup, whole, env):
         return adjoint(node) if "H" in text else transpose(node)
     if sup.kind == "mark":
@@ -84,21 +92,21 @@ def _superscript(reader: Reader, node: Node, sup: Syntax, operand: Syntax, env: 
 
 def _is_exponent(reader: Reader, node: Node, sup: Syntax, whole: Syntax, env: Env) -> bool:
     """Whether a plain `T`, `H` or `t` is a number here."""
-    usage, letter = reader.usage, sup.tex
-    if letter not in ("T", "H", "t"):
+    usage, name = reader.usage, sup.tex
+    if name not in ("T", "H", "t"):
         return False
-    is_number = letter in usage.sizes or letter in usage.free_indices or bool(env.bound(letter))
-    if not is_number and (usage.is_declared(letter) or letter in usage.alone):
+    is_number = name in usage.sizes or name in usage.free_indices or bool(env.bound(name))
+    if not is_number and (usage.is_declared(name) or name in usage.alone):
         is_number = reader.value(sup, env).is_scalar
-    if letter == "t" and not is_number:
+    if name == "t" and not is_number:
         return node.is_scalar and not _has_arrays(node)
     if not is_number or len(set(node.known_shape)) > 1:
         return False
     if node.is_scalar and not _has_arrays(node):
         return True
-    if letter == "t":
+    if name == "t":
         return True
-    return reader.choose(whole, "a transpose or a power", "write a transpose as `^\\top`", letter)
+    return reader.choose(whole, "a transpose or a power", "write a transpose as `^\\top`", name)
 
 
 def _has_arrays(node: Node) -> bool:

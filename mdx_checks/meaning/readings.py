@@ -24,7 +24,10 @@ class Reading(NamedTuple):
 
 
 def readings_of(problem: Problem, edited: Outline | None = None) -> list[Reading]:
-    scope = Scope(edited or outline(problem), problem.defined_elsewhere)
+    links = edited or outline(problem)
+    if len(links.givens) + len(links.body) > limits.STEPS:
+        raise limits.exceeded("the number of steps and hypotheses", limits.STEPS)
+    scope = Scope(links, problem.defined_elsewhere)
     usage = Usage(scope)
     readings: list[Reading] = []
     pending: list[tuple[dict[Hashable, int], Diagnostic | None]] = [({}, None)]

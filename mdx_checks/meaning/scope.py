@@ -1,5 +1,6 @@
 """Which statements declare, define or assume, and which of them are still in force."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -86,6 +87,9 @@ class Scope:
         self.in_force: dict[int, tuple[Link, set[str]]] = {}
         self.assumed: set[int] = set()
         self.body = outline.body
+        self.chains: dict[int, list[Link]] = defaultdict(list)
+        for link in outline.body:
+            self.chains[link.chain].append(link)
         self._used: set[str] = set()
         for link in outline.givens:
             self._take(link, self._given(link))
@@ -244,7 +248,7 @@ class Scope:
 
     def _introduced(self, link: Link, defined_elsewhere: frozenset[str]) -> list[Declaration]:
         """What a step of the body declares or defines: new names only."""
-        chain = [other for other in self.body if other.chain == link.chain]
+        chain = self.chains[link.chain]
         if link.sign.text in RANGES:
             return self._introduced_range(link, chain)
         if link.sign.text == "=":
@@ -283,11 +287,13 @@ class Scope:
         )
 
     def _introduced_range(self, link: Link, chain: list[Link]) -> list[Declaration]:
+        if link is not chain[0] or len(chain) > 2:
+            return []
         sides = [chain[0].left, *(other.right for other in chain)]
         named = [side for side in sides if not is_numeral(side)]
-        if link is not chain[0] or len(named) != 1 or any(x.sign.text not in RANGES for x in chain):
+        if len(named) != 1 or any(x.sign.text not in RANGES for x in chain):
             return []
-        if named[0].kind != "name" or named[0].text in self._used or len(chain) > 2:
+        if named[0].kind != "name" or named[0].text in self._used:
             return []
         found = self._ranged(link)
         if found:

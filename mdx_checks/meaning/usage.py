@@ -10,6 +10,7 @@ from mdx_checks.latex.syntax import Syntax
 from mdx_checks.meaning import names
 from mdx_checks.meaning.names import Use, is_dots, letters_in, subscript_parts, use_of
 from mdx_checks.meaning.scope import LISTED, Declaration, Scope
+from mdx_checks.meaning.statement import RANGES
 from mdx_checks.meaning.subscripts import (
     bound_letters,
     free_subscripts,
@@ -72,6 +73,7 @@ class Usage:
         # Shared by all the readings of the block.
         self.expressions_read = 0
         self.rests_on: dict[Declaration, set[str]] = {}
+        self.bounds = [link for link in scope.hypotheses if link.sign.text in RANGES]
         self.d_is_value = False
         self.is_complex = False
         self.occurrences: list[Occurrence] = []

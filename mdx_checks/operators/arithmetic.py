@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 
+from mdx_checks.diagnostics import MathError
 from mdx_checks.graph.dims import SCALAR, Shape
 from mdx_checks.graph.node import Fit, Node, Operator
 from mdx_checks.graph.program import Run
@@ -154,7 +155,13 @@ def spread(number: Node, like: Node) -> Node:
 
 
 def test(a: Node, *signs: int) -> Node:
-    return TEST(a, param=signs)
+    return TEST(ordered(a), param=signs)
+
+
+def ordered(a: Node) -> Node:
+    if a.complex:
+        raise MathError("unsupported", "complex numbers have no order, sign or whole part")
+    return a
 
 
 def all_of(conditions: list[Node]) -> Node:

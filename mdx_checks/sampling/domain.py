@@ -31,11 +31,18 @@ class Sample(NamedTuple):
     usable: Array
     solid: Array
     free: Array | None = None
+    # Whether 0.1 stands for one tenth, and not for the double nearest to it.
+    decimal: bool = False
 
     def take(self, rows: Array | Sequence[int]) -> "Sample":
         free = None if self.free is None else self.free[rows]
         return Sample(
-            self.size, draws.take(self.point, rows), self.usable[rows], self.solid[rows], free
+            self.size,
+            draws.take(self.point, rows),
+            self.usable[rows],
+            self.solid[rows],
+            free,
+            self.decimal,
         )
 
 
@@ -262,11 +269,11 @@ class Domain:
         return run, usable
 
     def evaluate_exactly(
-        self, sample: Sample, roots: Sequence[Node], balls: Balls, decimal: bool = False
+        self, sample: Sample, roots: Sequence[Node], balls: Balls
     ) -> tuple[Run, Array]:
         """On balls. Also returns, for each point, the least `Truth` of any hypothesis."""
         points = len(sample.usable)
-        lift = balls.lift_decimals if decimal else balls.lift
+        lift = balls.lift_decimals if sample.decimal else balls.lift
         exact = {node: lift(array) for node, array in sample.point.items()}
         if self.is_searched:
             polished = [

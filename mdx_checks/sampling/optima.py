@@ -8,12 +8,13 @@ from mdx_checks.graph.node import Graph, Node
 from mdx_checks.graph.program import Extents, Point, Program
 from mdx_checks.numeric.backend import Array
 from mdx_checks.numeric.doubles import DOUBLES
-from mdx_checks.sampling.draws import noise, take
+from mdx_checks.sampling.draws import ORDINARY, noise, take
 from mdx_checks.sampling.system import System
 
 _ROUNDS = 60
 _STRIDES = np.array([1, 0.5, 0.2, 0.03, 0.003, 3])
 _SCALES = np.array([1, 1, 4, 0.3, 1, 15, 2, 0.1, 60, 4, 1, 0.02, 400, 8, 2, 1])
+_DISTANCES = np.array([1e6, -1e6, 1e12, -1e12, 1e30, -1e30, 1e3, -1e3])
 
 
 class Optimiser:
@@ -68,7 +69,18 @@ class Optimiser:
                 self.optimum.place.span,
                 "state what makes the point optimal as a hypothesis",
             )
-        beaten = np.minimum(values.min(axis=1), probed.min(axis=1)) < (lowest - slack)[:, 0]
+        distant = self._values(size, point, probes[:, :8] * _DISTANCES[:, None]).min(axis=1)
+        least = np.minimum(np.minimum(values.min(axis=1), probed.min(axis=1)), distant)
+        beaten = least < (lowest - slack)[:, 0]
+        if (
+            starts > 3
+            and ((beaten | np.isinf(lowest[:, 0])) & (distant < probed.min(axis=1)))[
+                : ORDINARY - 2
+            ].any()
+        ):
+            message = "at some points that meet the hypotheses, this objective has no optimum"
+            hint = "add the hypothesis that makes it bounded, such as `A \\succ 0`"
+            raise MathError("optimum", message, self.optimum.place.span, hint)
         confirmed = (at_lowest.sum(axis=1) >= 1 + rivals.any(axis=1)) & ~beaten
         # Where several points tie for the optimum, each gets its turn.
         turn = np.argmax(
