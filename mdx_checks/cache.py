@@ -8,7 +8,7 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,7 +18,9 @@ FOLDER = Path(".cache", "mdx_checks")
 MOST_BYTES = 128 * 2**20
 _LIBRARIES = {"numpy": "numpy", "flint": "python_flint", "py_mini_racer": "mini_racer"}
 _OWN_CODE = (".py", ".js", ".css", ".json")
-_LOCK_SECONDS = 2
+_LOCK_SECONDS = 1
+_TROUBLE = (sqlite3.Error, OSError, UnicodeError)
+_NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_READONLY")
 _HOUR = 3600
 
 
@@ -54,6 +56,8 @@ class Cache:
     """
 
     def __init__(self, root: Path | None) -> None:
+        self.root = root
+        self._readable = True
         self._file = root and root / FOLDER / "cache.sqlite3"
         self._reader: sqlite3.Connection | None = None
         self._new: dict[bytes, bytes] = {}
@@ -77,13 +81,21 @@ class Cache:
         self._close()
         if self._file is None or not (self._new or self._used):
             return
-        with self._forgiving(self._file):
+        try:
             self._file.parent.mkdir(parents=True, exist_ok=True)
             self._file.with_name(".gitignore").write_text("*\n", encoding="utf-8")
             with closing(sqlite3.connect(self._file, _LOCK_SECONDS)) as database, database:
                 self._write(database)
+        except _TROUBLE as error:
+            # Do without a file that is locked or read-only; have a damaged one started afresh.
+            if not getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
+                with suppress(OSError):
+                    self._file.unlink()
+            self._file = None
+        else:
             self._new.clear()
             self._used.clear()
+            self._readable = True
 
     def _write(self, database: sqlite3.Connection) -> None:
         database.execute("PRAGMA auto_vacuum = FULL")
@@ -108,36 +120,28 @@ class Cache:
             )
 
     def _read(self, key: bytes) -> object:
-        if self._file is None:
+        if not (self._file and self._readable):
             return None
-        with self._forgiving(self._file):
+        try:
             if self._reader is None:
                 if not self._file.exists():
                     return None
-                self._reader = sqlite3.connect(self._file, 0, check_same_thread=False)
+                self._reader = sqlite3.connect(self._file, _LOCK_SECONDS, check_same_thread=False)
             query = "SELECT used, value FROM entry WHERE key = ?"
-            for used, sealed in self._reader.execute(query, (key,)).fetchall():
-                if used != self._now:
-                    self._used.add(key)
-                return sealed
+            rows = self._reader.execute(query, (key,)).fetchall()
+        except _TROUBLE:
+            self._readable = False
+            return None
+        for used, sealed in rows:
+            if used != self._now:
+                self._used.add(key)
+            return sealed
         return None
 
     def _close(self) -> None:
         if self._reader:
             self._reader.close()
         self._reader = None
-
-    @contextmanager
-    def _forgiving(self, file: Path) -> Iterator[None]:
-        """Carry on without a file that is locked or read-only; start a damaged one afresh."""
-        try:
-            yield
-        except (sqlite3.Error, OSError, UnicodeError) as error:
-            self._close()
-            name = getattr(error, "sqlite_errorname", "")
-            if not name.startswith(("SQLITE_BUSY", "SQLITE_READONLY")):
-                with suppress(OSError):
-                    file.unlink()
 
 
 def _key(name: str) -> bytes:

@@ -1,38 +1,34 @@
-"""The one route from pages to verdicts, under the plugin, the extension and the command line."""
+"""The one route from a page to verdicts, under the plugin, the extension and the command line."""
 
-from collections.abc import Sequence
-from itertools import chain, islice
+from collections.abc import Iterable
 
-from mdx_checks.cache import Cache
 from mdx_checks.document.page import Page
 from mdx_checks.document.problems import questions
 from mdx_checks.document.question import Question
 from mdx_checks.outcome import Outcome
 from mdx_checks.problem import Judgement
 from mdx_checks.settings import Settings
-from mdx_checks.verdicts import judgements
-from mdx_checks.workers import Progress
+from mdx_checks.workers import Workers
 
 
-def check(
-    pages: Sequence[tuple[Page, Settings]],
-    cache: Cache,
-    seed: int = 0,
-    workers: int = 1,
-    progress: Progress | None = None,
-) -> list[list[Outcome]]:
-    """The outcome of every block, page by page."""
-    asked = [list(questions(page, settings, seed)) for page, settings in pages]
-    outcomes = iter(answer(list(chain.from_iterable(asked)), cache, workers, progress))
-    return [list(islice(outcomes, len(page))) for page in asked]
+class Check:
+    """Questions that are being judged. `to_come` is about how many blocks will follow them."""
+
+    def __init__(self, asked: Iterable[Question], workers: Workers, to_come: int = 0) -> None:
+        self._asked, self._workers = list(asked), workers
+        problems = [question.problem for question in self._asked if not question.faults]
+        self._ticket = workers.submit(problems, to_come)
+
+    def is_ready(self) -> bool:
+        return self._ticket.is_ready()
+
+    def outcomes(self) -> list[Outcome]:
+        judged = iter(self._workers.collect(self._ticket))
+        return [
+            Outcome(question, Judgement("error") if question.faults else next(judged))
+            for question in self._asked
+        ]
 
 
-def answer(
-    asked: Sequence[Question], cache: Cache, workers: int = 1, progress: Progress | None = None
-) -> list[Outcome]:
-    problems = [question.problem for question in asked if not question.faults]
-    judged = iter(judgements(problems, cache, workers, progress))
-    return [
-        Outcome(question, Judgement("error") if question.faults else next(judged))
-        for question in asked
-    ]
+def check(page: Page, settings: Settings, seed: int, workers: Workers, to_come: int) -> Check:
+    return Check(questions(page, settings, seed), workers, to_come)

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from mdx_checks.cpu import use_one_blas_thread
 from mdx_checks.settings import SettingsError
-from mdx_checks.workers import use_one_blas_thread
 
 _INTERRUPTED = 130
 

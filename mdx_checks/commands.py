@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mdx_checks.cache import Cache
-from mdx_checks.check import answer
+from mdx_checks.check import Check
 from mdx_checks.document.problems import questions
 from mdx_checks.document.source import UnreadableError, absolute
 from mdx_checks.files import check_paths, page_showing
 from mdx_checks.report import machine, terminal
 from mdx_checks.report.findings import locate, shown_path, summary, unreadable
+from mdx_checks.workers import Workers
 
 PASSED, FAILED, WRONG_CALL = 0, 1, 2
 
@@ -53,7 +54,7 @@ def run_explain(path: Path, line: int, seed: int) -> int:
             break
     else:
         return complain(f"line {line} of {shown_path(path)} is in no block", WRONG_CALL)
-    (outcome,) = answer([question], Cache(None))
+    (outcome,) = Check([question], Workers(Cache(None))).outcomes()
     print(f"{shown_path(first.path)}:{first.line}: {outcome.block.kind}", end="\n\n")
     if not question.faults:
         print(*map(terminal.harmless, explain(outcome.question.problem).splitlines()), sep="\n")

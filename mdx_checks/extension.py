@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -128,8 +129,8 @@ class _Conversion(Preprocessor):
         return self._finish_alone(html, self.markup.job)
 
     def _finish_alone(self, html: str, job: Job) -> str:
-        css = self.renderer.finish(job).css
-        self.renderer.cache.save()
+        with closing(self.renderer):
+            css = self.renderer.finish(job).css
         if findings := in_order(job.findings):
             terminal.write_findings(findings, sys.stderr)
             raise ChecksError(f"mdx_checks found {counted(len(findings), 'error')}, listed above")

@@ -15,7 +15,7 @@ from mdx_checks.document.source import Source, UnreadableError, absolute
 from mdx_checks.outcome import Outcome, failures_of
 from mdx_checks.project import Project, Projects
 from mdx_checks.report.findings import Finding, in_order, locate, unreadable
-from mdx_checks.workers import Progress, cores
+from mdx_checks.workers import Progress, Workers
 
 _SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 
@@ -69,15 +69,24 @@ def check_paths(
     outcomes = []
     for root, group in by_root.items():
         cache = Cache(root if use_cache else None)
+        workers = Workers(cache, progress)
         try:
-            pages = [(file.page, file.project.settings) for file in group]
-            checked = check(pages, cache, seed, cores(), progress)
+            checked = _check_files(group, seed, workers)
         finally:
+            workers.close()
             cache.save()
         for file, results in zip(group, checked, strict=True):
             outcomes += [(outcome, file.source) for outcome in results]
             findings += [locate(each, file.source) for each in failures_of(file.page, results)]
     return Report(outcomes, in_order(findings))
+
+
+def _check_files(files: list[File], seed: int, workers: Workers) -> list[list[Outcome]]:
+    to_come, started = sum(len(file.page.blocks) for file in files), []
+    for file in files:
+        to_come -= len(file.page.blocks)
+        started.append(check(file.page, file.project.settings, seed, workers, to_come))
+    return [each.outcomes() for each in started]
 
 
 def _markdown_files(paths: Iterable[Path]) -> Iterator[Path]:

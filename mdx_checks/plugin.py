@@ -103,14 +103,12 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files
     ) -> None:
         self._extension.current_page = mkdocs_page(page.file, config)
+        self._build.renderer.pages_left = max(self._build.pages - self._build.stages_done - 1, 0)
 
     @event_priority(-100)
     def on_page_content(self, html: str, /, **_: Any) -> None:
         self._extension.current_page = None
         self._advance()
-
-    def on_env(self, env: Any, /, **_: Any) -> None:
-        self._build.renderer.judge_waiting(terminal.ProgressLine(sys.stderr, "blocks"))
 
     @event_priority(100)
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
@@ -148,7 +146,7 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         )
         findings = renderer.findings(jobs) or renderer.findings(renderer.jobs)
         findings = in_order([*findings, *build.unreadable.values()])
-        renderer.cache.save()
+        renderer.close()
         if build.needs_assets:
             assets.publish(Path(config.site_dir), fonts=self._extension.settings.typeset)
         terminal.write_findings(findings, sys.stderr)
@@ -160,9 +158,12 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         log.info(line)  # A warning would stop `mkdocs serve --strict`.
 
     def on_build_error(self, *, error: Exception) -> None:
+        self.on_shutdown()
+
+    def on_shutdown(self) -> None:
         if hasattr(self, "_build"):
             self._build.progress.clear()
-            self._build.renderer.cache.save()
+            self._build.renderer.close()
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, **_: Any) -> None:
         for path in self._build.included:

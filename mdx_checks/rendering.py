@@ -14,8 +14,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from mdx_checks import workers
 from mdx_checks.cache import Cache
 from mdx_checks.document.page import Page
 from mdx_checks.document.source import Source
@@ -24,7 +24,10 @@ from mdx_checks.hosts import HostPage
 from mdx_checks.outcome import Failure
 from mdx_checks.report.findings import Finding, in_order, locate
 from mdx_checks.report.formulas import as_block
-from mdx_checks.workers import Progress
+
+if TYPE_CHECKING:
+    from mdx_checks.check import Check
+    from mdx_checks.workers import Workers
 
 _SLOT = re.compile(r'<(span|div) data-mdx-slot="(\d{1,9})-(\d{1,9})"[^<>]*>[^<]*</\1>')
 
@@ -58,13 +61,19 @@ class Job:
 
 
 class Renderer:
-    """Lasts for one build. `seconds` is how long the host has waited for it."""
+    """Lasts for one build. `seconds` is how long the host has waited for it.
+
+    The host may keep `pages_left` up to date, so that a long build is known for one early.
+    """
 
     def __init__(self, cache: Cache) -> None:
         self.cache = cache
         self.jobs: list[Job] = []
         self.seconds = 0.0
-        self._waiting: list[Job] = []
+        self.pages_left = 0
+        self._blocks = 0
+        self._workers: Workers | None = None
+        self._checks: dict[Job, Check] = {}
         self._by_path: defaultdict[Path | None, list[Job]] = defaultdict(list)
 
     def add(self, page: Page, style: Style, host: HostPage) -> Job:
@@ -79,38 +88,51 @@ class Renderer:
             sound = not (job.page.faults or any(block.faults for block in job.page.blocks))
             if sound and (stored := self.cache.get(job.name)):
                 job.rendered = Rendered(*stored)
+            else:
+                self._check(job)
+            self._feed_typesetter()
+
+    def _check(self, job: Job) -> None:
+        # Imported late: a build that finds every page in the cache never loads NumPy.
+        from mdx_checks.check import check
+        from mdx_checks.workers import Workers
+
+        self._workers = self._workers or Workers(self.cache)
+        self._blocks += len(job.page.blocks)
+        to_come = self._blocks * self.pages_left // len(self.jobs)
+        self._checks[job] = check(job.page, job.style.settings, 0, self._workers, to_come)
+
+    def _feed_typesetter(self) -> None:
+        while self._checks:
+            job, check = next(iter(self._checks.items()))
+            if not check.is_ready():
                 return
-            self._waiting.append(job)
-        # Judging page by page feeds the typesetter early; a long build gains more from a pool.
-        if self.seconds < workers.WORTHWHILE_SECONDS or _spare_cores(job) < 2:
-            self.judge_waiting()
+            self._draft(job)
 
-    def judge_waiting(self, progress: Progress | None = None) -> None:
-        jobs, self._waiting = self._waiting, []
-        if not jobs:
-            return
-        with self._timed():
-            # Imported late: a build that finds every page in the cache never loads NumPy.
-            from mdx_checks.check import check
-
-            pages = [(job.page, job.style.settings) for job in jobs]
-            checked = check(pages, self.cache, workers=_spare_cores(jobs[0]), progress=progress)
-            for job, outcomes in zip(jobs, checked, strict=True):
-                config_file = job.host.config_file or Path("<settings>")
-                job.draft = Draft(job.page, job.style, outcomes, job.locate, config_file)
+    def _draft(self, job: Job) -> Draft:
+        if job.draft is None:
+            if job not in self._checks:  # Its conversion was cut short.
+                self._check(job)
+            outcomes = self._checks.pop(job).outcomes()
+            config_file = job.host.config_file or Path("<settings>")
+            job.draft = Draft(job.page, job.style, outcomes, job.locate, config_file)
+        return job.draft
 
     def finish(self, job: Job) -> Rendered:
         if job.rendered is None:
-            if job.draft is None and job not in self._waiting:
-                self._waiting.append(job)
-            self.judge_waiting()
-            assert job.draft
             with self._timed():
-                job.rendered, job.findings = job.draft.finish()
-                job.draft = None
+                draft = self._draft(job)
+                self._feed_typesetter()
+                (job.rendered, job.findings), job.draft = draft.finish(), None
                 if not job.findings:
                     self.cache.put(job.name, job.rendered)
         return job.rendered
+
+    def close(self) -> None:
+        """End the workers, and store what has been found."""
+        if self._workers:
+            self._workers.close()
+        self.cache.save()
 
     def fill(self, html: str) -> tuple[str, list[Job]]:
         """The HTML with its slots filled, and the jobs that they came from."""
@@ -147,7 +169,3 @@ class Renderer:
         started = time.monotonic()
         yield
         self.seconds += time.monotonic() - started
-
-
-def _spare_cores(job: Job) -> int:
-    return workers.cores() - job.style.settings.typeset

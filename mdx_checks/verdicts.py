@@ -1,7 +1,5 @@
 """Gets each problem judged once: across languages, pages and runs."""
 
-from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import fields, is_dataclass
 from typing import Any
 
@@ -10,7 +8,6 @@ from mdx_checks.diagnostics import Diagnostic, Span
 from mdx_checks.judging.judge import judge
 from mdx_checks.meaning.outline import fingerprint, relocate
 from mdx_checks.problem import Condition, Counterexample, Judgement, Problem, Step, Value
-from mdx_checks.workers import Progress, judge_all
 
 _RECORDS = {
     record.__name__: record
@@ -18,34 +15,15 @@ _RECORDS = {
 }
 
 
-def judgements(
-    problems: Sequence[Problem], cache: Cache, workers: int = 1, progress: Progress | None = None
-) -> list[Judgement]:
-    names = [f"verdict {fingerprint(each)}" for each in problems]
-    known: dict[str, Judgement] = {}
-    unknown: dict[str, Problem] = {}
-    for name, problem in zip(names, problems, strict=True):
-        if name not in known and name not in unknown:
-            if (stored := cache.get(name)) is None:
-                unknown[name] = problem
-            else:
-                known[name] = _from_json(stored)
-    with closing(judge_all(list(unknown.values()), workers)) as fresh:
-        for done, (name, judgement) in enumerate(zip(unknown, fresh, strict=True), 1):
-            known[name] = judgement
-            # An error points at the very characters that were typed, so it cannot be shared.
-            if judgement.verdict != "error":
-                cache.put(name, _to_json(judgement))
-            if progress:
-                progress(done, len(unknown))
-
-    def answer(name: str, problem: Problem) -> Judgement:
-        # Even a fresh judgement is relocated, so that a report never depends on the cache.
-        if known[name].verdict != "error":
-            return relocate(known[name], problem)
-        return known[name] if unknown[name] == problem else judge(problem)
-
-    return list(map(answer, names, problems))
+def judgement(problem: Problem, cache: Cache) -> Judgement:
+    name = f"verdict {fingerprint(problem)}"
+    if (stored := cache.get(name)) is not None:
+        return relocate(_from_json(stored), problem)
+    fresh = judge(problem)
+    if fresh.verdict == "error":
+        return fresh  # It points at the very characters that were typed, so it cannot be shared.
+    cache.put(name, _to_json(fresh))
+    return relocate(fresh, problem)  # As a stored one is, so no report depends on the cache.
 
 
 def _to_json(value: Any) -> Any:

@@ -1,96 +1,98 @@
-"""Judges many problems, on every core once that would repay starting the processes."""
+"""Judges problems as they come, on every core once that would repay starting the processes."""
 
-import os
-import signal
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
 
+from mdx_checks.cache import Cache
+from mdx_checks.cpu import cores
 from mdx_checks.problem import Judgement, Problem
+from mdx_checks.verdicts import judgement
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from mdx_checks.pool import Pool
 
 Progress = Callable[[int, int], None]
 
 # Starting workers costs about half a second, so they are started only for this much work.
 WORTHWHILE_SECONDS = 2.0
 _SAMPLE_SECONDS = 0.2
-_CHUNK = 8
-_BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_BATCH = 8
 
 
-def use_one_blas_thread() -> None:
-    """Before NumPy loads: its matrices here are tiny, and starting threads doubles its import."""
-    for name in _BLAS_THREADS:
-        os.environ.setdefault(name, "1")
+class _Batch(NamedTuple):
+    problems: Sequence[Problem]
+    future: "Future[list[Judgement]] | None"
 
 
-def cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+class Ticket(NamedTuple):
+    """The first of some problems were judged at once, and the rest are with the pool."""
+
+    judged: list[Judgement]
+    batches: list[_Batch]
+
+    def is_ready(self) -> bool:
+        return all(future is None or future.done() for _, future in self.batches)
 
 
-def _judge(problem: Problem) -> Judgement:
-    # Imported late, so that a worker can limit BLAS before NumPy loads.
-    from mdx_checks.judging.judge import judge
+class Workers:
+    def __init__(self, cache: Cache, progress: Progress | None = None) -> None:
+        self._cache, self._progress = cache, progress
+        self._pool: Pool | None = None
+        self._submitted = self._expected = self._done = 0
+        self._seconds = 0.0
 
-    return judge(problem)
+    def submit(self, problems: Sequence[Problem], to_come: int) -> Ticket:
+        """`to_come` is about how many more problems will be submitted after these."""
+        self._submitted += len(problems)
+        self._expected = self._submitted + to_come
+        judged: list[Judgement] = []
+        while len(judged) < len(problems):
+            if pool := self._pool or self._pool_if_worthwhile():
+                starts = range(len(judged), len(problems), _BATCH)
+                batches = [problems[start : start + _BATCH] for start in starts]
+                return Ticket(judged, [_Batch(batch, pool.submit(batch)) for batch in batches])
+            judged.append(self._judge_here(problems[len(judged)]))
+        return Ticket(judged, [])
 
+    def collect(self, ticket: Ticket) -> list[Judgement]:
+        judged = list(ticket.judged)
+        for problems, future in ticket.batches:
+            if future and not future.exception():
+                judged += future.result()
+                self._advance(len(problems))
+            else:  # A worker was killed, or could not start: the verdicts are still owed.
+                judged += map(self._judge_here, problems)
+        return judged
 
-def judge_all(problems: Sequence[Problem], workers: int) -> Generator[Judgement, None, None]:
-    """The judgements in order, made by at most `workers` processes."""
-    started = 0.0
-    for done, problem in enumerate(problems):
-        if done == 1:  # The first one paid for the imports.
-            started = time.monotonic()
-        elif done > 1 and workers > 1:
-            spent = time.monotonic() - started
-            to_come = spent / (done - 1) * (len(problems) - done)
-            if spent >= _SAMPLE_SECONDS and to_come >= WORTHWHILE_SECONDS:
-                yield from judge_in_pool(problems[done:], workers)
-                return
-        yield _judge(problem)
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+        self._pool = None
 
+    def _judge_here(self, problem: Problem) -> Judgement:
+        started = time.monotonic()
+        judged = judgement(problem, self._cache)
+        self._seconds += time.monotonic() - started
+        self._advance(1)
+        return judged
 
-def judge_in_pool(problems: Sequence[Problem], workers: int) -> Iterator[Judgement]:
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
+    def _advance(self, problems: int) -> None:
+        self._done += problems
+        if self._progress:
+            self._progress(self._done, self._expected)
 
-    done = 0
-    chunk = max(1, min(_CHUNK, len(problems) // (4 * workers)))
-    try:
-        # Forking is unsafe beside the threads of `mkdocs serve`.
-        pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
-        try:
-            # Workers inherit this, so Ctrl-C cannot catch one halfway through its start.
-            _hold_interrupts(True)
-            try:
-                judgements = pool.map(_judge, problems, chunksize=chunk)
-            finally:
-                _hold_interrupts(False)
-            for judgement in judgements:
-                done += 1
-                yield judgement
-        finally:
-            pool.shutdown(cancel_futures=True)
-    except (BrokenProcessPool, OSError, NotImplementedError):
-        # A worker was killed, or this machine allows none: the verdicts are still owed.
-        yield from map(_judge, problems[done:])
+    def _pool_if_worthwhile(self) -> "Pool | None":
+        left = self._expected - self._done
+        if self._seconds < _SAMPLE_SECONDS or left < 2 or cores() < 2:
+            return None
+        if self._seconds * left >= WORTHWHILE_SECONDS * self._done:
+            from mdx_checks.pool import Pool  # Imported late: multiprocessing is slow to load.
 
-
-def _hold_interrupts(hold: bool) -> None:
-    if hasattr(signal, "pthread_sigmask"):
-        signal.pthread_sigmask(signal.SIG_BLOCK if hold else signal.SIG_UNBLOCK, [signal.SIGINT])
-
-
-def _start_worker() -> None:
-    from multiprocessing import parent_process
-    from threading import Thread
-
-    def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    use_one_blas_thread()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and quietly.
-    _hold_interrupts(False)
-    Thread(target=end_with_parent, daemon=True).start()
+            self._cache.save()
+            with suppress(OSError, NotImplementedError):  # Some sandboxes have no semaphores.
+                self._pool = Pool(min(cores(), left), self._cache.root)
+        return self._pool

@@ -1,5 +1,6 @@
 import pytest
 
+from mdx_checks import verdicts
 from tests.host.sites import Site
 
 
@@ -14,8 +15,8 @@ def site(tmp_path, monkeypatch):
 @pytest.fixture
 def judged(monkeypatch):
     """The problems that reach the maths core from now on."""
-    from mdx_checks.judging import judge as module
-
-    problems, judge = [], module.judge
-    monkeypatch.setattr(module, "judge", lambda problem: problems.append(problem) or judge(problem))
+    problems, judge = [], verdicts.judge
+    monkeypatch.setattr(
+        verdicts, "judge", lambda problem: problems.append(problem) or judge(problem)
+    )
     return problems

@@ -1,17 +1,19 @@
 """The cache and the worker processes may change how long a run takes, and nothing else."""
 
+import multiprocessing
 import os
 import shutil
 import signal
 import sqlite3
 import subprocess
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import mdx_checks
-from mdx_checks import cache, files, workers
+from mdx_checks import cache, pool, workers
 from mdx_checks.cache import Cache
 from tests.host.sites import FALSE, TICK, TRUE, block
 
@@ -151,24 +153,47 @@ def test_the_cache_drops_its_oldest_entries(tmp_path, monkeypatch):
 
 def test_many_cores_give_the_same_report_as_one(site, monkeypatch, judged):
     site.page(MIXED + "".join(block(f"x + {n} = {n} + x") for n in range(2, 8)))
-    monkeypatch.setattr(files, "cores", lambda: 1)
+    monkeypatch.setattr(workers, "cores", lambda: 1)
     alone = site.report("--no-cache")
-    monkeypatch.setattr(files, "cores", lambda: 2)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
     monkeypatch.setattr(workers, "WORTHWHILE_SECONDS", 0)
     monkeypatch.setattr(workers, "_SAMPLE_SECONDS", 0)
     judged.clear()
     assert site.report("--no-cache") == alone
-    assert len(judged) == 2
+    assert not judged
+
+
+def test_a_pooled_build_gives_the_same_pages_and_failures(site, monkeypatch, judged):
+    site.page(block(TRUE) + block("AB = BA", kind="erratum"))
+    site.write("docs/wrong.md", MIXED)
+    alone = site.build(), site.html()
+    shutil.rmtree(".cache")
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(workers, "WORTHWHILE_SECONDS", 0)
+    monkeypatch.setattr(workers, "_SAMPLE_SECONDS", 0)
+    judged.clear()
+    assert (site.build(), site.html()) == alone
+    assert not judged
+    assert not multiprocessing.active_children()
+
+
+def test_verdicts_come_even_if_the_workers_die(site, monkeypatch):
+    site.page(MIXED)
+    expected = site.report("--no-cache")
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(workers, "_SAMPLE_SECONDS", 0)
+    monkeypatch.setattr(pool, "_start_worker", partial(os._exit, 1))
+    assert site.report("--no-cache") == expected
 
 
 POOLED = """
 import sys
-from mdx_checks import cli, files, workers
+from mdx_checks import cli, workers
 from mdx_checks.report.terminal import ProgressLine
 if __name__ == "__main__":
     workers.WORTHWHILE_SECONDS = workers._SAMPLE_SECONDS = 0
-    files.cores = lambda: 2
-    ProgressLine.__call__ = lambda self, done, total: done == 3 and print("pooled", flush=True)
+    workers.cores = lambda: 2
+    ProgressLine.__call__ = lambda self, done, total: done == 8 and print("pooled", flush=True)
     sys.exit(cli.main(["check", "docs"]))
 """
 
