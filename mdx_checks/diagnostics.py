@@ -18,6 +18,10 @@ class Span(NamedTuple):
         return Span(self.formula, min(self.start, last.start), max(self.end, last.end))
 
 
+# For something that stands in no one place.
+NOWHERE = Span(-1, 0, 0)
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     """`code` is stable and has an entry in the manual. No span means the block as a whole."""

@@ -70,7 +70,7 @@ def hints_for(
 
 def _mends(repair: Repair, judge: Judge, number: int) -> bool:
     plan, claim = judge.plan, judge.plan.claims[number]
-    settled = not (plan.reader.inferred or plan.reader.forks or claim.converse)
+    settled = not (plan.reader.inferred or plan.reader.forks or claim.converses)
     if settled and repair.link and not repair.onward:
         # With every shape declared, the edit cannot change how the rest is read.
         mended = replace(claim, link=repair.link, relations=plan.reread(repair.link))

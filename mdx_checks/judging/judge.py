@@ -127,9 +127,7 @@ def _step(
         example = counterexamples.of_values(trial.domain, finding, names, turned)
         message = "this step is false"
         if outcome.converse:
-            message = (
-                f"`\\iff` fails backwards: this can hold while `{case.relation.place.tex}` does not"
-            )
+            message = f"`\\iff` fails: its other side can hold without `{case.relation.place.tex}`"
         elif case.relation.place.parts[1] is not link.sign:
             message = f"the label of a brace is false: `{case.relation.place.tex}`"
         diagnostic = Diagnostic("refuted", message, link.extent, hints)

@@ -17,7 +17,7 @@ from mdx_checks.sampling.structures import Assumptions
 
 @dataclass
 class Outcome:
-    """`failed` is the case that was refuted; with `converse`, in the backward direction."""
+    """`failed` is the case that was refuted; with `converse`, on one side of an `\\iff`."""
 
     verdict: StepVerdict
     diagnostic: Diagnostic | None = None
@@ -124,10 +124,11 @@ class Judge:
         if claim.assumed or trial is None:
             return Outcome("assumed")
         outcome = self._conclude(trial, claim.relations)
-        if outcome.verdict == "holds" and claim.converse:
-            backward = self._conclude(self.trial(*claim.converse), claim.converse[1])
-            backward.converse = True
-            return outcome if backward.verdict == "holds" else backward
+        for premises, required in claim.converses if outcome.verdict == "holds" else ():
+            other_way = self._conclude(self.trial(premises, required), required)
+            if other_way.verdict != "holds":
+                other_way.converse = True
+                return other_way
         return outcome
 
     def _conclude(self, trial: Trial, relations: list[Relation]) -> Outcome:

@@ -1,6 +1,7 @@
 """From clauses to relations: chains, lists of names, ranges and signatures."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from mdx_checks.diagnostics import MathError, Span
@@ -37,18 +38,21 @@ class Link:
         return self.sign.span.to(self.left.span).to(self.right.span)
 
 
-def links_of(formulas: list[list[Token]], vocabulary: Vocabulary, given: bool) -> list[Link]:
-    """Every relation of consecutive formulas, in reading order."""
-    return _Linker(vocabulary, given).link(clauses_of(formulas, vocabulary))
+def links_of(
+    formulas: list[list[Token]], vocabulary: Vocabulary, given: bool, inline: Container[int] = ()
+) -> list[Link]:
+    """Every relation of consecutive formulas, in reading order. `inline` numbers those in prose."""
+    return _Linker(vocabulary, given, inline).link(clauses_of(formulas, vocabulary))
 
 
 class _Linker:
-    def __init__(self, vocabulary: Vocabulary, given: bool) -> None:
-        self.vocabulary, self.given = vocabulary, given
+    def __init__(self, vocabulary: Vocabulary, given: bool, inline: Container[int]) -> None:
+        self.vocabulary, self.given, self.inline = vocabulary, given, inline
         self.links: list[Link] = []
         self.chains = 0
         # The link that a row opening with a relation sign continues.
         self.open: Link | None = None
+        self.displayed: Link | None = None
 
     def parse(self, tokens: list[Token]) -> Syntax:
         return Parser(tokens, self.vocabulary).whole()
@@ -61,11 +65,17 @@ class _Linker:
             while end < len(clauses) and [t.kind for t in clauses[end].before] == [","]:
                 end += 1
             run = clauses[position : min(end, position + 64)]
-            position += self.signature(clauses[position:][:2]) or self.range(run) or self.chain(run)
+            position += (
+                self.signature(clauses[position : position + len(run) + 1])
+                or self.range(run)
+                or self.chain(run)
+            )
         return self.links
 
     def signature(self, clauses: list[Clause]) -> int:
-        """`f: A \\to B`"""
+        """`f: A \\to B` or `f, g: A \\to B`"""
+        listed = next((n for n, clause in enumerate(clauses) if len(clause.tokens) > 1), 0)
+        names, clauses = clauses[:listed], clauses[listed:]
         tokens = clauses[0].tokens
         depths = depths_of(tokens)
         colon = next((n for n, t in enumerate(tokens) if t.kind == ":" and not depths[n]), 0)
@@ -76,8 +86,9 @@ class _Linker:
         sets = [self.parse(tokens[colon + 1 :]), self.parse(clauses[1].tokens)]
         self.chains += 1
         sign, name = leaf("sign", ":", tokens[colon].span), self.parse(tokens[:colon])
-        self.links.append(Link(sign, name, joined("list", sets, " \\to"), self.chains))
-        return 2
+        subjects = joined("list", [*(self.parse(clause.tokens) for clause in names), name], ",")
+        self.links.append(Link(sign, subjects, joined("list", sets, " \\to"), self.chains))
+        return listed + 2
 
     def range(self, run: list[Clause]) -> int:
         """`i = 1, \\dots, n` or `i, j = 1, \\dots, n`, or a bare `\\forall i`."""
@@ -122,6 +133,9 @@ class _Linker:
             raise self.not_a_claim(first)
         tokens = run[listed].tokens
         continues = tokens[0].kind == "relation"
+        if continues and tokens[0].span.formula not in self.inline:
+            # A display goes on from the last display, past any aside in the prose between.
+            self.open = self.displayed or self.open
         if continues and (listed or self.open is None):
             raise MathError("syntax", f"`{tokens[0].text}` has no left side", tokens[0].span)
         if continues and self.open:
@@ -162,6 +176,8 @@ class _Linker:
             connective = ""
         if not any(token.text == "\\because" for token in before):
             self.open = self.links[-1]
+            if self.open.sign.span.formula not in self.inline:
+                self.displayed = self.open
 
     def share_bounds(self, parts: list[Syntax]) -> None:
         """`0 < p, q < 1` bounds both letters on both sides."""

@@ -1,10 +1,11 @@
 """Sums, products, maxima and `argmin`: operators that bind an index or a variable."""
 
 from functools import reduce
+from itertools import pairwise
 
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph.node import Node, Optimum, Symbol, reachable
-from mdx_checks.latex.syntax import Syntax, joined
+from mdx_checks.latex.syntax import Syntax, bracketed, joined
 from mdx_checks.meaning import names
 from mdx_checks.meaning.arrays import concatenate
 from mdx_checks.meaning.calls import bind
@@ -18,6 +19,7 @@ from mdx_checks.meaning.symbols import inferred_shape
 from mdx_checks.operators import atoms
 from mdx_checks.operators.arithmetic import NEGATE, ONLY_IF, all_of, ordered, shift
 from mdx_checks.operators.calculus import partials
+from mdx_checks.operators.catalogue import BINDERS
 from mdx_checks.operators.elementwise import MAXIMUM, MINIMUM
 from mdx_checks.operators.indexing import GREATEST, PRODUCT, SUM
 from mdx_checks.operators.norms import greatest_entry
@@ -98,7 +100,7 @@ def _indices(
     for item in items:
         if item.kind != "chain" and any(part.kind != "name" for part in item.items("product")):
             raise MathError("index", f"`{item.tex}` cannot be an index", item.span)
-    indices = []
+    indices: list[Node] = []
     for letter in letters:
         low, high, extra = _bounds(reader, letter, letters, items, env)
         high = reader.value(top.parts[-1] if top.kind == "chain" else top, env) if top else high
@@ -111,6 +113,10 @@ def _indices(
         conditions = [condition for condition in conditions if condition is not extra]
         indices.append(index)
         env = env.with_indices({letter: index})
+    for condition in conditions:
+        compared = [env.indices[x] for x in names.letters_in(condition) if x in env.indices]
+        for a, b in pairwise(compared):
+            reader.ranges.alike(a, b)
     return indices, conditions, env
 
 
@@ -179,6 +185,45 @@ def extremum(reader: Reader, name: str, operand: Syntax, env: Env) -> Node:
             "ambiguous", f"this `\\{name}` does not say over what", operand.span, "add a subscript"
         )
     return greatest_entry(entries) if name == "max" else NEGATE(greatest_entry(NEGATE(entries)))
+
+
+def with_whole_objectives(reader: Reader, terms: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
+    """In `\\min_x f(x) + g(x)`, the objective takes in the later terms that use the variable."""
+    for position, term in enumerate(terms[:-1]):
+        signed = term.parts[0] if term.kind == "minus" else term
+        factors = signed.items("product")
+        for start, sign in enumerate(factors[:-1]):
+            if sign.kind != "script" or sign.base.text not in ("min", "max", "argmin", "argmax"):
+                continue
+            body, name = (
+                joined("product", factors[start + 1 :]),
+                names.letters_in(sign.parts[1])[:1],
+            )
+            later = [
+                n for n in range(position + 1, len(terms)) if set(name) & _free_letters(terms[n])
+            ]
+            if not later or _runs_over_index(limits_of(sign)[0], body):
+                continue
+            end = len(terms) if sign.base.text.startswith("arg") else later[-1] + 1
+            has_own_value = (
+                name[0] in reader.usage.declared
+                and end == later[-1] + 1
+                and len(sign.base.text) == 3
+            )
+            what = "an optimum of the first term or of the later ones too"
+            if has_own_value and reader.choose(signed, what, "put the objective in brackets"):
+                continue
+            objective = bracketed(joined("sum", [body, *terms[position + 1 : end]]))
+            whole = term.replacing(signed, joined("product", [*factors[: start + 1], objective]))
+            return (*terms[:position], whole, *terms[end:])
+    return terms
+
+
+def _free_letters(term: Syntax) -> set[str]:
+    binders = [x for x in term.walk() if x.kind == "script" and x.base.text in BINDERS]
+    return set(names.letters_in(term)) - {
+        x for sign in binders for x in names.letters_in(sign.parts[1])
+    }
 
 
 def _optimum(reader: Reader, sign: Syntax, body: Syntax, env: Env) -> Node:

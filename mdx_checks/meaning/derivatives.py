@@ -194,15 +194,13 @@ def _variable(reader: Reader, written: Syntax, function: Node, operand: Syntax, 
             f"`{operand.tex}` is not written in terms of `{written.tex}`, though both vary together"
         )
         raise MathError("derivative", message, operand.span, f"define it through `{written.tex}`")
-    inner = operand.parts[0] if operand.is_bracket("(", "[") else operand
-    subject = owner(function) if use_of(inner) else None
-    if subject and subject.op is atoms.INPUT:
-        undeclared = subject.param.name in reader.inferred
-        if undeclared or subject.param.name in reader.usage.equated:
-            message = f"`{inner.tex}` is not defined in terms of `{written.tex}`"
-            raise MathError(
-                "derivative", message, operand.span, f"define it: `given: ${inner.tex} := …$`"
-            )
+    symbols = [symbol.param.name for symbol in symbols_in(function)]
+    missing = [name for name in symbols if name in reader.inferred]
+    missing += [name for name in symbols if name in reader.usage.equated and owner(function)]
+    if missing:
+        message = f"`{missing[0]}` is not defined in terms of `{written.tex}`"
+        hint = f"define it (`given: ${missing[0]} := …$`), or declare it if it is constant"
+        raise MathError("derivative", message, operand.span, hint)
     return variable
 
 

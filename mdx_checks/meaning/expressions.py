@@ -8,6 +8,7 @@ from mdx_checks.graph.node import Node
 from mdx_checks.latex.syntax import Syntax, bracketed, leaf
 from mdx_checks.meaning import derivatives, names
 from mdx_checks.meaning.arrays import concatenate, matrix
+from mdx_checks.meaning.binders import with_whole_objectives
 from mdx_checks.meaning.calls import bind, callee_of
 from mdx_checks.meaning.dots import Run, expand
 from mdx_checks.meaning.lookup import Found, look_up
@@ -65,7 +66,7 @@ def _script(reader: Reader, node: Syntax, env: Env) -> Node:
         sub = leaf("empty", "", sub.span)
     if base.text == "1" and (stated := _condition(sub)):
         return truth(reader, stated, env)
-    if base.text in ("0", "1") and sub.tex:
+    if base.text in ("0", "1") and (sub.tex or names.is_transposed(node)):
         bold = leaf("name", f"\\mathbf{{{base.text}}}", base.span)
         return reader.value(node.with_parts([bold, sub, *sups]), env)
     if base.is_bracket("(", "[") and sub.kind == "chain":
@@ -76,7 +77,7 @@ def _script(reader: Reader, node: Syntax, env: Env) -> Node:
 
 def _sum(reader: Reader, node: Syntax, env: Env) -> Node:
     read: list[tuple[Node | None, Syntax]] = []
-    for term in expand(reader, node.parts, env):
+    for term in expand(reader, with_whole_objectives(reader, node.parts), env):
         if isinstance(term, Run):
             summed = total(term.over, reader.value(term.template, term.env))
             read.append((term.if_long_enough(summed), term.template))

@@ -62,7 +62,8 @@ def _outline(givens: tuple[Formula, ...], body: tuple[Formula, ...]) -> Outline:
     bare = bare_words([_spelt(formulas[number], number) for number in assumed + claimed])
     hypotheses = [link for n in assumed for link in _given_links(formulas[n], n, bare)]
     tokens = [_tokens(formulas[number], number) for number in claimed]
-    return Outline(hypotheses, links_of(tokens, Vocabulary(SPELLINGS, bare), given=False))
+    inline = {number for number in claimed if not formulas[number].display}
+    return Outline(hypotheses, links_of(tokens, Vocabulary(SPELLINGS, bare), False, inline))
 
 
 def outline(problem: Problem) -> Outline:

@@ -1,6 +1,7 @@
 """One reading of a whole block: its hypotheses and claims, as relations between nodes."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from mdx_checks.diagnostics import Diagnostic, MathError
 from mdx_checks.graph import dims
@@ -32,14 +33,14 @@ _SPARE_LETTERS = "nmpqrsklabcuvw"
 class Claim:
     """A step. It is checked where the block's hypotheses and these `premises` hold.
 
-    After `\\iff`, `converse` gives premises that include this step, and what must follow.
+    After `\\iff`, each of `converses` gives other premises, and what must follow from them.
     """
 
     link: Link
     assumed: bool = False
     relations: list[Relation] = field(default_factory=list)
     premises: tuple[Relation, ...] = ()
-    converse: tuple[tuple[Relation, ...], list[Relation]] | None = None
+    converses: list[tuple[tuple[Relation, ...], list[Relation]]] = field(default_factory=list)
     error: Diagnostic | None = None
 
 
@@ -144,22 +145,9 @@ class Plan:
 
     def _read_claims(self) -> None:
         premises: tuple[Relation, ...] = ()
-        # The premises before the latest one, and the steps on either side of the latest connective.
-        earlier: tuple[Relation, ...] = ()
-        groups: list[list[Claim]] = [[]]
-        converses: list[tuple[int, tuple[Relation, ...]]] = []
         for link in self.scope.body:
             claim = Claim(link, id(link) in self.scope.assumed, premises=premises)
             self.claims.append(claim)
-            follows_premise = self.claims[-2:-1] and self.claims[-2].link.sign.text == SET_TO
-            if link.connective not in ("", "\\land") or (
-                follows_premise
-                and link.sign.text != SET_TO
-                and link.chain != self.claims[-2].link.chain
-            ):
-                groups.append([])
-                if link.connective == "\\iff" and premises:
-                    converses.append((len(groups) - 1, earlier))
             try:
                 if not claim.assumed or link.sign.text == SET_TO:
                     claim.relations = self.relations_of(link)
@@ -168,20 +156,9 @@ class Plan:
                 if claim.error.code == "limit":
                     raise
             if link.sign.text == SET_TO:
-                if not any(other.link.sign.text == SET_TO for other in groups[-1]):
-                    earlier = premises
                 premises += tuple(claim.relations)
-            groups[-1].append(claim)
-        for number, before in converses:
-            stated, required = (
-                [r for x in groups[n] for r in x.relations] for n in (number, number - 1)
-            )
-            first = groups[number][0]
-            first.converse = ((*before, *stated), required)
-            if first.assumed:
-                first.error = Diagnostic(
-                    "unsupported", "a premise cannot follow `\\iff`", first.link.extent
-                )
+        if premises:
+            _add_converses(self.claims)
 
     def settle(self) -> None:
         sizes = self.graph.sizes
@@ -295,6 +272,36 @@ class Plan:
                     f"{declaration.key} \\in \\mathbb{{R}}" + f"^{{{exponent}}}" * (exponent != "1")
                 )
         return lines + list(reader.notes)
+
+
+def _add_converses(claims: list[Claim]) -> None:
+    """What stands on each side of an `\\iff` must give the other, without the latest premise."""
+    groups: list[list[Claim]] = [[claims[0]]]
+    for before, claim in pairwise(claims):
+        was_set, is_set = (x.link.sign.text == SET_TO for x in (before, claim))
+        ends_premise = was_set and not is_set and claim.link.chain != before.link.chain
+        if ends_premise or claim.link.connective not in ("", "\\land"):
+            groups.append([])
+        groups[-1].append(claim)
+    earlier: tuple[Relation, ...] | None = None
+    # Whether the group on the left is the premise, or is known to give it back.
+    equivalent = False
+    for left, right in pairwise(groups):
+        if premise := next((x for x in left if x.link.sign.text == SET_TO), None):
+            earlier, equivalent = premise.premises, True
+        first = right[0]
+        if first.link.connective != "\\iff" or earlier is None:
+            equivalent = False
+            continue
+        stated, required = (
+            [x for claim in group for x in claim.relations] for group in (right, left)
+        )
+        first.converses.append(((*earlier, *stated), required))
+        if not equivalent:
+            first.converses.append(((*earlier, *required), stated))
+        if first.assumed:
+            message = "a premise cannot follow `\\iff`"
+            first.error = Diagnostic("unsupported", message, first.link.extent)
 
 
 def plan(scope: Scope, usage: Usage, layout: Layout | None, guess: Guess) -> Plan:

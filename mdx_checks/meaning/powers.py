@@ -133,6 +133,10 @@ def _star(reader: Reader, node: Node, whole: Syntax) -> Node:
 
 def _prime(reader: Reader, node: Node, operand: Syntax, whole: Syntax) -> Node:
     if not node.is_scalar or _has_arrays(node):
+        guessed = [x.param.name for x in symbols_in(node) if x.param.name in reader.open_kinds]
+        if guessed and reader.usage.vectors.get(guessed[0]) == "likely":
+            message = f"the prime in `{whole.tex}` is read as a transpose, but may be a derivative"
+            return reader.doubt(adjoint(node), whole, message, f"declare or define `{guessed[0]}`")
         return adjoint(node)
     variables = symbols_in(node)
     if len(variables) == 1 and variables[0] is not node:

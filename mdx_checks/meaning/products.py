@@ -1,6 +1,7 @@
 """Juxtaposition: which neighbours are calls, and how far each operator reaches."""
 
 from mdx_checks.diagnostics import MathError
+from mdx_checks.graph.dims import ONE
 from mdx_checks.graph.node import Node
 from mdx_checks.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.meaning import derivatives, names
@@ -14,6 +15,7 @@ from mdx_checks.meaning.multiplication import LOOSE_SIGNS, Factor, combine
 from mdx_checks.meaning.powers import finish
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.meaning.relations import truth
+from mdx_checks.operators.atoms import filled
 from mdx_checks.operators.catalogue import BINDERS, DERIVATIVES, ENTRYWISE
 from mdx_checks.operators.elementwise import factorial
 from mdx_checks.operators.indexing import PRODUCT
@@ -46,6 +48,10 @@ class _Product:
                 position += 1
                 continue
             node, end = self.factor(position)
+            before = groups[-1][-1][0] if groups[-1] else node
+            if item.text == "1" and end == position + 1 and (before.is_row or before.is_matrix):
+                # Nobody multiplies by the number 1: `A1` and `x^T 1` mean a vector of ones.
+                node = filled(node.graph, (before.shape[1], ONE), 1)
             groups[-1].append((node, self.between(position, end)))
             position = end
         return combine(self.reader, groups, signs)[0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mdx_checks import limits
-from mdx_checks.diagnostics import Diagnostic, MathError
+from mdx_checks.diagnostics import NOWHERE, Diagnostic, MathError
 from mdx_checks.graph.node import Graph, Node
 from mdx_checks.graph.relation import Relation
 from mdx_checks.latex.syntax import Syntax
@@ -125,7 +125,13 @@ class Reader:
         """Whether to take the second of two readings. Both are judged, and must agree."""
         message = f"`{place.tex}` can be read as {what}, and the verdict depends on which"
         return bool(
-            self._fork(key or place.tex, 2, Diagnostic("ambiguous", message, place.span, (hint,)))
+            self._fork(
+                key or place.tex,
+                2,
+                Diagnostic(
+                    "ambiguous", message, None if place.span == NOWHERE else place.span, (hint,)
+                ),
+            )
         )
 
     def layout(self, place: Syntax) -> Layout:

@@ -60,7 +60,7 @@ def _best_kinds(scope: Scope, usage: Usage, layout: Layout | None, guess: Guess)
         trial = plan(scope, usage, layout, guess._replace(flipped=frozenset(flipped)))
         if likely.intersection(flipped):
             doubtful = doubtful or (None if trial.trouble else trial)
-        elif trial.trouble < best.trouble and (not trial.trouble or not _has_errors(trial)):
+        elif trial.trouble < best.trouble and (bool(best.error) or not _has_errors(trial)):
             best = trial
         if not best.trouble:
             return [Reading(best)]

@@ -287,7 +287,7 @@ class Scope:
         )
 
     def _introduced_range(self, link: Link, chain: list[Link]) -> list[Declaration]:
-        if link is not chain[0] or len(chain) > 2:
+        if link is not chain[0] or len(chain) > 2 or link.ranges:
             return []
         sides = [chain[0].left, *(other.right for other in chain)]
         named = [side for side in sides if not is_numeral(side)]

@@ -4,12 +4,12 @@ from functools import partial
 from typing import NamedTuple
 
 from mdx_checks import limits
-from mdx_checks.diagnostics import MathError
+from mdx_checks.diagnostics import NOWHERE, MathError
 from mdx_checks.graph import dims
 from mdx_checks.graph.dims import ONE, SCALAR, Shape
 from mdx_checks.graph.node import Node, Symbol
 from mdx_checks.graph.sizes import ELASTIC, INFERRED
-from mdx_checks.latex.syntax import Syntax
+from mdx_checks.latex.syntax import Syntax, leaf
 from mdx_checks.meaning import names
 from mdx_checks.meaning.reader import Env, Reader, Statement
 from mdx_checks.meaning.scope import Declaration
@@ -84,6 +84,10 @@ def _symbol(reader: Reader, declaration: Declaration) -> Node:
         member = (
             SCALAR if declaration.kind == "range" else inferred_shape(reader, declaration.subject)
         )
+        if member != SCALAR and (reader.usage.is_complex or reader.usage.conjugates):
+            place = leaf("name", declaration.key, NOWHERE)
+            hint = f"declare it: `given: ${declaration.key} \\in \\mathbb{{C}}^{{…}}$`"
+            is_complex = reader.choose(place, "real or as complex", hint, "field")
     if len(declaration.indices) > 2:
         raise MathError("unsupported", "a family with more than two indices is not checked")
     counts = [graph.sizes.fresh(INFERRED) for _ in declaration.indices]

@@ -76,12 +76,17 @@ class Usage:
         self.bounds = [link for link in scope.hypotheses if link.sign.text in RANGES]
         self.d_is_value = False
         self.is_complex = False
+        self.conjugates = False
         self.occurrences: list[Occurrence] = []
         self._counts: set[str] = set()
         self._picked: set[str] = set()
         self._seen: set[int] = set()
+        self._ranged: set[str] = set()
         for link in (*scope.hypotheses, *scope.body):
             self._link(link, [d for d in scope.declarations if d.link is link])
+        for link in scope.hypotheses:
+            if link.sign.text == "\\in" and _is_integer_set(link.right):
+                self._counts.update(item.tex for item in link.left.items("list"))
         self._settle_sizes()
         self._settle_families(scope)
         self._settle_indices()
@@ -99,11 +104,10 @@ class Usage:
         parameters = frozenset(p.base.text for d in declarations for p in d.parameters)
         for stated in link.ranges:
             self.free_indices.add(stated.parts[0].text)
+            self._ranged.add(stated.parts[0].text)
             self._size_letters(stated.parts[2], frozenset())
         if link.sign.text in ("\\in", ":"):
             self._space(link.right)
-            if _is_integer_set(link.right):
-                self._counts.update(item.tex for item in link.left.items("list"))
             if len(declarations) < len(link.left.items("list")):
                 self._visit(link.left, frozenset(), parameters, dotted=False)
             return
@@ -151,6 +155,7 @@ class Usage:
         elif node.is_bracket("\\|", "\\langle"):
             for item in node.parts[0].items("list"):
                 self._holds_vectors(item)
+        self.conjugates |= kind == "script" and node.parts[-1].text in ("H", "\\mathrm{H}")
         dotted |= self._dots(node, bound)
         for part in _values_in(node):
             # The lone `d` of `\frac{d}{dx}` is not a value.
@@ -354,6 +359,7 @@ class Usage:
                 and _is_integer_set(declaration.content)
             ):
                 self.sizes.add(key)
+        self.sizes -= self._ranged
         for key in list(self.sizes):
             declaration = self.declared.get(key)
             if (declaration and declaration.kind not in ("range", "set")) or (

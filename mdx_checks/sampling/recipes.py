@@ -165,6 +165,8 @@ class Maker:
         if wishes[0].kind == "whole":
             return self._whole(wishes, low, high)
         free = self.raw(shape)
+        if low and high and all(w.relation.sign == "<" for w in wishes if w.kind == "below"):
+            return ADD(low, TIMES(subtract(high, low), DIVIDE(ABS(free), shift(ABS(free), 1))))
         if low and high:
             # 2|r| / (1 + r²) reaches both ends of [0, 1].
             share = DIVIDE(scale(2, ABS(free)), shift(square(free), 1))

@@ -97,3 +97,8 @@ def test_a_function_defined_elsewhere_is_not_defined_again():
     assert (
         judge(Problem(body=(formula,), defined_elsewhere=defined_names(formula))).verdict == "error"
     )
+
+
+def test_a_display_goes_on_from_the_last_display_past_an_aside():
+    body = (Formula("x + x = 2x"), Formula("1 + 1 = 2", display=False), Formula("= 3x - x"))
+    assert [step.verdict for step in judge(Problem(body=body)).steps] == ["holds"] * 3
