@@ -66,14 +66,14 @@ class Cache:
 
     def get(self, name: str) -> Any:
         """The value stored under `name`, or None."""
-        key = _key(name)
+        key = self._key(name)
         sealed = self._new.get(key) or self._read(key)
         if not isinstance(sealed, bytes) or sealed != _seal(key, sealed[32:]):
             return None
         return json.loads(zlib.decompress(sealed[32:]))
 
     def put(self, name: str, value: object) -> None:
-        key = _key(name)
+        key = self._key(name)
         self._new[key] = _seal(key, zlib.compress(json.dumps(value).encode(), 1))
 
     def save(self) -> None:
@@ -96,6 +96,10 @@ class Cache:
             self._new.clear()
             self._used.clear()
             self._readable = True
+
+    def _key(self, name: str) -> bytes:
+        version = code_version() if self.root else b""
+        return hashlib.sha256(version + name.encode(errors="surrogatepass")).digest()
 
     def _write(self, database: sqlite3.Connection) -> None:
         database.execute("PRAGMA auto_vacuum = FULL")
@@ -142,10 +146,6 @@ class Cache:
         if self._reader:
             self._reader.close()
         self._reader = None
-
-
-def _key(name: str) -> bytes:
-    return hashlib.sha256(code_version() + name.encode(errors="surrogatepass")).digest()
 
 
 def _seal(key: bytes, payload: bytes) -> bytes:

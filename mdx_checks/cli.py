@@ -1,6 +1,7 @@
 """The `mdx-checks` command: its arguments, and how its process starts and ends."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -31,8 +32,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(options: argparse.Namespace) -> int:
     use_one_blas_thread()
+    # Modules are never garbage, and searching them for some is a tenth of a short run.
+    gc.disable()
     from mdx_checks import commands  # Loads NumPy.
 
+    gc.freeze()
+    gc.enable()
     try:
         if options.command == "explain":
             path, line = options.place

@@ -1,10 +1,11 @@
 """Tells maths from money and shell variables, and a display from `$$x$$` in a sentence."""
 
 import re
+from unicodedata import category
 
 _TEX_SIGN = re.compile(r"[\\^_=<>{≤≥≠∈]")
-_PRICE = re.compile(r"\s*+\d[\d,.]*+(?:\s++[^\W\d]{2}|\s*+[^\x00-\u2e7f])")
-_WORDS = re.compile(r"[A-Za-z]{3}[,.;:]?\s+[a-z]{2}|[\u3040-\u9fff\uac00-\ud7af]")
+_PRICE = re.compile(r"\s*+\d[\d,.]*+\s++[^\W\d]{2}")
+_WORDS = re.compile(r"[A-Za-z]{3}[,.;:]?\s+[a-z]{2}")
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]")
 _VARIABLE = re.compile(r"(?:[A-Z][A-Z_]{2,}+|\{\w++\})[/:]")
 _ONE_LINE_DISPLAY = re.compile(r"\$\$.*?\$\$")
@@ -26,7 +27,12 @@ def is_maths(before: str, tex: str, after: str) -> bool:
         return not (plain and before.isdigit() and tex[-1].isdigit())  # 5$-10$
     if loose_end and not loose_start and _ASCII_WORD.match(after):
         return False  # $HOME and $PATH
-    return not (plain and (before.isdigit() or _PRICE.match(tex) or _WORDS.search(tex)))
+    return not (plain and (before.isdigit() or _reads_as_prose(tex)))
+
+
+def _reads_as_prose(text: str) -> bool:
+    # "Lo" is the category of Chinese characters, kana and Hangul, and of no letter used in maths.
+    return bool(_PRICE.match(text) or _WORDS.search(text)) or "Lo" in map(category, text)
 
 
 def has_prose(line: str) -> bool:
