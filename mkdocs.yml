@@ -18,8 +18,13 @@ nav:
       - mistakes.md
       - formula-sheet.md
   - Plugin manual:
+      - manual/tutorial.md
       - manual/blocks.md
+      - manual/notation.md
+      - manual/diagnostics.md
       - manual/ci.md
+      - manual/trust.md
+      - manual/architecture.md
 
 exclude_docs: /theme/
 
