@@ -19,8 +19,14 @@ if TYPE_CHECKING:
 
 HERE = Path(__file__).parent
 SCRIPTS = ("tuning", "boot", "limits", "safety", "habits", "parser", "render", "page")
-# Over a build of a few seconds, V8's top compiler costs more time than it saves.
-V8_FLAGS = ("--single-threaded", "--no-turbofan", "--min-semi-space-size=32")
+V8_FLAGS = (
+    "--single-threaded",
+    # Over a build of a few seconds, V8's top compiler costs more time than it saves.
+    "--no-turbofan",
+    "--min-semi-space-size=32",
+    # MathJax's shared methods meet some thirty classes of node.
+    "--max-valid-polymorphic-map-count=32",
+)
 # A last resort. The limits that authors meet are counted in js/limits.js.
 SECONDS_FOR_A_PAGE = 300
 

@@ -40,8 +40,8 @@ function chainAttributes() {
   });
 }
 
-SOURCES["/mathjax/core.js"] += ";chainAttributes()";
+SOURCES["/mathjax/core.js"] += "\n;chainAttributes()";
 
 // This method only notes on each node the TeX that it came from.
 SOURCES["/mathjax/input/tex-base.js"] +=
-  ";MathJax._.input.tex.TexParser.default.prototype.updateResult = () => {}";
+  "\n;MathJax._.input.tex.TexParser.default.prototype.updateResult = () => {}";
