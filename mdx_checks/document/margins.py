@@ -19,6 +19,7 @@ _SOME_INDENT = re.compile(r" {0,3}\t| {0,4}")
 _SPACES = re.compile(f"{SPACE}*")
 # A bullet, a number, a definition or a footnote: the content goes on in the same line.
 _ITEM = re.compile(r" {0,3}(?:(?:[-+*:]|\d{1,9}[.)])[ \t]+|\[\^[^\]\s]{1,100}\]:[ \t]*)")
+_OPENER = re.compile(f"(?P<quote>{QUOTE.pattern})|{_ITEM.pattern}")
 # An admonition, a collapsible one or a tab: the content starts on the next line.
 _PANEL = re.compile(r' {0,3}(?:(?:!!!|\?\?\?\+?) ?[\w"]|===[!+]{0,2} +")')
 
@@ -63,16 +64,12 @@ def past_all(text: str, line: Line, margins: Sequence[Margin]) -> tuple[Line, li
 
 def past_new(text: str, line: Line) -> tuple[Line, list[Margin]]:
     """Step over the quotes and list items that open on this line, and list their margins."""
-    content, opened = line.content, list[Margin]()
-    while len(opened) < DEEPEST:
-        if found := QUOTE.match(text, content, line.end):
-            opened.append(QUOTE)
-        elif found := _ITEM.match(text, content, line.end):
-            opened.append(INDENT)
-        else:
-            break
+    content = line.content
+    opened: list[Margin] = []
+    while len(opened) < DEEPEST and (found := _OPENER.match(text, content, line.end)):
+        opened.append(QUOTE if found["quote"] else INDENT)
         content = found.end()
-    return Line(line.start, content, line.end), opened
+    return Line(line.start, content, line.end) if opened else line, opened
 
 
 def opens_panel(text: str, line: Line) -> bool:

@@ -35,7 +35,7 @@ class Maths(NamedTuple):
 
 @dataclass(eq=False)
 class Block:
-    """`extent` runs from fence to fence. `rows` are the body's lines, without their margin."""
+    """`extent` runs from fence to fence. `rows` are the body, cut round its margins."""
 
     kind: Kind
     fence: Extent

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from mdx_checks.document import fences, margins
 from mdx_checks.document.inline import Below, InlineReader, maths_of, stray
@@ -15,6 +16,7 @@ _FRONT_MATTER = re.compile(
 _CODE_FENCE = re.compile(r"(?P<fence>`{3,}+(?!.*`)|~{3,}+)\s*+(?P<math>\{?\s*+\.?(?i:math)\b)?")
 _HEADING = re.compile(r"#{1,6}")
 _UNDERLINE = re.compile(r"=++ *|-++ *")
+# Most lines have none of the signs of a fence or a heading, and need no closer look.
 _MAY_INTERRUPT = re.compile("[/／`~#]")
 _OPENS_MATHS = re.compile(r"\$|\\[(\[]|\\begin\b")
 
@@ -64,7 +66,7 @@ class _Scanner:
         if line.content == line.end:
             self.paragraph = 0
             return line.end
-        line, present = margins.past_all(text, line, self.margins)
+        line, present = margins.past_all(text, line, self.margins) if self.margins else (line, [])
         line, opened = margins.past_new(text, line)
         if is_blank(text, line):
             self.paragraph = 0
@@ -76,12 +78,13 @@ class _Scanner:
             self.paragraph = 0
             if INDENT.match(text, line.content, line.end):
                 return self._indented_code(line)
-        if fence := fences.match_fence(text, line):
-            self.paragraph = 0
-            return self._fence(fence, line, present + opened)
-        if (end := self._fenced_code(line)) is not None:
-            self.paragraph = 0
-            return end
+        if _MAY_INTERRUPT.search(text, line.content, line.end):
+            if fence := fences.match_fence(text, line):
+                self.paragraph = 0
+                return self._fence(fence, line, present + opened)
+            if (end := self._fenced_code(line)) is not None:
+                self.paragraph = 0
+                return end
         return self._prose(line, present + opened)
 
     def _nest(self, present: list[Margin], opened: list[Margin]) -> None:
@@ -185,7 +188,8 @@ class _Scanner:
         self.page.outline.append(block)
         if block.title:
             block.title_maths = self._in_header(block, block.title)
-        end, seen = fence.end, set[str]()
+        end = fence.end
+        seen: set[str] = set()
         for line in margins.lines_after(text, fence.end, present):
             if not fences.is_indented_under(text, line, fence):
                 break
@@ -225,10 +229,12 @@ class _Scanner:
 
     def _close(self, opened: _OpenBlock, body_end: int, end: int) -> None:
         block = opened.block
-        for line in margins.lines_after(self.text, block.extent.end, opened.margins):
-            if line.start > body_end:
-                break
-            block.rows.append(Extent(line.content, line.end))
+        if opened.margins:
+            lines = margins.lines_after(self.text, block.extent.end, opened.margins)
+            body = takewhile(lambda line: line.start <= body_end, lines)
+            block.rows = [Extent(line.content, line.end) for line in body]
+        elif block.extent.end < body_end:
+            block.rows = [Extent(block.extent.end + 1, body_end)]
         block.extent = Extent(block.extent.start, end)
         self.open, self.margins, self.paragraph = None, opened.outer, 0
 
