@@ -178,7 +178,10 @@ class Parser:
             raise limits.exceeded("the depth of nesting", limits.NESTING, self.token.span)
         node = self.atom()
         while self.token.kind in _POSTFIX:
-            if self.token.kind == "!":
+            if self.token.text == "\\%":
+                hundred = leaf("number", "100", self.advance().span)
+                node = Syntax("frac", "", [node, hundred], self.since(node.span))
+            elif self.token.kind == "!":
                 if self.ahead().kind == "!":
                     raise not_checked("double factorials", self.token.span)
                 node = Syntax("factorial", "", [node], node.span.to(self.advance().span))
@@ -275,6 +278,8 @@ class Parser:
             return self.bracket()
         if kind == "bar":
             return self.bars()
+        if kind == "_":
+            return self.prescripted()
         if kind == "begin":
             return self.environment()
         if kind not in STARTS_OPERAND or kind in ("unchecked", "unknown"):
@@ -303,12 +308,13 @@ class Parser:
         return Syntax(kind, "", [first, self.argument()], self.since(token.span))
 
     def letters(self) -> Syntax:
-        token, run, longest = self.token, "", ""
-        while (ahead := self.ahead(len(run))).kind == "letter" and len(ahead.text) == 1:
+        token, bare = self.token, self.vocabulary.bare
+        run = longest = ""
+        while (ahead := self.ahead(len(run))).kind in _LEAVES and len(ahead.text) == 1:
             if ahead.font != token.font or len(run) > 30:
                 break
             run += ahead.text
-            if run in self.vocabulary.bare:
+            if run in bare:
                 longest = run
         if longest:
             self.seek(self.position + len(longest))
@@ -317,7 +323,25 @@ class Parser:
             message = "`\\_` prints an underscore; it does not make a subscript"
             raise MathError("unknown-notation", message, token.span, "write `_`")
         self.advance()
-        return leaf("name", letter_name(token.text, token.font), token.span)
+        name = letter_name(token.text, token.font)
+        if self.token.kind == "letter" and (name in bare or name + self.token.text in bare):
+            # \Delta x, \delta x
+            name += " " + letter_name(self.token.text, self.advance().font)
+        elif name + "'" in bare:
+            kinds = [self.ahead(count).kind for count in range(4)]
+            width = 1 if kinds[0] == "prime" else 4 * (kinds == ["^", "{", "prime", "}"])
+            self.seek(self.position + width)
+            name += "'" * bool(width)
+        return leaf("name", name, self.since(token.span))
+
+    def prescripted(self) -> Syntax:
+        """`{}_n C_k`"""
+        first = self.advance()
+        top = self.argument()
+        if self.token.text != "C" or self.ahead().kind != "_":
+            raise MathError("syntax", "this subscript has nothing to its left", first.span)
+        self.seek(self.position + 2)
+        return Syntax("binom", "", [top, self.argument()], self.since(first.span))
 
     def word(self, word: str, token: Token) -> Syntax:
         functions, span = self.vocabulary.functions, token.span
@@ -338,7 +362,7 @@ class Parser:
             self.tokens.insert(self.position, rest)
             self.seek(self.position)
             return leaf("name", "\\mathrm{d}", span)
-        if word.isascii() and word.replace("_", "").isalpha():
+        if word.isascii() and word.replace("_", "").isalnum() and word[0].isalpha():
             return leaf("name", word_name(word), span)
         return leaf("name", f"\\text{{{token.text}}}", span)
 
@@ -460,11 +484,25 @@ class Parser:
     def cells(self) -> list[Syntax]:
         cells = []
         while True:
+            self.skip_rules()
             blank = self.token.kind in ("&", "row", "end")
             cells.append(leaf("empty", "", self.token.span) if blank else self.listing(","))
             if self.token.kind != "&":
                 return cells
             self.advance()
+
+    def skip_rules(self) -> None:
+        """Drop the strokes that only show which way a block runs: `|` and `- x^T -`."""
+        end = self.position
+        while self.tokens[end].kind not in ("&", "row", "end", "begin", "stop"):
+            end += 1
+        cell = self.tokens[self.position : end]
+        strokes = [token.text.strip("-—") == "" for token in cell]
+        if len(cell) == 1 and cell[0].kind == "bar":
+            self.advance()
+        elif len(cell) > 2 and strokes[0] and strokes[-1] and not all(strokes):
+            del self.tokens[end - strokes[::-1].index(False) : end]
+            self.seek(self.position + strokes.index(False))
 
     def case(self) -> list[Syntax]:
         """A value and its condition, which is `empty` for "otherwise"."""

@@ -149,6 +149,7 @@ def _opens_cases(tokens: list[Token], brace: Token) -> bool:
 def _without_notes(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
     """Drop a row's number and end punctuation, and mark its remarks."""
     row = _with_remarks(_unwrapped(row, vocabulary), vocabulary)
+    row = _without_lead_in(row)
     end = len(row)
     while end and (row[end - 1].kind in (".", ",", ";") or _is_idle(row[end - 1])):
         end -= 1
@@ -161,9 +162,31 @@ def _without_notes(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
         if last in (".", ",", "remark") or (spaced and last in ENDS_OPERAND):
             return _without_notes(row[:start], vocabulary)
     return [
-        token._replace(kind=",") if token.kind == "." and following.kind != "digit" else token
+        _full_stop(token, following) if token.kind == "." else token
         for token, following in zip(row[:end], [*row[1:], *row[:1]], strict=False)
     ]
+
+
+def _full_stop(stop: Token, following: Token) -> Token:
+    """Inside a row, it is a decimal point, a product (`a.b`), or the end of a sentence."""
+    if following.kind == "digit":
+        return stop
+    if following.span.start == stop.span.end and following.kind in ("letter", "open"):
+        return stop._replace(kind="times", text="\\cdot")
+    return stop._replace(kind=",")
+
+
+def _without_lead_in(row: list[Token]) -> list[Token]:
+    """Drop the number that opens `(3) ⇒ …` or `(3) \\quad …`."""
+    start = int(row[0].kind == "remark")
+    end = next((n + 1 for n, token in enumerate(row[:12]) if token.kind == "close"), len(row))
+    if end < len(row) and _EQUATION_NUMBER.fullmatch("".join(x.text for x in row[start:end])):
+        following = row[end]
+        if following.kind == "connective" or (
+            following.gap >= spelt.WIDE and following.kind in STARTS_OPERAND
+        ):
+            return row[end:]
+    return row
 
 
 def _is_idle(token: Token) -> bool:
@@ -184,8 +207,15 @@ def _unwrapped(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
     opener, before = row[start], row[start - 1]
     spaced = opener.gap >= spelt.MEDIUM or before.kind in (",", ".")
     if inside[0].text == "\\because":
-        return [*row[:start], *inside]
-    if spaced and has_relation(inside) and before.font not in ("mathbb", "bold"):
+        return (
+            [*row[:start], *inside]
+            if has_relation(inside) or any(mentions_relation(x.text) for x in inside)
+            else row[:start]
+        )
+    is_range = [token.text for token in inside[1:2]] == ["="] and any(
+        x.kind == "dots" for x in inside
+    )
+    if (spaced or is_range) and has_relation(inside) and before.font not in ("mathbb", "bold"):
         return [*row[:start], Token("condition", "(", opener.span), *inside]
     worded = any(
         token.kind == "text" and _is_prose(token, vocabulary) and depth == 0

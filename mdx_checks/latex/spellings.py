@@ -105,7 +105,8 @@ SIGNS: dict[str, tuple[str, str]] = {
         "plus": _spelt({"+": "+", "-": "- − – ﹣"}),
         "times": _spelt(
             {
-                "\\cdot": r"\cdot \bullet \cdotp \centerdot · ⋅ ∙ •",
+                "\\cdot": r"\cdot \cdotp \centerdot · ⋅",
+                "\\bullet": r"\bullet ∙ •",
                 "\\times": r"\times ×",
                 "*": r"* \ast ∗",
                 "/": r"/ \div ÷ ∕",
@@ -171,7 +172,7 @@ SIGNS: dict[str, tuple[str, str]] = {
         ";": {";": ";"},
         ":": _spelt({":": r": \colon"}),
         ".": _spelt({".": ". 。"}),
-        "!": {"!": "!"},
+        "!": {"!": "!", "\\%": "\\%"},
     }.items()
     for spelling, meaning in table.items()
 }

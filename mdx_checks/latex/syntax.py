@@ -72,6 +72,7 @@ class Syntax:
             return " ".join([parts[0], *signed])
         if kind == "script":
             tex = parts[0] if self.parts[0].kind != "script" else f"{{{parts[0]}}}"
+            tex = "\\log" if tex == "\\ln" and parts[1] else tex
             tex += f"_{{{parts[1]}}}" if parts[1] else ""
             for number, power in enumerate(parts[2:]):
                 tex = f"{{{tex}}}" if number else tex

@@ -157,7 +157,7 @@ class _Tidier:
     def is_not_equal(self, last: Token, equals: Span) -> bool:
         """`a != b`, as against the factorial in `n! = …` and `n!=…`."""
         spaced = len(self.tokens) > 1 and self.tokens[-2].span.end < last.span.start
-        return last.kind == "!" and last.span.end == equals.start and spaced
+        return last.text == "!" and last.span.end == equals.start and spaced
 
     def prose(self, text: str, span: Span) -> None:
         """Chinese or Korean typed without `\\text`."""

@@ -41,7 +41,11 @@ def matrix(reader: Reader, node: Syntax, env: Env) -> Node:
         for row in node.parts
     ]
     if not any(is_dots(cell) for row in grid for cell in row):
-        return _blocks(reader, node, grid, env)
+        value = _blocks(reader, node, grid, env)
+        if width == 1 and len(grid) == 2 and grid[0][0].text in reader.usage.sizes:
+            message = f"`{node.tex}` is read as a vector, but may be a binomial coefficient"
+            reader.doubt(value, node, message, "write a binomial coefficient with `\\binom`")
+        return value
     if _is_diagonal(node) and len(grid) == width > 1:
         return DIAGONAL(concatenate(reader, [row[k] for k, row in enumerate(grid)], env, down=True))
     return concatenate(reader, node.parts, env, down=True)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph.node import Node, Optimum, Symbol, reachable
-from mdx_checks.latex.syntax import Syntax, bracketed, joined
+from mdx_checks.latex.syntax import Syntax, bracketed, joined, leaf
 from mdx_checks.meaning import names
 from mdx_checks.meaning.arrays import concatenate
 from mdx_checks.meaning.calls import bind
@@ -85,6 +85,10 @@ def _indices(
 ) -> tuple[list[Node], list[Syntax], Env]:
     """The indices from the outermost in, the conditions on them, and where the body is read."""
     sub, top = limits_of(sign)
+    if sub and sub.kind == "number":
+        # \sum_1^n
+        name = leaf("name", "".join(_summed_letters(reader, None, body, env)[:1]), sub.span)
+        sub = joined("chain", [name, leaf("sign", "=", sub.span), sub]) if name.text else None
     letters = _summed_letters(reader, sub, body, env)
     if not letters or (sub is None and len(letters) > 1):
         raise MathError(

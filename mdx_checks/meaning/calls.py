@@ -25,6 +25,8 @@ class Callee(NamedTuple):
     declaration: Declaration
     subscript: Syntax | None
     sups: tuple[Syntax, ...]
+    # For `f_{xy}`: the positions of the parameters that it is differentiated by.
+    by: tuple[int, ...] = ()
 
 
 def callee_of(reader: Reader, node: Syntax, env: Env) -> Callee | None:
@@ -34,6 +36,15 @@ def callee_of(reader: Reader, node: Syntax, env: Env) -> Callee | None:
     found = []
     for declaration in reader.usage.by_base.get(use.base, ()):
         label, sup = declaration.subject.sub, declaration.sup
+        keys = [parameter.tex for parameter in declaration.parameters]
+        wanted = [part.tex for part in names.subscript_parts(use.sub)] if use.sub else []
+        if (
+            label is None
+            and wanted
+            and set(wanted) <= set(keys)
+            and not reader.usage.is_declared(use.key())
+        ):
+            return Callee(declaration, None, use.sups, tuple(map(keys.index, wanted)))
         if not declaration.is_function or (label is None) != (use.sub is None):
             continue
         if sup and not (use.sups and use.sups[0].tex == sup.tex):
@@ -85,6 +96,11 @@ def apply(
 ) -> Application:
     declaration = callee.declaration
     reader.called.add(declaration)
+    if callee.by:
+        value, point = apply(reader, callee._replace(by=()), arguments, env, marked=True)
+        for position in callee.by:
+            value = partials(value, point[position])
+        return Application(value, point)
     if declaration.kind == "signature":
         return arbitrary_call(reader, declaration, arguments, env)
     parameters = declaration.parameters

@@ -1,7 +1,7 @@
 """Gradients, partial derivatives in the three layouts, and differentials."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from mdx_checks.meaning.symbols import Family, make_complex
 from mdx_checks.operators import atoms
 from mdx_checks.operators.arithmetic import DIVIDE
 from mdx_checks.operators.calculus import along, owner, partials
-from mdx_checks.operators.matrix import TRANSPOSE, transpose
+from mdx_checks.operators.matrix import STACK, TRANSPOSE, beside, transpose
 
 _HIGHEST_ORDER = 6
 
@@ -287,27 +287,33 @@ def gradient(reader: Reader, sign: Syntax, operand: Syntax, env: Env) -> Node:
     turned = names.is_transposed(sign)
     order = _order(scripted(*sign.parts[:-1]) if turned else sign)
     place = joined("product", [sign, operand])
-    written = _written_variables(sub, order)
     if sign.base.text == "partial":
+        written = _written_variables(sub, order)
         if not written:
             raise MathError(
                 "derivative", "this `\\partial` does not say by which variable", sign.span
             )
         return differentiate(reader, operand, written, place, env)
-    function, variables = (
-        _operands(reader, operand, written, env)
-        if written
-        else _by_argument(reader, operand, order, env)
-    )
+    if sub and sub.kind == "list" and order == 1:
+        function, variables = _operands(reader, operand, list(sub.parts), env)
+        groups = [variables]
+    elif written := _written_variables(sub, order):
+        function, variables = _operands(reader, operand, written, env)
+        groups = [[variable] for variable in variables]
+    else:
+        function, variables = _by_argument(reader, operand, env)
+        groups = [variables] * order
     reader.at(place)
-    if len(variables) > 2 or (
-        len(variables) == 2 and not (function.is_scalar and not variables[0].is_matrix)
+    stacked = len(groups) > 1 or len(variables) > 1
+    if len(groups) > 2 or (
+        stacked and (not function.is_scalar or any(x.is_matrix for x in variables))
     ):
-        raise MathError(
-            "unsupported", "a Hessian is checked only of a scalar by a vector", place.span
-        )
-    if len(variables) == 2:
-        value = _hessian(function, variables[0], variables[1], place)
+        message = "a Hessian, or a gradient by several variables, must be of a scalar by vectors"
+        raise MathError("unsupported", message, place.span)
+    if stacked:
+        value = reduce(STACK, [_partials(function, _column(x), place) for x in groups[0]])
+        for group in groups[1:]:
+            value = reduce(beside, [_partials(value, transpose(_column(x)), place) for x in group])
     elif function.is_scalar:
         value = _partials(function, variables[0], place)
     else:
@@ -329,17 +335,18 @@ def _written_variables(sub: Syntax | None, order: int) -> list[Syntax]:
     return [sub] * order
 
 
-def _by_argument(reader: Reader, operand: Syntax, order: int, env: Env) -> tuple[Node, list[Node]]:
+def _by_argument(reader: Reader, operand: Syntax, env: Env) -> tuple[Node, list[Node]]:
     if call := as_call(reader, operand, env):
         arguments = call[1] or own_arguments(reader, call[0])
-        if len(arguments) == 1:
-            function, marked = apply(reader, call[0], arguments, env, marked=True)
-            return function, marked * order
+        function, marked = apply(reader, call[0], arguments, env, marked=True)
+        # In `f(x; θ)` and `L(w, b)` with arrays, only a subscript can say which one is meant.
+        if len(marked) == 1 or (";" not in operand.tex and all(x.is_scalar for x in marked)):
+            return function, marked
     else:
         function = reader.value(operand, env)
         inputs = symbols_in(function)
         if len(inputs) == 1 and inputs[0] is not function:
-            return function, inputs * order
+            return function, inputs
     message = "this gradient does not say by which variable"
     raise MathError("ambiguous", message, operand.span, "add a subscript, as in `\\nabla_x`")
 

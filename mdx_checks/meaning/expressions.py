@@ -13,6 +13,7 @@ from mdx_checks.meaning.calls import bind, callee_of
 from mdx_checks.meaning.dots import Run, expand
 from mdx_checks.meaning.lookup import Found, look_up
 from mdx_checks.meaning.multiplication import quotient
+from mdx_checks.meaning.names import is_binomial
 from mdx_checks.meaning.powers import apply_superscripts, finish
 from mdx_checks.meaning.products import product
 from mdx_checks.meaning.reader import Env, Reader
@@ -48,6 +49,10 @@ def _name(reader: Reader, node: Syntax, env: Env) -> Node:
         return product(reader, node, env)
     if use.sub and use.base in (*names.ONES, *names.IDENTITIES) and (stated := _condition(use.sub)):
         return truth(reader, stated, env)
+    if is_binomial(use) and not (use.base in reader.usage.by_base or use.base in reader.usage.bare):
+        counts = [use.sub or node, use.sups[0]]
+        reader.notes[f"{node.tex} = {Syntax('binom', '', counts, node.span).tex}"] = None
+        return _binomial(reader, node.with_parts(counts), env)
     return finish(reader, look_up(reader, use, node, env), node, env)
 
 
@@ -64,6 +69,9 @@ def _script(reader: Reader, node: Syntax, env: Env) -> Node:
         return apply_superscripts(reader, _norm(reader, base, sub, env), sups, node, env)
     if base.is_bracket("\\langle") and sub.tex in ("F", "2"):
         sub = leaf("empty", "", sub.span)
+    if sub.tex == "+" and base.kind == "bracket":
+        positive_part = elementwise.MAXIMUM(reader.value(base, env), reader.number(0))
+        return apply_superscripts(reader, positive_part, sups, node, env)
     if base.text == "1" and (stated := _condition(sub)):
         return truth(reader, stated, env)
     if base.text in ("0", "1") and (sub.tex or names.is_transposed(node)):
@@ -119,6 +127,8 @@ def _binomial(reader: Reader, node: Syntax, env: Env) -> Node:
 
 def _root(reader: Reader, node: Syntax, env: Env) -> Node:
     degree, written = node.parts
+    if written.tex == "-1" and not degree.tex:
+        return atoms.constant(reader.graph, "i")
     radicand = reader.value(written, env)
     if not radicand.complex and degree.tex not in ("3", "5", "7"):
         reader.require("nonnegative", written, radicand)

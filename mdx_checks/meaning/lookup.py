@@ -10,7 +10,7 @@ from mdx_checks.graph.sizes import ELASTIC
 from mdx_checks.latex.parser import not_checked
 from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.spellings import STATISTICAL_NAMES
-from mdx_checks.latex.syntax import Syntax, leaf
+from mdx_checks.latex.syntax import Syntax, joined, leaf
 from mdx_checks.meaning import names
 from mdx_checks.meaning.entries import Parts, can_pick, index_value
 from mdx_checks.meaning.names import Use, letters_in, split_subscript, subscript_parts
@@ -228,7 +228,17 @@ def _built_in(reader: Reader, use: Use, place: Syntax, env: Env) -> Found | None
             letter in env.indices or letter in reader.usage.free_indices
             for letter in letters_in(sub)
         )
-        if sub and not picks:
+        pair = [part.tex for part in subscript_parts(sub)] if sub and sub.kind == "product" else []
+        if (
+            sub
+            and not picks
+            and len(pair) == 2
+            and not pair[0].isdigit()
+            and (base == names.ZERO or pair[0] == pair[1])
+        ):
+            # 0_{mn} and I_{nn} give both sizes.
+            shape = shape_of(reader, joined("list", subscript_parts(sub), ","), env)
+        elif sub and not picks:
             shape = shape_of(reader, sub, env)
         else:
             shape = (graph.sizes.fresh(ELASTIC), ONE)
@@ -293,7 +303,11 @@ def _undeclared(reader: Reader, use: Use, place: Syntax, env: Env) -> Found:
     match = _match(declaration, use) or _Match(declaration, (), (), use.sups[bool(mark) :])
     found = _member(reader, match, env)
     similar = [d.key for d in usage.declared.values() if _is_slip_for(use, d)]
-    if similar:
+    prefixed = use.base.removeprefix("\\Delta ")
+    if names.letter_of(base) == "O" or (prefixed != base and prefixed in usage.functions):
+        message = f"`{use.key()}` is not declared, so it is read as any array at all"
+        reader.doubt(found.node, place, message, "define it, or write a zero matrix as `0`")
+    elif similar:
         message = f"`{use.key(mark)}` is not declared, and is another name than `{similar[0]}`"
         reader.doubt(node_of(reader, declaration, env), place, message, "declare or define it")
     return found

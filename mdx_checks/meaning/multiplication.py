@@ -8,7 +8,7 @@ from mdx_checks.latex.syntax import Syntax, bracketed, joined
 from mdx_checks.meaning.reader import Reader
 from mdx_checks.operators.arithmetic import ADD, DIVIDE, HADAMARD, TIMES, divide
 from mdx_checks.operators.atoms import ones_like, rational
-from mdx_checks.operators.matrix import KRONECKER, MATMUL, multiply
+from mdx_checks.operators.matrix import CROSS, KRONECKER, MATMUL, multiply, transpose
 from mdx_checks.operators.norms import inner
 
 Factor = tuple[Node, Syntax]
@@ -78,10 +78,17 @@ def _join(reader: Reader, left: Factor, sign: Syntax, right: Factor) -> Factor:
     if a.is_scalar or b.is_scalar:
         return TIMES(a, b), place
     alike = (a.is_column and b.is_column) or (a.is_row and b.is_row)
-    if alike and sign.text == "\\cdot":
+    if alike and sign.text in ("\\cdot", "\\bullet"):
         return inner(a, b), place
+    if sign.text == "\\bullet" and a.known_shape == b.known_shape:
+        what, hint = (
+            "a matrix product or an inner product",
+            "drop the dot, or write `\\langle A, B \\rangle`",
+        )
+        if reader.choose(place, what, hint, "bullet"):
+            return inner(a, b), place
     if alike and sign.text == "\\times":
-        raise MathError("unsupported", "cross products are not checked", sign.span)
+        return (CROSS(a, b) if a.is_column else transpose(CROSS(transpose(a), transpose(b)))), place
     if sign.text == "*" and a.known_shape == b.known_shape:
         what = "a matrix product or an entrywise one"
         if reader.choose(place, what, "write `\\odot` for the entrywise product", "star"):

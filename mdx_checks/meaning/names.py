@@ -8,7 +8,7 @@ from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.syntax import Syntax, leaf, scripted
 
 _VECTOR_STYLE = re.compile(r"\\(?:mathbf|boldsymbol|vec|underline)\{(.*)\}")
-_LETTER = re.compile(r"(\\[a-zA-Z]+|[^{}\\]+)\}*$")
+_LETTER = re.compile(r"(\\[a-zA-Z]+|[^{}\\ ]+)\}*$")
 IDENTITIES = frozenset(("I", "\\mathbf{I}", "\\mathbb{I}", "\\mathrm{Id}"))
 ONES = frozenset(("\\mathbf{1}", "\\mathbb{1}"))
 ZERO = "\\mathbf{0}"
@@ -65,7 +65,7 @@ def letter_of(name: str) -> str:
 
 
 def is_word(name: str) -> bool:
-    letter = letter_of(name)
+    letter = letter_of(name).rstrip("'")
     return "\\text{" in name or (len(letter) > 1 and letter[0] != "\\")
 
 
@@ -138,3 +138,12 @@ def is_dots(node: Syntax) -> bool:
             cell.kind in ("dots", "empty") for cell in node.parts
         )
     return (node.parts[0] if node.kind == "minus" else node).kind == "dots"
+
+
+def is_binomial(use: Use) -> bool:
+    """Whether it is spelt like `C_n^k`."""
+    if use.base != "C" or use.sub is None or len(use.sups) != 1 or use.mark:
+        return False
+    top, bottom = use.sub, use.sups[0]
+    plain = bottom.kind in ("name", "number", "sum") and not is_transpose_sign(bottom)
+    return plain and top.kind != "list" and (len(subscript_parts(top)) == 1 or top.tex[0].isdigit())

@@ -108,6 +108,9 @@ class Plan:
         try:
             if not scope.is_definition(link):
                 for subject in subjects(link.left):
+                    if link.left.kind == "list" and not link.ranges:
+                        # In `x_i, y_i ∈ S`, nothing says that both have as many members.
+                        env = Env(Statement())
                     self.hypotheses += relate(reader, subject, link.sign, link.right, env)
             for declaration in scope.declarations:
                 if declaration.link is link and declaration.kind == "value":

@@ -11,8 +11,9 @@ from mdx_checks.meaning.entries import pick_entry
 from mdx_checks.meaning.lookup import Found
 from mdx_checks.meaning.reader import Env, Reader
 from mdx_checks.operators import atoms
+from mdx_checks.operators.arithmetic import DIVIDE, TIMES
 from mdx_checks.operators.calculus import partials
-from mdx_checks.operators.elementwise import conjugate, power, reciprocal
+from mdx_checks.operators.elementwise import MAXIMUM, conjugate, power, reciprocal
 from mdx_checks.operators.indexing import as_dim
 from mdx_checks.operators.matrix import (
     INVERSE,
@@ -61,7 +62,22 @@ def _superscript(reader: Reader, node: Node, sup: Syntax, operand: Syntax, env: 
     whole = scripted(operand, None, sup)
     if text == "'":
         return _prime(reader, node, operand, whole)
-    if text == "+" or (text == "\\dagger" and not node.complex):
+    if text == "\\odot" and node.is_scalar:
+        return TIMES(node, DIVIDE(atoms.constant(reader.graph, "pi"), reader.number(180)))
+    if text == "+":
+        return _plus(reader, node, operand, whole)
+    if (
+        sup.is_bracket("(")
+        and sup.parts[0].text in tuple("123456")
+        and operand.kind == "bracket"
+        and node.is_scalar
+    ):
+        variables = symbols_in(node)
+        if len(variables) == 1:
+            for _ in range(int(sup.parts[0].text)):
+                node = partials(node, variables[0])
+            return node
+    if text == "\\dagger" and not node.complex:
         return PSEUDO_INVERSE(node)
     if text == "\\dagger":
         return adjoint(node)
@@ -116,6 +132,20 @@ def _has_arrays(node: Node) -> bool:
 def _inverse(reader: Reader, node: Node, operand: Syntax) -> Node:
     reader.require("nonzero" if node.is_scalar else "invertible", operand, node)
     return reciprocal(node) if node.is_scalar else INVERSE(node)
+
+
+def _plus(reader: Reader, node: Node, operand: Syntax, whole: Syntax) -> Node:
+    """A pseudo-inverse, or the positive part `(x - 1)^+` of a scalar."""
+    hint = "write `\\max(x, 0)` for a positive part"
+    if node.is_scalar and not node.complex:
+        plain = operand.kind == "bracket" and not _has_arrays(node)
+        if plain or reader.choose(whole, "a pseudo-inverse or a positive part", hint, "+"):
+            return MAXIMUM(node, reader.number(0))
+    if operand.kind == "bracket" and not node.is_matrix:
+        return reader.doubt(
+            PSEUDO_INVERSE(node), whole, f"`{whole.tex}` is read as a pseudo-inverse", hint
+        )
+    return PSEUDO_INVERSE(node)
 
 
 def _star(reader: Reader, node: Node, whole: Syntax) -> Node:

@@ -1,5 +1,7 @@
 """Juxtaposition: which neighbours are calls, and how far each operator reaches."""
 
+from itertools import groupby, pairwise
+
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph.dims import ONE
 from mdx_checks.graph.node import Node
@@ -26,6 +28,18 @@ _INDICATORS = frozenset((*names.ONES, *names.IDENTITIES, "1", "\\delta", "\\chi"
 
 def product(reader: Reader, node: Syntax, env: Env) -> Node:
     return _Product(reader, derivatives.with_slashes_as_fractions(reader, node, env), env).value()
+
+
+def _stands_alone(name: str, node: Syntax) -> bool:
+    called = [
+        a
+        for x in node.walk()
+        if x.kind == "product"
+        for a, b in pairwise(x.parts)
+        if names.is_round(b)
+    ]
+    heads = {id(head.base) for head in called}
+    return any(x.text == name and id(x) not in heads for x in node.walk())
 
 
 class _Product:
@@ -61,7 +75,15 @@ class _Product:
 
     def with_dots(self) -> Node:
         reader, env = self.reader, self.env
-        factors = [item for item in self.items if item.text not in ("\\cdot", "\\times")]
+        groups = [
+            list(group)
+            for is_sign, group in groupby(self.items, lambda x: x.text in ("\\cdot", "\\times"))
+            if not is_sign
+        ]
+        factors = [item for group in groups for item in group]
+        if any(len(group) == 1 and group[0].kind == "dots" for group in groups):
+            # The written signs show where each factor begins.
+            factors = [joined("product", group) for group in groups]
         if len(factors) == 1 or any(item.kind == "times" for item in factors):
             raise MathError("dots", "these dots stand in no sum, product or list", factors[0].span)
         held: dict[str, Node] = {}
@@ -101,6 +123,9 @@ class _Product:
     def call(self, item: Syntax, bracket: Syntax) -> Node | None:
         reader, env = self.reader, self.env
         if callee := callee_of(reader, item, env):
+            # In `σ(1 - σ)` the name stands alone as a value, so this is a product.
+            if item.kind == "name" and _stands_alone(item.text, bracket):
+                return None
             return call(reader, callee, names.arguments_of(bracket), item, env)
         if item.text in _INDICATORS and bracket.parts[0].items("list")[0].kind == "chain":
             return truth(reader, bracket.parts[0], env)
@@ -168,10 +193,11 @@ class _Product:
         """`\\det(A)^2` is a power of the determinant; `\\log(x)^2` is used for both."""
         if operand.kind != "script" or not operand.base.is_bracket("(", "[", "\\{"):
             return False
-        if sign.base.text != "ln" or operand.parts[-1].tex == "'":
+        inverted_trace = sign.base.text == "tr" and operand.parts[-1].tex == "-1"
+        if not inverted_trace and (sign.base.text != "ln" or operand.parts[-1].tex == "'"):
             return True
         place = joined("product", [sign, operand])
-        what = "a power of the logarithm or the logarithm of a power"
+        what = "a power of the function or the function of a power"
         return self.reader.choose(place, what, "add brackets round what is meant", "log power")
 
     def end_of_one(self, position: int) -> int:
@@ -264,6 +290,11 @@ class _Product:
 
     def derivative(self, position: int) -> tuple[Node, int]:
         sign, items = self.items[position], self.items
+        if sign.text == items[position + 1].text == "nabla" and position + 2 < len(items):
+            twice = scripted(sign, None, leaf("number", "2", sign.span))
+            rest = _Product(self.reader, (twice, *items[position + 2 :]), self.env)
+            value, end = rest.derivative(0)
+            return value, position + 1 + end
         is_nabla = sign.base.text == "nabla"
         narrow = wide = self.end_of_one(position + 1)
         while wide < len(items):

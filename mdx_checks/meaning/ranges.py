@@ -32,6 +32,8 @@ class Range:
     # For the index of a sum: where it stands, in case nothing tells how far it runs.
     place: Syntax | None = None
     picks: bool = False
+    # The first family that it picks from, and along which axis.
+    family: Hashable = None
 
 
 @dataclass
@@ -95,7 +97,9 @@ class Ranges:
             unlimited = [found for found in used if found.count]
             if len(used) == len(unlimited) == 1:
                 exact = dims.as_letter(position) is not None
-                self._take_range(picked, unlimited[0], count, origins[axis], exact)
+                self._take_range(
+                    picked, unlimited[0], count, origins[axis], exact, family and (family, axis)
+                )
                 if not exact:
                     last = atoms.size(self.graph, count)
                     guards.append(
@@ -116,18 +120,24 @@ class Ranges:
                 self._reaches.append(_Reach(picked, count, last_dim, binding, self.graph.place))
         return picked
 
-    def _take_range(self, picked: Node, found: Range, count: Dim, origin: int, exact: bool) -> None:
+    def _take_range(
+        self, picked: Node, found: Range, count: Dim, origin: int, exact: bool, family: Hashable
+    ) -> None:
         if found.count is None or found.low is None or (found.picks and not exact):
             return
-        self.start(found, origin)
+        self.start(found, origin, family)
         fit = Fit(self.graph)
         fit.equal(found.count, count, (found.count, ONE), (count, ONE))
         picked.mismatches += fit.mismatches
 
-    def start(self, found: Range, origin: int) -> None:
+    def start(self, found: Range, origin: int, family: Hashable) -> None:
         """Fix where an index with no stated limits starts."""
         name = dims.letters(found.low or ONE)[0]
-        if self.graph.sizes.bound.setdefault(name, dims.whole(origin)) != dims.whole(origin):
+        known = dims.as_whole(self.graph.sizes.bound.setdefault(name, dims.whole(origin))) or 0
+        found.family = found.family if found.picks else family
+        if known != origin:
+            if later := family if known < origin else found.family:
+                raise StartsEarlierError(later, min(known, origin))
             message = f"`{found.letter}` runs over members that are counted from different starts"
             raise MathError("index", message)
         found.picks = True

@@ -55,7 +55,9 @@ def relate(reader: Reader, left: Syntax, sign: Syntax, right: Syntax, env: Env) 
         product = multiply(adjoint(a), b)
         return [_relation("=", product, zeros_like(product), place, env)]
     meaning, turned = _SIGNS[sign.text]
-    if meaning in "<≤" and a.is_matrix and len(set(a.known_shape)) == 1:
+    if meaning in "≺⪯" and not a.is_matrix:
+        meaning = "<" if meaning == "≺" else "≤"
+    elif meaning in "<≤" and a.is_matrix and len(set(a.known_shape)) == 1:
         hint = "write `\\succeq` for the Loewner order, or compare entries such as `A_{ij}`"
         if reader.choose(place, "entry by entry or as the Loewner order", hint):
             meaning = "≺" if meaning == "<" else "⪯"

@@ -188,7 +188,12 @@ class Scope:
         if names.is_capital(use.base) and count != 2:
             return False
         return any(
-            d.subject.sub is None and names.plain(d.subject.base) in owners and d.kind != "range"
+            d.subject.sub is None
+            and names.plain(d.subject.base) in owners
+            and (
+                d.kind == "value"
+                or (d.kind == "set" and d.content is not None and _has_exponent(d.content))
+            )
             for d in self.declarations
         )
 
@@ -205,8 +210,11 @@ class Scope:
             ):
                 return []
             subject = declaration.subject
-            on_right = (subject.base if subject.sub is None else declaration.key) in mentions(
-                link.right
+            bare = subject.sub is None and not subject.sups
+            on_right = declaration.key in mentions(link.right) and (
+                not bare
+                or _stands_bare(link.right, subject.base)
+                or not self._only_labelled(subject.base)
             )
             recurs = any(
                 (use := use_of(part)) and use.base == subject.base and _shares_index(use, subject)

@@ -2,7 +2,7 @@
 
 from mdx_checks.latex.scripts import is_transpose_sign
 from mdx_checks.latex.syntax import Syntax
-from mdx_checks.meaning.names import CONSTANTS, ONES, ZERO, Use, arguments_of, use_of
+from mdx_checks.meaning.names import CONSTANTS, ONES, ZERO, Use, arguments_of, is_capital, use_of
 
 RANGES = ("<", "\\le", ">", "\\ge")
 
@@ -20,7 +20,8 @@ def subject_of(node: Syntax, explicit: bool = True) -> Use | None:
     sup = use.sups[0]
     if is_transpose_sign(sup) or sup.kind == "minus" or sup.tex == "\\dagger":
         return None
-    return use if explicit else None
+    customary = use.key(sup) == "R^{2}" or (sup.tex in ("+", "-") and not is_capital(use.base))
+    return use if explicit or customary else None
 
 
 def is_squared(use: Use) -> bool:
@@ -32,7 +33,7 @@ def called_with_variables(node: Syntax) -> tuple[Use, list[Syntax]] | None:
     if node.kind != "product" or len(node.parts) != 2 or not node.parts[1].is_bracket("(", "["):
         return None
     name, parameters = subject_of(node.parts[0], explicit=False), arguments_of(node.parts[1])
-    uses = [subject_of(parameter) for parameter in parameters]
+    uses = [subject_of(parameter) for parameter in parameters if parameter.kind != "dots"]
     if name is None or not all(
         use and (not use.sups or use.mark or is_squared(use)) for use in uses
     ):

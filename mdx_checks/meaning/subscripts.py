@@ -3,7 +3,7 @@
 from mdx_checks.latex.syntax import Syntax
 from mdx_checks.meaning import names
 from mdx_checks.meaning.names import letters_in
-from mdx_checks.meaning.scope import Declaration, Scope
+from mdx_checks.meaning.scope import Declaration, Scope, mentions
 from mdx_checks.operators.catalogue import BINDERS
 
 
@@ -48,6 +48,9 @@ def merge_families(declarations: list[Declaration], scope: Scope) -> None:
     family = next((d for d in families if d.kind != "range"), families[0] if families else None)
     for other in list(declarations) if family else ():
         if family is None or other is family or other.is_function:
+            continue
+        if family.kind == "value" and family.content and other.key in mentions(family.content):
+            # The start of `x_t := A^t x_0` is a name of its own.
             continue
         slots = [(other.subject.sub, family.subject.sub, len(family.sub_indices))]
         slots.append((other.sup, family.sup, int(family.sup_index is not None)))

@@ -193,7 +193,8 @@ def _defined(reader: Reader, declaration: Declaration, env: Env) -> Node:
     for axis, over in enumerate(indices):
         found = reader.ranges.of(over)
         assert found is not None and found.count is not None
-        reader.ranges.start(found, reader.guess.origins.get((declaration.key, axis), 1))
+        family = (declaration.key, axis)
+        reader.ranges.start(found, reader.guess.origins.get(family, 1), family)
         grid[axis] = found.count
     if indices:
         value = tabulate(indices[0], (*indices, counter(reader.graph, ONE))[1], member)

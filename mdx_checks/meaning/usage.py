@@ -80,6 +80,8 @@ class Usage:
         self.occurrences: list[Occurrence] = []
         self._counts: set[str] = set()
         self._picked: set[str] = set()
+        # The letters under `I` and `0`: sizes, unless they pick entries elsewhere.
+        self._orders: set[str] = set()
         self._seen: set[int] = set()
         self._ranged: set[str] = set()
         for link in (*scope.hypotheses, *scope.body):
@@ -204,6 +206,10 @@ class Usage:
     ) -> None:
         if use.base in bound and use.sub is None:
             return
+        if names.is_binomial(use) and "C" not in self.by_base and use.sub:
+            for count in (use.sub, *use.sups):
+                self._size_letters(count, bound, self._counts)
+            return
         self.occurrences.append(Occurrence(use, bound, dotted))
         if use.sub is None and not use.mark and use.base not in parameters:
             self.bare.add(use.base)
@@ -216,7 +222,7 @@ class Usage:
             and not called
             and use.key() not in self.declared
         ):
-            self._size_letters(use.sub, bound)
+            self._size_letters(use.sub, bound, self._orders)
         if any(map(is_transpose_sign, use.sups)):
             self._evidence(use, "certain")
         elif any(sup.tex == "'" for sup in use.sups) and not called:
@@ -359,6 +365,10 @@ class Usage:
                 and _is_integer_set(declaration.content)
             ):
                 self.sizes.add(key)
+        picking = [x.use.sub for x in self.occurrences if x.use.sub and self._has_owner(x.use)]
+        self.sizes |= (
+            self._orders - {letter for sub in picking for letter in letters_in(sub)} - self.summed
+        )
         self.sizes -= self._ranged
         for key in list(self.sizes):
             declaration = self.declared.get(key)
@@ -383,6 +393,7 @@ class Usage:
                 undeclared = any(
                     use.sub
                     and not self._is_labelled(use)
+                    and use.sub.tex != subject.sub.tex
                     and bool(use.mark) == bool(subject.mark)
                     and (split := names.split_subscript(use.sub, len(letters)))
                     and not split[1]

@@ -11,17 +11,21 @@ _FUNCTIONS = (frozenset(SPELLINGS) | {"arg"}) - NEVER_BARE
 # One character for each token, so that a pattern can find what a formula declares.
 _KIND_CODES = {
     "letter": "a",
+    "digit": "9",
+    "prime": "'",
     "word": "w",
     "text": "w",
     "open": "(",
     "close": ")",
-    "_": "_",
+    "_": "v",
     "^": "_",
     **{kind: kind for kind in "{},"},
     **dict.fromkeys(("row", "begin", "&", "connective"), ";"),
 }
 _SIGN_CODES = {":=": "D", "\\in": "E", ":": "E", "=": "=", ">": "R", "\\ge": "R", "<": "R"}
-_SUBJECT = re.compile(r"(?:^|[,;D=ER])(a+|w)(?:_\{[^}]*\})*(\([^)]*\))?(?=(?:,a+)*([DE=R]))")
+_SUBJECT = re.compile(r"(?:^|[,;D=ER])(a+9*|w)(?:[v_]\{[^}]*\})*(\([^)]*\))?(?=(?:,a+9*)*([DE=R]))")
+# Where an index or a size stands: in a subscript, or in the exponent of a set.
+_PRIMED = re.compile(r"(?:v|(?<=Ea)_)\{(?:[^{}]|\{[^{}]*\})*\}")
 
 
 class Spelt(NamedTuple):
@@ -43,11 +47,20 @@ def spelt_in(tokens: list[Token]) -> Spelt:
         elif match[1] == "w" or name in WORD_NAMES:
             words.add(name.replace(" ", ""))
         elif "\\" in name:
-            continue
+            if match[1] == "aa" and name.startswith("\\delta") and match[3] in "DE":
+                words.add(name)
+        elif name[-1].isdigit():
+            if match[3] in "DE" or (match[3] == "=" and name[-1] != "1"):
+                words.add(name)
         elif match[3] == "D" or (match[2] and len(name) > 3 and name[1:].islower()):
             words.add(name)
         elif match[3] in "ER" or len(name) > 3:
             possible.add(name)
+    for match in _PRIMED.finditer(codes):
+        for prime in re.finditer(r"a(?:'|_\{'\})", match[0]):
+            letter = tokens[match.start() + prime.start()]
+            if letter.text in "ijklmnpqrst" and not letter.font:
+                words.add(letter.text + "'")
     plain = [
         x.text if x.kind == "letter" and len(x.text) == 1 and x.font != "mathbb" else " "
         for x in tokens
@@ -59,7 +72,11 @@ def bare_words(formulas: list[Spelt]) -> frozenset[str]:
     letters, words, possible = (frozenset[str]().union(*[x[n] for x in formulas]) for n in range(3))
     # A known function needs no backslash, unless all its letters are declared.
     hidden = {word for word in _FUNCTIONS | words & WORD_NAMES if letters.issuperset(word)}
-    known = (_FUNCTIONS | words) - hidden
+    # An undeclared Δ is a prefix, as in `\\Delta x`.
+    known = (_FUNCTIONS | words | {"\\Delta"} - letters) - hidden
+    possible = frozenset(
+        x for x in possible if not any(len(word) > 2 and word in x for word in words)
+    )
     if not possible:
         return known
     # Letters that never stand apart make a word.

@@ -11,6 +11,7 @@ from mdx_checks.graph.program import Run
 from mdx_checks.numeric.backend import Array
 from mdx_checks.operators.arithmetic import (
     ADD,
+    HADAMARD,
     NEGATE,
     ONLY_IF,
     TIMES,
@@ -20,9 +21,9 @@ from mdx_checks.operators.arithmetic import (
     test,
 )
 from mdx_checks.operators.atoms import constant, filled, identity, rational, size, zeros_like
-from mdx_checks.operators.elementwise import ABS, conjugate
+from mdx_checks.operators.elementwise import conjugate
 from mdx_checks.operators.function import Composite
-from mdx_checks.operators.indexing import counter, index, kronecker_delta, tabulate, total
+from mdx_checks.operators.indexing import counter, entry, index, kronecker_delta, tabulate, total
 
 
 def _product_shape(fit: Fit, a: Shape, b: Shape) -> Shape:
@@ -280,11 +281,15 @@ def without_row(a: Node, row: Node) -> Node:
     return MATMUL(tabulate(kept, source, kronecker_delta(moved, source)), a)
 
 
-def differs(a: Node, b: Node) -> Node:
-    """1 if any entries differ, else 0."""
-    return test(TOTAL(ABS(subtract(a, b))), 1)
+def _cross(a: Node, b: Node) -> Node:
+    graph, one = a.graph, constant(a.graph, 1)
+    three = filled(graph, (dims.whole(3), ONE), 1)
+    x, y = ([entry(HADAMARD(v, three), constant(graph, k), one) for k in (1, 2, 3)] for v in (a, b))
+    parts = [subtract(TIMES(x[k - 2], y[k - 1]), TIMES(x[k - 1], y[k - 2])) for k in range(3)]
+    return STACK(STACK(parts[0], parts[1]), parts[2])
 
 
+CROSS = Composite((), _cross, r"a, b \in \mathbb{R}^3, \quad a^T (a \times b) = 0", 2)
 VEC = Composite(("vec", "Vec"), vec, r"\operatorname{vec}(\mathbf{x}) = \mathbf{x}")
 DIAGONAL = Composite(
     ("diag", "Diag"),
