@@ -241,7 +241,7 @@ class Parser:
         for offset, token in enumerate(inside, self.position + 1):
             if token.kind == "row":
                 self.tokens[offset] = token._replace(kind=",")
-            elif token.text in ("*", "\\cdot") and ("," in texts or len(texts) == 2):
+            elif token.text in ("*", "\\cdot", "\\bullet") and ("," in texts or len(texts) == 2):
                 self.tokens[offset] = token._replace(kind="mark", text=":")
             elif token.kind == ":" and len(texts) == 2:
                 self.tokens[offset] = token._replace(kind="mark")

@@ -171,7 +171,7 @@ def _full_stop(stop: Token, following: Token) -> Token:
     """Inside a row, it is a decimal point, a product (`a.b`), or the end of a sentence."""
     if following.kind == "digit":
         return stop
-    if following.span.start == stop.span.end and following.kind in ("letter", "open"):
+    if following.span.start == stop.span.end and following.kind in ("letter", "open", "frac"):
         return stop._replace(kind="times", text="\\cdot")
     return stop._replace(kind=",")
 

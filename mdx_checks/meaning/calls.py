@@ -88,7 +88,9 @@ def own_arguments(reader: Reader, callee: Callee, variable: Syntax | None = None
     if variable is None:
         message = f"`{declaration.key}` is a function, and nothing shows what it is applied to"
         raise MathError("undefined", message, None, f"write `{declaration.key}(x)`")
-    return [variable.base]
+    owners = reader.usage.twins(variable.base.text, 2) if variable.kind == "script" else []
+    owner = next((name for name in owners if reader.usage.is_declared(name)), variable.base.text)
+    return [leaf("name", owner, variable.span)]
 
 
 def apply(

@@ -171,8 +171,13 @@ def _bars(reader: Reader, node: Syntax, content: Node) -> Node:
     )
     if content.is_matrix or node.parts[0].kind == "matrix" or (two_axes and content.is_scalar):
         return DETERMINANT(content)
+    if content.op is atoms.SIZE and names.is_capital(node.parts[0].text or "x"):
+        # The number of members of a set, such as `|S|` in a limit.
+        return content
     if content.is_scalar:
         return elementwise.ABS(content)
+    if "\\vec" in node.tex:
+        return norms.euclidean(content)
     reader.strain += 1
     what, hint = "a length or the absolute value of each entry", "write `\\|x\\|` or `|x_i|`"
     return (

@@ -274,7 +274,7 @@ def _constant(reader: Reader, use: Use, place: Syntax) -> str | None:
         raise MathError("ambiguous", message, place.span, "add `given: $e \\in \\mathbb{R}^n$`")
     if use.base != "i":
         return names.CONSTANTS.get(use.base)
-    in_exponent = reader.usage.is_complex or "i" in reader.usage.exponents_of_e
+    in_exponent = reader.usage.is_complex or "i" in reader.usage.in_phase
     what = "the imaginary unit or a real number"
     hint = "write `\\mathrm{i}` for the unit, or add `given: $i \\in \\mathbb{R}$`"
     if in_exponent or not reader.choose(names.without_sups(place), what, hint):

@@ -11,6 +11,7 @@ _VECTOR_STYLE = re.compile(r"\\(?:mathbf|boldsymbol|vec|underline)\{(.*)\}")
 _LETTER = re.compile(r"(\\[a-zA-Z]+|[^{}\\ ]+)\}*$")
 IDENTITIES = frozenset(("I", "\\mathbf{I}", "\\mathbb{I}", "\\mathrm{Id}"))
 ONES = frozenset(("\\mathbf{1}", "\\mathbb{1}"))
+INTEGER_SETS = frozenset(("\\mathbb{N}", "\\mathbb{Z}", "\\mathbf{N}", "\\mathbf{Z}"))
 ZERO = "\\mathbf{0}"
 DIFFERENTIALS = frozenset(("d", "\\mathrm{d}"))
 CONSTANTS = {"e": "e", "\\mathrm{e}": "e", "\\pi": "pi", "\\mathrm{i}": "i", "\\mathrm{j}": "i"}

@@ -103,7 +103,11 @@ def _superscript(reader: Reader, node: Node, sup: Syntax, operand: Syntax, env: 
     factors = sup.items("product")
     if len(factors) == 2 and factors[0].text == "\\odot":
         return power(node, reader.value(factors[1], env))
-    return _power(reader, node, reader.value(sup, env), operand, whole)
+    value = _power(reader, node, reader.value(sup, env), operand, whole)
+    if sup.is_bracket("(") and sup.parts[0].kind == "name" and operand.kind == "bracket":
+        message = f"`{whole.tex}` is read as a power, but may be a derivative"
+        reader.doubt(value, whole, message, "a derivative's order must be a number")
+    return value
 
 
 def _is_exponent(reader: Reader, node: Node, sup: Syntax, whole: Syntax, env: Env) -> bool:

@@ -8,7 +8,7 @@ from mdx_checks.latex.spellings import SET_TO
 from mdx_checks.latex.statements import Link
 from mdx_checks.latex.syntax import Syntax, leaf, scripted
 from mdx_checks.meaning import names
-from mdx_checks.meaning.names import Use, use_of
+from mdx_checks.meaning.names import INTEGER_SETS, Use, use_of
 from mdx_checks.meaning.outline import Outline
 from mdx_checks.meaning.statement import (
     RANGES,
@@ -125,7 +125,9 @@ class Scope:
             return
         self.declarations.remove(old)
         gone = {new.key}
-        if new.kind == "set" and old.link.sign.span.formula == link.sign.span.formula:
+        # `k < n, k ∈ ℕ` says two things of one k.
+        refines = old.kind == "range" and link.right.base.text in INTEGER_SETS
+        if new.kind == "set" and (refines or old.link.sign.span.formula == link.sign.span.formula):
             return
         for number, (earlier, mentioned) in list(self.in_force.items()):
             own = [d for d in self.declarations if d.link is earlier]
@@ -181,7 +183,7 @@ class Scope:
         ) and not any(_stands_bare(link.right, base) for link in self.body[:1] if not self.assumed)
 
     def _may_be_entry(self, use: Use) -> bool:
-        if use.sub is None:
+        if use.sub is None or names.is_word(use.base):
             return False
         count = len(names.subscript_parts(use.sub))
         owners = {names.plain(use.base), names.capitalised(use.base) if count == 2 else ""}

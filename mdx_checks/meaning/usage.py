@@ -8,7 +8,7 @@ from mdx_checks.latex.spellings import STATISTICAL_NAMES
 from mdx_checks.latex.statements import Link
 from mdx_checks.latex.syntax import Syntax
 from mdx_checks.meaning import names
-from mdx_checks.meaning.names import Use, is_dots, letters_in, subscript_parts, use_of
+from mdx_checks.meaning.names import INTEGER_SETS, Use, is_dots, letters_in, subscript_parts, use_of
 from mdx_checks.meaning.scope import LISTED, Declaration, Scope
 from mdx_checks.meaning.statement import RANGES
 from mdx_checks.meaning.subscripts import (
@@ -40,7 +40,6 @@ _USUAL_SCALARS = frozenset(
         r"\tau",
     ]
 )
-INTEGER_SETS = frozenset(("\\mathbb{N}", "\\mathbb{Z}", "\\mathbf{N}", "\\mathbf{Z}"))
 
 
 class Occurrence(NamedTuple):
@@ -67,7 +66,8 @@ class Usage:
         # (name, "_" or "^") for undeclared names that some use gives an index.
         self.indexed: set[tuple[str, str]] = set()
         self.calls: dict[str, Syntax] = {}
-        self.exponents_of_e: set[str] = set()
+        # The letters in a power of e, and the `i` of `i \\sin θ`.
+        self.in_phase: set[str] = set()
         # Declared names that a hypothesis sets equal to something, without defining them.
         self.equated = {link.left.tex for link in scope.hypotheses if link.sign.text == "="}
         # Shared by all the readings of the block.
@@ -228,7 +228,7 @@ class Usage:
         elif any(sup.tex == "'" for sup in use.sups) and not called:
             self._evidence(use, "likely")
         if names.CONSTANTS.get(use.base) == "e":
-            self.exponents_of_e.update(letter for sup in use.sups for letter in letters_in(sup))
+            self.in_phase.update(letter for sup in use.sups for letter in letters_in(sup))
         if self._is_matrix(use):
             self._exponents(use.sups, bound)
 
@@ -240,6 +240,8 @@ class Usage:
         for position, factor in enumerate(factors):
             following = factors[position + 1] if position + 1 < len(factors) else None
             use = use_of(factor)
+            if factor.text == "i" and following and following.text == "sin":
+                self.in_phase.add("i")
             if factor.base.kind == "function":
                 bound = self._function(factor, factors[position + 1 :], bound, parameters)
             elif use and following and use.base == "d" and following.kind != "times":

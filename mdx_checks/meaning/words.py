@@ -59,7 +59,7 @@ def spelt_in(tokens: list[Token]) -> Spelt:
     for match in _PRIMED.finditer(codes):
         for prime in re.finditer(r"a(?:'|_\{'\})", match[0]):
             letter = tokens[match.start() + prime.start()]
-            if letter.text in "ijklmnpqrst" and not letter.font:
+            if letter.text in "dijklmnpqrst" and not letter.font:
                 words.add(letter.text + "'")
     plain = [
         x.text if x.kind == "letter" and len(x.text) == 1 and x.font != "mathbb" else " "
