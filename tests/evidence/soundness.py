@@ -1,0 +1,21 @@
+"""What every judgement must satisfy, whatever text it is about."""
+
+from mdx_checks.judging.judge import judge
+
+
+def judge_soundly(problem):
+    judgement = judge(problem)
+    verdicts = {step.verdict for step in judgement.steps}
+    faults = [*judgement.diagnostics, *(x.diagnostic for x in judgement.steps if x.diagnostic)]
+    if judgement.verdict == "holds":
+        assert not faults
+        assert problem.body is None or verdicts - {"assumed"} == {"holds"}
+    else:
+        assert faults
+        assert all(fault.code and fault.message for fault in faults)
+    assert all(step.counterexample for step in judgement.steps if step.verdict == "refuted")
+    spans = [fault.span for fault in faults if fault.span]
+    spans += [span for step in judgement.steps for span in (step.sign, step.extent)]
+    for span in spans:
+        assert 0 <= span.start <= span.end <= len(problem.formulas[span.formula].tex)
+    return judgement
