@@ -12,7 +12,7 @@ from mdx_checks.graph.program import Run
 from mdx_checks.graph.relation import Relation
 from mdx_checks.numeric.backend import Array
 from mdx_checks.numeric.balls import Balls, log2_size
-from mdx_checks.operators.atoms import INPUT
+from mdx_checks.operators.atoms import INPUT, rational
 from mdx_checks.sampling.domain import Domain, Sample
 from mdx_checks.sampling.measure import Truth, decide
 
@@ -62,7 +62,8 @@ def examine(
         ]
         kinds = [{finding.truth for finding in found} for found in results]
         delicate = {Truth.EQUAL, Truth.UNSURE} | ({Truth.TIE} if thorough else set())
-        has_ties = any(node.op.jumps for node in run.values)
+        # A hypothesis that is met with a tie may be only nearly met.
+        has_ties = Truth.TIE in met or any(node.op.jumps for node in run.values)
         hopeless = thorough and all(own == {Truth.UNDEFINED} for own in kinds)
         matters = hopeless or any(
             own & delicate or (has_ties and Truth.FALSE in own) for own in kinds
@@ -131,6 +132,8 @@ def _spreads(run: Run, sample: Sample) -> list[float]:
     for node, array in run.values.items():
         if node.op is INPUT or not varying.isdisjoint(node.args):
             varying.add(node)
+        if number := rational(node):
+            spreads = np.maximum(spreads, (number.numerator * number.denominator).bit_length())
         if node.op.saturation:
             operand = run.values[node.args[0]]
             reach = np.nan_to_num(np.abs(run.backend.doubles(operand))).reshape(len(operand), -1)

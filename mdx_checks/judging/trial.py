@@ -126,7 +126,10 @@ class Trial:
     def try_size(self, size: Extents, turn: int) -> None:
         domain = self.domain
         thorough = len(self.choices) < 4 or turn in (1, 2, len(self.choices) - 2) or turn >= 100
-        sample = domain.sample(size, turn, Effort.THOROUGH if thorough else Effort.QUICK)
+        effort = Effort.THOROUGH if thorough else Effort.QUICK
+        sample = domain.sample(
+            size, turn, effort if domain.letters or len(domain.inputs) > 2 else Effort.PATIENT
+        )
         if domain.is_searched and not sample.solid.any():
             self.screen(sample)
             sample = domain.sample(size, turn + 31, Effort.THOROUGH)
@@ -171,6 +174,9 @@ class Trial:
             if counts and doubtful.any():
                 noisy = is_noise(case.relation, run, points) & doubtful
                 fine, doubtful = fine | noisy, doubtful & ~noisy
+            if sample.decimal and is_piecewise(case.relation):
+                # Near a large number in the formula, doubles may have overflowed.
+                doubtful[np.flatnonzero(usable & np.isnan(least))[:12]] = True
             if self.is_extreme:
                 fine, doubtful = fine & False, usable
             case.passed.append((sample, fine & sample.solid, run.work))

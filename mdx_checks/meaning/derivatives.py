@@ -161,7 +161,16 @@ def _slot(
     name = variable.base.text
     parameters = [parameter_key(parameter) for parameter in callee.declaration.parameters]
     if callee.declaration.kind == "signature" and len(arguments) == 1:
-        parameters = [name] if use_of(variable) and not variable.parts[1:2] else []
+        # Its parameter has no name, so only a like letter, as in `∇_x f(x_0)`, can stand for it.
+        alike = names.letter_of(arguments[0].base.text) == names.letter_of(name)
+        parameters = [name] if alike and not variable.parts else []
+        if not alike and variable.kind == "name" and name not in mentions(arguments[0]):
+            what = f"a derivative of `{callee.declaration.key}` or of something that lacks `{name}`"
+            unrelated = not reader.usage.is_declared(name) or reader.value(
+                variable, env
+            ) not in reachable([reader.value(arguments[0], env)])
+            if unrelated and reader.choose(variable, what, "drop the subscript: `\\nabla f(x)`"):
+                parameters = [name]
     if name not in parameters or len(parameters) != len(arguments):
         return None
     slot = parameters.index(name)

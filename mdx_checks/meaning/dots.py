@@ -56,7 +56,8 @@ def expand(reader: Reader, items: Sequence[Syntax], env: Env) -> list[Syntax | R
         )
     matcher = _Matcher(reader, env)
     pattern = matcher.match(before[-1], after[0]) if before else None
-    if pattern is None or not pattern.firsts:
+    signs_agree = pattern and (items[gap].kind == "minus") == (pattern.template.kind == "minus")
+    if pattern is None or not pattern.firsts or not signs_agree:
         raise _no_pattern(items[gap])
     first, last = before.pop(), after.pop(0)
     earlier = matcher.like(pattern, before[-1], last) if before else None

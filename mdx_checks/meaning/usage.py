@@ -385,8 +385,11 @@ class Usage:
             if use.sub and not self._is_labelled(use) and self._has_owner(use):
                 self._picked.update(letters_in(use.sub))
         indices = self.summed | {LISTED} | self._picked - self.sizes
-        for declaration in scope.declarations:
-            if declaration.is_function:
+        # A letter that counts one family's members counts those of the others too: go round twice.
+        for declaration in scope.declarations * (
+            1 + any(d.subject.sub for d in scope.declarations)
+        ):
+            if declaration.is_function or declaration.indices:
                 continue
             subject, sup = declaration.subject, declaration.sup
             others = [x.use for x in self.occurrences if x.use.base == subject.base]
@@ -404,6 +407,7 @@ class Usage:
                 )
                 if letters and (indices.intersection(letters) or undeclared):
                     declaration.sub_indices = letters
+                    indices.update(set(letters) - self.sizes)
             if sup:
                 letters = index_letters(sup.parts if sup.kind == "bracket" else (sup,))
                 undeclared = any(
