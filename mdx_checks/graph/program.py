@@ -12,6 +12,7 @@ from math import prod
 import numpy as np
 
 from mdx_checks import limits
+from mdx_checks.diagnostics import MathError
 from mdx_checks.graph import dims
 from mdx_checks.graph.dims import Dim, Shape
 from mdx_checks.graph.node import Graph, Node, Symbol, reachable
@@ -41,7 +42,11 @@ class Extents:
         return known
 
     def shape(self, shape: Shape) -> tuple[int, int]:
-        return self(shape[0]), self(shape[1])
+        rows, columns = self(shape[0]), self(shape[1])
+        if rows < 1 or columns < 1:
+            message = "at some allowed sizes, an array here would have no entries"
+            raise MathError("size", message, None, "bound the sizes, as in `given: $m > n$`")
+        return rows, columns
 
 
 class Program:
@@ -82,8 +87,8 @@ class Program:
 
     def work(self, run: "Run", points: int) -> float:
         total, size = 0.0, run.size
-        for (indices, (rows, columns)), count in self.kinds.items():
-            height, width = size(rows), size(columns)
+        for (indices, shape), count in self.kinds.items():
+            height, width = size.shape(shape)
             cells = height * width * points
             for index in indices:
                 cells *= run.values[index].size if index in run.values else 1

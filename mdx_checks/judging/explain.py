@@ -30,8 +30,9 @@ def explain(problem: Problem) -> str:
                 lines += _reading(plan, Judge(plan, problem.seed, limits.Budget()).outcomes())
     except MathError as error:
         return f"The block could not be read: {error}"
-    except RecursionError:
-        return "The block could not be read: it is nested too deeply"
+    except Exception:
+        # The verdict, which is printed with this, says what went wrong.
+        return "The block could not be read."
     return "\n".join(lines).rstrip()
 
 

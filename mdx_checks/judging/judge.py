@@ -30,6 +30,11 @@ def judge(problem: Problem, *, advise: bool = True) -> Judgement:
             "the depth of this block's definitions and nesting", limits.NESTING
         )
         return Judgement("error", diagnostics=(too_deep.diagnostic,))
+    except Exception as error:
+        # A fault of the checker must fail this block, and leave the others to be judged.
+        message = f"the checker failed on this block ({type(error).__name__}: {error})"
+        hint = "this is a fault of the checker; please report the block"
+        return Judgement("error", diagnostics=(Diagnostic("unjudged", message, None, (hint,)),))
 
 
 def _judge(problem: Problem, advise: bool) -> Judgement:

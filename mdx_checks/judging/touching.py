@@ -30,13 +30,13 @@ def find_touching(
             continue
         sample = sample.take(rows)
         # Where the sides only graze, the solver gets half the digits; rounding finds the rest.
-        rounded = sample._replace(
-            point={node: np.round(x, 4) for node, x in sample.point.items()}, decimal=True
-        )
+        digits = {node: np.round(x, 4) for node, x in sample.point.items()}
+        rounded = domain.settle(size, digits, turn=None)._replace(decimal=True)
         for found in examine(touching, sample, [relation]) + examine(domain, rounded, [relation]):
             if found[0].truth in REFUTING:
                 return found[0], None
-        if domain.evaluate(rounded, [])[1][0] and _grazes(domain, sample.take([0]), relation):
+        first = domain.settle(size, sample.take([0]).point, turn=None)
+        if domain.evaluate(rounded, [])[1][0] and _grazes(domain, first, relation):
             message = "the two sides come too close to be told apart from equal"
             return None, MathError(
                 "undecided", message, None, "if they can be equal, use `\\le` or `\\ge`"

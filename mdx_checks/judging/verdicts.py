@@ -40,12 +40,16 @@ class Judge:
             return
         premises = [x for claim in plan.claims if claim.assumed for x in claim.relations]
         found = [x for relation in (*plan.hypotheses, *premises) for x in relation.all_mismatches]
-        for mismatch in found + mismatches_in(plan.defined):
+        for mismatch in found + mismatches_in(
+            [*plan.defined, *(x.objective for x in plan.graph.optima.values())]
+        ):
             if self._can_differ(mismatch):
                 span = (
                     mismatch.place[0].span.to(mismatch.place[-1].span) if mismatch.place else None
                 )
-                raise MathError("shapes", f"in a hypothesis, {describe(plan, mismatch)}", span)
+                raise MathError(
+                    "shapes", f"in a hypothesis or an objective, {describe(plan, mismatch)}", span
+                )
 
     def _can_differ(self, mismatch: Mismatch) -> bool:
         graph = self.plan.graph

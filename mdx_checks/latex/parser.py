@@ -230,6 +230,10 @@ class Parser:
         depth, end = 0, self.position
         while depth := depth + {"{": 1, "}": -1}.get(self.tokens[end].kind, 0):
             end += 1
+            if end == len(self.tokens):
+                raise MathError(
+                    "syntax", "the brackets in this script do not match", self.token.span
+                )
         return self.tokens[self.position + 1 : end]
 
     def subscript(self) -> Syntax:

@@ -57,6 +57,13 @@ class _Linker:
     def parse(self, tokens: list[Token]) -> Syntax:
         return Parser(tokens, self.vocabulary).whole()
 
+    def sides(self, tokens: list[Token]) -> list[Syntax]:
+        """The sides of a chain, with its signs between them."""
+        parsed = self.parse(tokens)
+        if parsed.kind != "chain":
+            raise MathError("syntax", "a relation between bars is not understood", parsed.span)
+        return list(parsed.parts)
+
     def link(self, clauses: list[Clause]) -> list[Link]:
         position = 0
         while position < len(clauses):
@@ -140,9 +147,9 @@ class _Linker:
             raise MathError("syntax", f"`{tokens[0].text}` has no left side", tokens[0].span)
         if continues and self.open:
             stand_in = Token("digit", "0", tokens[0].span)
-            parts = [self.open.right, *self.parse([stand_in, *tokens]).parts[1:]]
+            parts = [self.open.right, *self.sides([stand_in, *tokens])[1:]]
         else:
-            parts = list(self.parse(tokens).parts)
+            parts = self.sides(tokens)
         if _is_conditional(first) and not self.given and not continues:
             raise side_condition(joined("chain", parts).tex, tokens[0].span.to(tokens[-1].span))
         if self.given and any(

@@ -4,7 +4,7 @@ from functools import reduce
 from itertools import pairwise
 
 from mdx_checks.diagnostics import MathError
-from mdx_checks.graph.node import Node, Optimum, Symbol, reachable
+from mdx_checks.graph.node import Node, Optimum, Symbol, reachable, symbols_in
 from mdx_checks.latex.syntax import Syntax, bracketed, joined, leaf
 from mdx_checks.meaning import names
 from mdx_checks.meaning.arrays import concatenate
@@ -108,6 +108,11 @@ def _indices(
     for letter in letters:
         low, high, extra = _bounds(reader, letter, letters, items, env)
         high = reader.value(top.parts[-1] if top.kind == "chain" else top, env) if top else high
+        if any(limit and (symbols_in(limit) or not limit.is_scalar) for limit in (low, high)):
+            message = f"the limits of `{letter}` must be made of sizes, indices and whole numbers"
+            raise MathError(
+                "size", message, sign.span, "declare its letters with `\\in \\mathbb{N}`"
+            )
         if high is None:
             index = reader.ranges.open(letter, sign)
         else:
@@ -266,7 +271,7 @@ def _optimum(reader: Reader, sign: Syntax, body: Syntax, env: Env) -> Node:
         )
         inner = env.with_parameters(bind(variable, point))
         value = reader.value(body, inner)
-        if not value.is_scalar or value.indices or point not in reachable([value]):
+        if not ordered(value).is_scalar or value.indices or point not in reachable([value]):
             message = (
                 f"`{name}` needs a scalar that depends on `{variable.tex}` and has no free index"
             )

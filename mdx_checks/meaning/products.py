@@ -68,6 +68,10 @@ class _Product:
                 node = filled(node.graph, (before.shape[1], ONE), 1)
             groups[-1].append((node, self.between(position, end)))
             position = end
+        if not groups[-1]:
+            raise MathError(
+                "syntax", f"something is missing after `{signs[-1].text}`", signs[-1].span
+            )
         return combine(self.reader, groups, signs)[0]
 
     def between(self, start: int, end: int) -> Syntax:
@@ -240,7 +244,8 @@ class _Product:
         end = self.end_of_one(position + 1)
         while self.goes_on(end):
             item = self.items[end]
-            if scalar_function and derivatives.is_differential(self.reader, item, self.env):
+            following = self.items[end + (item.kind == "times")]
+            if scalar_function and derivatives.is_differential(self.reader, following, self.env):
                 break
             # `\det X (X^{-1})^T` and `\cos x \cdot 2x` are often meant to stop early.
             detached = item.kind == "times" or (sign.base.text == "det" and names.is_round(item))

@@ -138,7 +138,7 @@ class Usage:
         if use is None:
             for part in node.parts:
                 self._size_letters(part, bound, into)
-        elif use.base not in bound:
+        elif use.base not in bound and use.key() != "\\pi":
             (self.sizes if into is None else into).add(use.key())
 
     def _visit(

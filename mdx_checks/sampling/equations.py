@@ -184,9 +184,11 @@ def _least_step(jacobian: Array, residual: Array) -> Array:
     )
     turned = jacobian.swapaxes(1, 2)
     rows, columns = jacobian.shape[1:]
+    # The rows have length 1 or less, unless their squares underflowed.
+    damping = 1e-12 * np.maximum(1, np.abs(jacobian).max(axis=(1, 2), keepdims=True)) ** 2
     if rows <= columns:
-        step = turned @ np.linalg.solve(jacobian @ turned + 1e-12 * np.eye(rows), residual)
+        step = turned @ np.linalg.solve(jacobian @ turned + damping * np.eye(rows), residual)
     else:
-        step = np.linalg.solve(turned @ jacobian + 1e-12 * np.eye(columns), turned @ residual)
+        step = np.linalg.solve(turned @ jacobian + damping * np.eye(columns), turned @ residual)
     result: Array = step[..., 0]
     return result
