@@ -3,7 +3,7 @@
     nice python -m tests.evidence.fuzz_judge FOLDER -max_total_time=600
 
 An input is one formula to a line: hypotheses first, then the claim. FOLDER keeps the inputs that
-reached new code, and in `failures/` the shortest input for each place that raised. The run goes
+reached new code, and in `failures/` the shortest input for each kind of failure. The run goes
 on after a failure, so a clean run is one that leaves `failures/` empty.
 """
 
@@ -60,8 +60,8 @@ def main():
         try:
             judge_soundly(problem_of(tex, given))
         except Exception as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            keep(f"{type(error).__name__}-{Path(frame.filename).stem}-{frame.lineno}", data)
+            line = traceback.extract_tb(error.__traceback__)[-1].lineno
+            keep("-".join([str(line), *re.findall("[A-Za-z]+", str(error))[:14]]), data)
         if (seconds := time.process_time() - start) > _SLOW_SECONDS:
             keep(f"slow-{seconds:.0f}s", data)
 

@@ -11,9 +11,9 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from mdx_checks.judging.judge import judge
 from tests.evidence.mutants import KINDS, mutants_of
 from tests.evidence.oracle.opinion import opinion
+from tests.evidence.soundness import judge_soundly
 from tests.evidence.sources import corpus, published
 
 _REASONS = tomllib.loads(Path(__file__).with_name("reasons.toml").read_text(encoding="utf-8"))
@@ -42,7 +42,7 @@ def true_sources():
 
 def outcome_of(mutant):
     """Faults are in capitals."""
-    verdict = judge(mutant.problem, advise=False).verdict
+    verdict = judge_soundly(mutant.problem, advise=False).verdict
     givens, before, after = (
         tuple(formula.tex for formula in formulas)
         for formulas in (mutant.problem.givens, mutant.original.body, mutant.problem.body)
@@ -64,7 +64,7 @@ def main(wanted):
     }
     counts = Counter()
     for name, problem in sources.items():
-        if judge(problem, advise=False).verdict != "holds":
+        if judge_soundly(problem, advise=False).verdict != "holds":
             counts["NOT HOLDING", None] += 1
             print(f"NOT HOLDING {name}", flush=True)
             continue

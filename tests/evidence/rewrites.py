@@ -26,7 +26,8 @@ RULES = [
     ("rc", r"<s 11> <A rc>", r"<A rc> <s 11>"),
     ("rc", r"0.3 <A rc> + \frac{7}{10} <A rc>", r"<A rc>"),
     ("rc", r"<A rc> \odot (<B rc> + <C rc>)", r"(<B rc> \odot <A rc>) + (<C rc> \odot <A rc>)"),
-    ("rc", r"<A rc> <A rc>^+ <A rc>", r"<A rc>"),
+    # Only for a matrix: on a bracketed scalar, `^+` is the positive part.
+    ("mn", r"<A rc> <A rc>^+ <A rc>", r"<A rc>"),
     (
         "rc",
         r"(I_{<r>} + <A rc> <A rc>^T)^{-1} <A rc>",

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from mdx_checks.judging.judge import judge
+from tests.evidence.soundness import judge_soundly
 from tests.evidence.sources import problem_of
 
 CASES = tomllib.loads(Path(__file__).with_name("sceptical.toml").read_text(encoding="utf-8"))
 
 
 def verdict(case):
-    return judge(problem_of(case[-1], case[:-1]), advise=False).verdict
+    return judge_soundly(problem_of(case[-1], case[:-1]), advise=False).verdict
 
 
 @pytest.mark.parametrize("case", CASES["never_holds"], ids=" ; ".join)
