@@ -277,6 +277,7 @@ class _Repairs:
                         part in read
                         and read[part].is_scalar
                         and read[part] in run.values
+                        and read[part].indices <= term.indices
                         and part.kind != "number"
                     ):
                         tried.append((run.values[read[part]], squared(whole, position, part)))

@@ -35,7 +35,7 @@ class Search:
         self.moving = [
             x
             for x in domain.inputs
-            if not x.param.choices and x.param.role != "optimum" and x.param.name != ROOM
+            if not x.param.choices and x.param.role != "optimum" and x.param is not ROOM
         ]
 
     def scores(self, sample: Sample, screened: bool = True) -> Array:
@@ -80,7 +80,7 @@ class Search:
         domain = self.domain
         chains, x = np.arange(len(kinds)), flatten(best.point, self.moving)
         trail, unit = [x, x], np.eye(x.shape[1])
-        rooms = {x: 0 * best.point[x] + 1e-6 for x in domain.inputs if x.param.name == ROOM}
+        rooms = {x: 0 * best.point[x] + 1e-6 for x in domain.inputs if x.param is ROOM}
         best = best._replace(point=best.point | rooms)
         for _ in range(_ROUNDS // 2 if domain.is_searched else _ROUNDS):
             reach = magnitudes(best.point, self.moving) + 1e-3

@@ -88,7 +88,7 @@ class Balls:
 
     def __init__(self, bits: int) -> None:
         self.bits = bits
-        self.cost = 60 * max(1.0, bits / 512) ** 1.6
+        self.cost = 240 * max(1.0, bits / 512) ** 1.6
         self.narrow = arb(2) ** (-bits // 3)
 
     @contextmanager

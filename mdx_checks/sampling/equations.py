@@ -24,8 +24,8 @@ from mdx_checks.sampling.draws import take
 from mdx_checks.sampling.system import System, flatten, magnitudes, row_scales, unflatten, widths
 
 _ROUNDS = 48
-# The name of the input that says how far inside an inequality a stray point is put.
-ROOM = "room"
+# The input that says how far inside an inequality a stray point is put.
+ROOM = Symbol("", "raw", SCALAR)
 
 
 class Effort(IntEnum):
@@ -66,7 +66,7 @@ def residuals_of(relation: Relation) -> tuple[list[Node], list[Node]]:
             exact = [subtract(gap, matrix.adjoint(gap))]
             gap = EXTREME_EIGENVALUE(hermitian_part(gap), param=0)
         gap = REAL(gap) if gap.complex else gap
-        room = spread(ABS(atoms.symbol(gap.graph, Symbol(ROOM, "raw", SCALAR))), gap)
+        room = spread(ABS(atoms.symbol(gap.graph, ROOM)), gap)
         hinges = [CHOOSE(test(gap, -1), subtract(gap, room), atoms.zeros_like(gap))]
     exact = [
         part
@@ -89,7 +89,7 @@ class Solver:
         self.inputs = [
             node for node in nodes if node.op is atoms.INPUT and node not in graph.recipes
         ]
-        self.unknowns = [x for x in self.inputs if not x.param.choices and x.param.name != ROOM]
+        self.unknowns = [x for x in self.inputs if not x.param.choices and x.param is not ROOM]
         self.system = (
             System(graph, exact + hinges, self.unknowns, budget) if self.unknowns else None
         )
