@@ -51,7 +51,6 @@ class Extents:
 
 class Program:
     def __init__(self, graph: Graph, roots: Iterable[Node], point_axes: int = 1) -> None:
-        roots = list(roots)
         nodes = reachable(roots, graph.recipes)
         indices = [node for node in nodes if node in node.indices]
         # Ranges come first, so that the work is known before it is done.
@@ -60,10 +59,14 @@ class Program:
         self.nodes = self.ranges + [node for node in nodes if node not in early]
         self.recipes = graph.recipes
         self.inputs = [n for n in nodes if isinstance(n.param, Symbol) and n not in graph.recipes]
-        self.axes = _axes(indices, nodes, roots) if indices else {}
+        self.axes = _axes(indices, nodes) if indices else {}
         self.point_axes = point_axes
         self.ndim = point_axes + 2 + len(set(self.axes.values()))
-        self.kinds = Counter((node.indices, node.shape) for node in nodes)
+        varying = set(self.inputs) | graph.recipes.keys()
+        for node in nodes:
+            if not varying.isdisjoint(node.args):
+                varying.add(node)
+        self.kinds = Counter((node.indices, node.shape, node in varying) for node in nodes)
         self._steps = [(node, node.op.value, node.args) for node in self.nodes]
 
     def run(self, backend: Backend, size: Extents, point: Point, budget: limits.Budget) -> "Run":
@@ -87,9 +90,9 @@ class Program:
 
     def work(self, run: "Run", points: int) -> float:
         total, size = 0.0, run.size
-        for (indices, shape), count in self.kinds.items():
+        for (indices, shape, varies), count in self.kinds.items():
             height, width = size.shape(shape)
-            cells = height * width * points
+            cells = height * width * (points if varies else 1)
             for index in indices:
                 cells *= run.values[index].size if index in run.values else 1
             if cells > limits.ARRAY_CELLS:
@@ -137,10 +140,9 @@ class Run:
         return np.where(np.abs(doubles - nearest) < 1e-9, nearest, np.nan)
 
 
-def _axes(indices: list[Node], nodes: list[Node], roots: list[Node]) -> dict[Node, int]:
+def _axes(indices: list[Node], nodes: list[Node]) -> dict[Node, int]:
     """Indices that never meet share an axis."""
     groups = {node.indices.union(*[arg.indices for arg in node.args]) for node in nodes}
-    groups.add(frozenset[Node]().union(*[root.indices for root in roots]))
     met: dict[Node, set[Node]] = {index: set() for index in indices}
     for group in groups:
         for index in group:

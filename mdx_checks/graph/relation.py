@@ -4,12 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from mdx_checks.graph.node import Mismatch, Node, reachable
+from mdx_checks.graph.node import Mismatch, Node, Operator, reachable
 from mdx_checks.latex.syntax import Syntax
 
 # `>` and its like are turned round. `≺` and `⪯` are the Loewner order.
 Sign = Literal["=", "≠", "<", "≤", "≺", "⪯"]
 STRICT = ("≠", "<", "≺")
+
+
+# Computes nothing. It tells a program that the indices of two sides meet when they are compared.
+_MEETING = Operator("meeting", lambda fit, a, b: a, lambda run, node, a, b: a, (None, None), "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +33,12 @@ class Relation:
     subject: Node | None = None
     options: tuple[Node, ...] = ()
 
-    @property
+    @cached_property
     def nodes(self) -> tuple[Node, ...]:
-        return (self.left, self.right, self.guard) if self.guard else (self.left, self.right)
+        """What must be evaluated: the two sides first."""
+        apart = self.left.indices != self.right.indices
+        extra = (self.guard, _MEETING(self.left, self.right) if apart else None)
+        return (self.left, self.right, *filter(None, extra))
 
     @cached_property
     def operands(self) -> list[Node]:

@@ -25,7 +25,10 @@ def judge(problem: Problem, *, advise: bool = True) -> Judgement:
             return _judge(problem, advise)
     except MathError as error:
         return Judgement("error", diagnostics=(error.diagnostic,))
-    except (RecursionError, MemoryError):
+    except MemoryError:
+        too_large = limits.exceeded("the number of entries in one value", limits.ARRAY_CELLS)
+        return Judgement("error", diagnostics=(too_large.diagnostic,))
+    except RecursionError:
         too_deep = limits.exceeded(
             "the depth of this block's definitions and nesting", limits.NESTING
         )

@@ -308,10 +308,11 @@ class Trial:
                         for k, x in enumerate(domain.letters)
                     }
                 )
+        if unequal and domain.inputs and any(letter.axis for letter in domain.letters):
+            costly = domain.is_searched or any(node.is_matrix for node in domain.inputs)
+            if not (domain.is_searched and any(node.is_matrix for node in domain.inputs)):
+                self._try_if_affordable({x.name: 11 if costly else 40 for x in domain.letters})
         if unequal and domain.inputs and not domain.is_searched:
-            if any(letter.axis for letter in domain.letters):
-                large = 11 if any(node.is_matrix for node in domain.inputs) else 40
-                self._try_if_affordable({letter.name: large for letter in domain.letters})
             size = next(filter(self.is_roomy, self.choices), self.choices[0])
             self.screen(
                 domain.settle(size, draws.far(domain.draw(size, 0))), counts=False, only=unequal

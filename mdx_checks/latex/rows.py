@@ -115,7 +115,7 @@ def _without_layout(tokens: list[Token]) -> list[Token]:
 
 
 def _arranges_relations(tokens: list[Token]) -> bool:
-    end = depths_of(tokens).index(0, 1)
+    end = [*depths_of(tokens), 0].index(0, 1)
     inside, after = tokens[1:end], tokens[end + 1 : end + 2]
     is_value = any(token.kind in ("relation", "plus", "times") for token in after)
     return not is_value and has_relation(inside)

@@ -205,7 +205,7 @@ def _variable(reader: Reader, written: Syntax, function: Node, operand: Syntax, 
         raise MathError("derivative", message, operand.span, f"define it through `{written.tex}`")
     symbols = [symbol.param.name for symbol in symbols_in(function)]
     missing = [name for name in symbols if name in reader.inferred]
-    missing += [name for name in symbols if name in reader.usage.equated and owner(function)]
+    missing += [name for name in symbols if (name, written.base.text) in reader.usage.equated]
     if missing:
         message = f"`{missing[0]}` is not defined in terms of `{written.tex}`"
         hint = f"define it (`given: ${missing[0]} := …$`), or declare it if it is constant"

@@ -68,8 +68,13 @@ class Usage:
         self.calls: dict[str, Syntax] = {}
         # The letters in a power of e, and the `i` of `i \\sin θ`.
         self.in_phase: set[str] = set()
-        # Declared names that a hypothesis sets equal to something, without defining them.
-        self.equated = {link.left.tex for link in scope.hypotheses if link.sign.text == "="}
+        # Pairs (y, x) where a hypothesis `y = …x…` ties y to x without defining it.
+        self.equated = {
+            (link.left.tex, letter)
+            for link in scope.hypotheses
+            if link.sign.text == "="
+            for letter in letters_in(link.right)
+        }
         # Shared by all the readings of the block.
         self.expressions_read = 0
         self.rests_on: dict[Declaration, set[str]] = {}

@@ -24,6 +24,10 @@ HUGE = {
     "large identity": (r"\operatorname{tr} I_{100000} = 100000", ()),
     "large size": ("x + x = 2x", [r"x \in \mathbb{R}^n", "n = 10^{9}"]),
     "kronecker": (f"{KRONECKER} = {KRONECKER}", ()),
+    "free indices": (
+        r"x_{i,j} = y_{k,l} + z_{p,q} + u_{r,s} + v_{a,b}",
+        [r"x, y, z, u, v \in \mathbb{R}^{9 \times 9}"],
+    ),
     "long formula": ("x + " * 1_000_000 + "x = x", ()),
     "long number": ("9" * 5000 + " = x", ()),
     "derivatives": (r"\frac{d}{dx}" * 35 + r"e^{\sin x} \tan x = x", ()),
@@ -50,9 +54,10 @@ def test_is_refused(tex, given):
         (r"\sum_{k=1}^{5000} k = 12502500", ()),
         ("(A B)^T = B^T A^T", [r"A, B \in \mathbb{R}^{64 \times 64}"]),
         (" \\\\ ".join(f"(x + {k})^2 = x^2 + {2 * k} x + {k * k}" for k in range(400)), ()),
+        (" \\\\ ".join(["A_{ij} = (A^T)_{ji}"] * 50), ()),
         ("x_1 + x_2 = x_2 + x_1", [r"x \in \mathbb{R}^{784}"]),
     ],
-    ids=["terms", "nesting", "sum", "matrix", "steps", "vector"],
+    ids=["terms", "nesting", "sum", "matrix", "steps", "indices", "vector"],
 )
 def test_large_but_real_use_is_judged(tex, given):
     assert check_latex(tex, given=given).verdict == "holds"
