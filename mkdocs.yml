@@ -24,6 +24,7 @@ nav:
       - manual/diagnostics.md
       - manual/ci.md
       - manual/trust.md
+      - manual/performance.md
       - manual/architecture.md
 
 exclude_docs: /theme/
