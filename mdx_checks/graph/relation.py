@@ -1,9 +1,11 @@
 """A relation between two nodes: a hypothesis or a claim."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from mdx_checks.graph.dims import Dim
 from mdx_checks.graph.node import Mismatch, Node, Operator, reachable
 from mdx_checks.latex.syntax import Syntax
 
@@ -44,6 +46,10 @@ class Relation:
     def operands(self) -> list[Node]:
         """Every node that the sides are computed from, and the sides themselves."""
         return reachable(self.nodes)
+
+    def clashes(self, size: Callable[[Dim], int]) -> list[Mismatch]:
+        """The mismatches that show at these sizes."""
+        return [x for x in self.all_mismatches if size(x.sizes[0]) != size(x.sizes[1])]
 
     @cached_property
     def all_mismatches(self) -> list[Mismatch]:

@@ -43,7 +43,7 @@ def shrink(domain: Domain, finding: Finding) -> Finding:
         *domain.extents(choices[-3:] if domain.is_searched else choices),
         finding.sample.size,
     ]:
-        if any(size(x.sizes[0]) != size(x.sizes[1]) for x in relation.all_mismatches):
+        if relation.clashes(size):
             continue
         sample = domain.settle(
             size, draws.draw_small(domain.inputs, size, domain.seed), effort=Effort.QUICK

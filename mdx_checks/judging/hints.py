@@ -14,6 +14,7 @@ from mdx_checks.graph.node import Node, reachable
 from mdx_checks.graph.program import Point
 from mdx_checks.graph.relation import Relation
 from mdx_checks.graph.sizes import is_open
+from mdx_checks.judging.case import Case
 from mdx_checks.judging.edits import (
     Edit,
     identities,
@@ -26,7 +27,7 @@ from mdx_checks.judging.edits import (
     terms,
     unsigned,
 )
-from mdx_checks.judging.trial import Case, Trial
+from mdx_checks.judging.trial import Trial
 from mdx_checks.judging.verdicts import Judge
 from mdx_checks.latex.spellings import SET_TO
 from mdx_checks.latex.statements import Link
@@ -97,7 +98,7 @@ class _Repairs:
         self.number = number
         self.is_last = number + 1 == len(self.plan.claims)
         self.relation = case.relation
-        roomy = [size for size in trial.choices if trial.is_roomy(size)] or trial.choices
+        roomy = trial.roomy or trial.choices
         failing = (
             case.clash[1]
             if case.clash
@@ -105,19 +106,13 @@ class _Repairs:
             if case.refutation
             else roomy[0]
         )
-        size = failing if trial.is_roomy(failing) else roomy[0]
+        size = failing if trial.domain.is_roomy(failing) else roomy[0]
         known = next((x for x in trial.samples if x.size is size and x.solid.any()), None)
         sample = known or self.domain.settle(size, self.domain.draw(size, 0))
         self.sample = sample.take(np.flatnonzero(sample.solid)[: 2 * draws.ORDINARY])
 
-        fits = len(self.sample.usable) and not self._clashes(self.relation, self.sample)
+        fits = len(self.sample.usable) and not self.relation.clashes(size)
         self._run = self.domain.evaluate(self.sample, self.relation.nodes)[0] if fits else None
-
-    @staticmethod
-    def _clashes(relation: Relation, sample: Sample) -> bool:
-        return any(
-            sample.size(x.sizes[0]) != sample.size(x.sizes[1]) for x in relation.all_mismatches
-        )
 
     def likely(self) -> Iterator[Repair]:
         problem = self.problem
@@ -147,7 +142,7 @@ class _Repairs:
             yield self._given(self.link.tex)._replace(advice=advice, onward=True)
 
     def _holds_at(self, relation: Relation, sample: Sample) -> bool:
-        if self._clashes(relation, sample):
+        if relation.clashes(sample.size):
             return False
         run, usable = self.domain.evaluate(sample, relation.nodes)
         if is_zero(relation.left) or is_zero(relation.right):

@@ -6,10 +6,12 @@ import numpy as np
 
 from mdx_checks.graph.node import Node
 from mdx_checks.graph.relation import Relation
+from mdx_checks.judging.case import Passed
 from mdx_checks.numeric.backend import Array
 from mdx_checks.numeric.doubles import largest
 from mdx_checks.operators.arithmetic import ADD, NEGATE
 from mdx_checks.sampling.domain import Domain, Sample
+from mdx_checks.sampling.draws import ORDINARY
 from mdx_checks.sampling.equations import ROOM
 from mdx_checks.sampling.measure import margin
 from mdx_checks.sampling.system import flatten, magnitudes, unflatten
@@ -49,6 +51,24 @@ class Search:
         )
         scores = np.stack([gap / (weight + 1e-300), gap])
         return np.where((usable | (not screened)) & np.isfinite(scores), scores, np.inf)
+
+    def promising(self, passed: list[Passed]) -> list[Sample]:
+        """Where to descend: the largest sizes that are cheap, and those nearest to failing."""
+        if not self.moving or self.relation.sign == "≠":
+            return []
+        samples = [x.sample for x in passed if x.rows.any() and x.work < 20_000]
+        most = 40 if self.domain.is_searched else 80
+        small = [x for x in samples if sum(array[0].size for array in x.point.values()) <= most]
+        if len(small) <= 2:
+            return small or samples[:1]
+
+        def least_margin(sample: Sample) -> float:
+            return (
+                float(self.scores(sample)[0, :ORDINARY].min())
+                - self.domain.is_roomy(sample.size) / 2
+            )
+
+        return [min(small[:-1], key=least_margin), small[-1]]
 
     def lowest(self, sample: Sample) -> Sample:
         """Descend from the points with the least margin."""

@@ -1,17 +1,17 @@
 """Try steps at many points: screen in doubles, then confirm on balls whatever decides."""
 
-from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 
 from mdx_checks import limits
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph import dims
-from mdx_checks.graph.node import Mismatch
 from mdx_checks.graph.program import Extents
 from mdx_checks.graph.relation import STRICT, Relation
 from mdx_checks.graph.sizes import is_open
-from mdx_checks.judging.confirm import CONFIRMING, REFUTING, Finding, examine, roots_of
+from mdx_checks.judging.case import Case, Passed
+from mdx_checks.judging.confirm import CONFIRMING, REFUTING, examine, roots_of
 from mdx_checks.judging.search import Search
 from mdx_checks.judging.touching import find_touching
 from mdx_checks.judging.traits import is_noise, is_piecewise, is_rational, numbers_in
@@ -24,29 +24,12 @@ from mdx_checks.sampling.structures import Assumptions, SizeRule
 
 # Doubles decide nothing. This only picks the points that balls must look at.
 _SUSPECT = 1e-10
-_ENOUGH = 6
-
-
-@dataclass(eq=False)
-class Case:
-    """One relation on trial, and what is known of it so far."""
-
-    relation: Relation
-    refutation: Finding | None = None
-    clash: tuple[Mismatch, Extents] | None = None
-    error: MathError | None = None
-    # For each sample, the points at which the relation held in doubles.
-    passed: list[tuple[Sample, Array, float]] = field(default_factory=list)
-    confirmed: int = 0
-    unsure: int = 0
-
-    @property
-    def is_open(self) -> bool:
-        return not (self.refutation or self.clash or self.error)
-
-    @property
-    def points(self) -> int:
-        return sum(int(rows.sum()) for _, rows, _ in self.passed)
+# Rounds of fresh points for a step that is defined at too few. Their turns follow all the sizes'.
+_RETRIES = range(draws.FRESH + 1, draws.FRESH + 6)
+# Further values for a count: 17 for every step, the rest for an inequality.
+_LARGE_COUNTS = (11, 12, 13, 14, 15, 16, 40, 55, 200, 1000)
+# The most work, for one point, that is spent on a look with balls when there is a choice.
+_AFFORDABLE = 2500
 
 
 class Trial:
@@ -71,6 +54,7 @@ class Trial:
             self.domain = Domain(assumptions, self.hypotheses, roots, seed, budget, (), compared)
             choices = self.domain.sizes()
         self.choices = choices
+        self.roomy = list(filter(self.domain.is_roomy, choices))
         self.samples: list[Sample] = []
         self.landmarks: list[float] | None = None
         self.is_extreme = False
@@ -99,7 +83,11 @@ class Trial:
         return rules
 
     def open_cases(self, size: Extents | None = None) -> list[Case]:
-        return [case for case in self.cases if case.is_open and not (size and _clash(case, size))]
+        return [
+            case
+            for case in self.cases
+            if case.is_open and not (size and case.relation.clashes(size))
+        ]
 
     def run(self) -> None:
         if not self.choices:
@@ -113,19 +101,19 @@ class Trial:
             if not self.open_cases():
                 return
             self.try_size(size, turn)
-        for extra in range(100, 106):
-            if lacking := [case for case in self.open_cases() if self._shortfall(case)]:
-                self._try_harder(lacking, extra)
-        self._try_further()
+        self._try_harder()
+        inequalities = [x for x in self.open_cases() if x.relation.sign != "=" and x.points]
+        self._try_larger(for_inequality=bool(inequalities))
+        self._hunt(inequalities)
         self._probe()
         for case in self.open_cases():
-            case.error = self._shortfall(case) or (
-                None if case.confirmed else self._unconfirmed(case)
-            )
+            case.error = self._shortfall(case) or (None if case.confirmed else case.unconfirmed())
 
     def try_size(self, size: Extents, turn: int) -> None:
         domain = self.domain
-        thorough = len(self.choices) < 4 or turn in (1, 2, len(self.choices) - 2) or turn >= 100
+        thorough = (
+            len(self.choices) < 4 or turn in (1, 2, len(self.choices) - 2) or turn >= draws.FRESH
+        )
         effort = Effort.THOROUGH if thorough else Effort.QUICK
         sample = domain.sample(
             size, turn, effort if domain.letters or len(domain.inputs) > 2 else Effort.PATIENT
@@ -162,15 +150,15 @@ class Trial:
         if self.landmarks is None:
             self.landmarks, self.is_extreme = numbers_in(run, any(map(is_piecewise, relations)))
         for case in self.cases:
-            if case.is_open and _clash(case, sample.size) and sample.solid.any():
-                case.clash = (_clash(case, sample.size)[0], sample.size)
+            if case.is_open and case.relation.clashes(sample.size) and sample.solid.any():
+                case.clash = (case.relation.clashes(sample.size)[0], sample.size)
         suspects = {}
         for case in cases:
             least = worst(case.relation, run, points)
             fine = usable & (
                 least > _SUSPECT if case.relation.sign in STRICT else least >= -_SUSPECT
             )
-            doubtful = usable & ~fine & (least == least)
+            doubtful = usable & ~fine & ~np.isnan(least)
             if counts and doubtful.any():
                 noisy = is_noise(case.relation, run, points) & doubtful
                 fine, doubtful = fine | noisy, doubtful & ~noisy
@@ -179,7 +167,7 @@ class Trial:
                 doubtful[np.flatnonzero(usable & np.isnan(least))[:12]] = True
             if self.is_extreme:
                 fine, doubtful = fine & False, usable
-            case.passed.append((sample, fine & sample.solid, run.work))
+            case.passed.append(Passed(sample, fine & sample.solid, run.work))
             if doubtful.any():
                 suspects[case] = np.flatnonzero(doubtful)[
                     np.argsort(least[doubtful], kind="stable")
@@ -214,121 +202,59 @@ class Trial:
                 held[row] = finding.truth in CONFIRMING and sample.solid[row]
                 case.unsure += finding.truth == Truth.UNSURE
             if counts:
-                case.passed.append((sample, held, np.inf))
+                case.passed.append(Passed(sample, held, np.inf))
             else:
                 case.confirmed += int(held.sum())
             case.confirmed += int(counts and self.is_extreme and held.any())
 
-    def is_roomy(self, size: Extents) -> bool:
-        return all(size.letters[letter.name] > 1 for letter in self.domain.letters if letter.axis)
-
     def _shortfall(self, case: Case) -> MathError | None:
-        domain = self.domain
-        needs_room = any(map(self.is_roomy, self.choices))
-        counted = sum(
-            int(rows.sum())
-            for sample, rows, _ in case.passed
-            if not needs_room or self.is_roomy(sample.size)
-        )
-        if counted >= (1 if not domain.inputs else 3 if domain.is_searched else _ENOUGH):
-            return None
-        relevant = [x for x in self.samples if not needs_room or self.is_roomy(x.size)]
-        if case.unsure:
-            return self._unconfirmed(case)
-        if not any(sample.usable.any() for sample in relevant):
-            if domain.optimisers:
-                message = "no optimum could be found and confirmed"
-                return MathError(
-                    "optimum",
-                    message,
-                    domain.optimisers[0].optimum.place.span,
-                    "the objective must be smooth, and reach its optimum",
-                )
-            where = (
-                " at sizes above 1" if any(sample.usable.any() for sample in self.samples) else ""
-            )
-            return MathError(
-                "hypotheses",
-                f"no point was found{where} that meets all the hypotheses",
-                None,
-                "check that they do not contradict each other",
-            )
-        if not any(sample.solid.any() for sample in relevant):
-            return MathError(
-                "hypotheses",
-                "only degenerate points, where a vector or matrix is zero, meet the hypotheses",
-            )
-        tried = sum(int(sample.usable.sum()) for sample in relevant)
-        message = (
-            f"both sides are defined at only {counted} of the {tried} points tried"
-            + " at sizes above 1" * (needs_room and bool(domain.letters))
-        )
-        return MathError(
-            "undefined-everywhere",
-            message,
-            None,
-            "state where the formula is meant to hold, with `given:`",
-        )
+        return case.shortfall(self.domain, self.samples, bool(self.roomy))
 
-    def _unconfirmed(self, case: Case) -> MathError:
-        if case.unsure:
-            return limits.exceeded(
-                "the precision needed to compare the sides, in bits,", limits.BITS
-            )
-        return MathError(
-            "undefined-everywhere",
-            "at higher precision, no point was found at which both sides are defined",
-        )
-
-    def _try_harder(self, cases: list[Case], turn: int) -> None:
+    def _try_harder(self) -> None:
         """Doubles may have overflowed, or the formula may be defined in few places."""
-        if turn == 100:
-            for sample in [x for x in self.samples if x.solid.any()][::-1][:3]:
-                if cases := [
-                    case for case in cases if case.is_open and not _clash(case, sample.size)
-                ]:
-                    self.confirm(sample, np.flatnonzero(sample.solid)[:8], cases, counts=True)
-        elif self.domain.inputs and (turn < 103 or not self.domain.is_searched):
-            for size in [size for size in self.choices if self.is_roomy(size)][:3] or self.choices[
-                :3
-            ]:
+        domain = self.domain
+        lacking = list(filter(self._shortfall, self.open_cases()))
+        solid = [sample for sample in self.samples if lacking and sample.solid.any()]
+        for sample in solid[::-1][:3]:
+            if cases := [case for case in self.open_cases(sample.size) if case in lacking]:
+                self.confirm(sample, np.flatnonzero(sample.solid)[:8], cases, counts=True)
+        for turn in _RETRIES[: 2 if domain.is_searched else None]:
+            if not (lacking and domain.inputs and any(map(self._shortfall, self.open_cases()))):
+                return
+            for size in (self.roomy or self.choices)[:3]:
                 self.try_size(size, turn)
 
-    def _try_further(self) -> None:
-        """Larger counts for every step; for an inequality, larger sizes and a search."""
-        domain = self.domain
-        unequal = [case for case in self.open_cases() if case.relation.sign != "=" and case.points]
+    def _try_larger(self, for_inequality: bool) -> None:
+        domain, letters = self.domain, self.domain.letters
         named = [int(x) + step for x in self.landmarks or () if 10 <= x < 2000 for step in (0, 1)]
-        counts = [17, *named[:4], *((11, 12, 13, 14, 15, 16, 40, 55, 200, 1000) if unequal else ())]
-        for count in counts if any(not letter.axis for letter in domain.letters) else ():
-            for sign in (1, -1) if any(letter.signed for letter in domain.letters) else (1,):
-                self._try_if_affordable(
-                    {
-                        x.name: 3 if x.axis else (count + k) * (sign if x.signed else 1)
-                        for k, x in enumerate(domain.letters)
-                    }
-                )
-        if unequal and domain.inputs and any(letter.axis for letter in domain.letters):
-            costly = domain.is_searched or any(node.is_matrix for node in domain.inputs)
-            if not (domain.is_searched and any(node.is_matrix for node in domain.inputs)):
-                self._try_if_affordable({x.name: 11 if costly else 40 for x in domain.letters})
-        if unequal and domain.inputs and not domain.is_searched:
-            size = next(filter(self.is_roomy, self.choices), self.choices[0])
-            self.screen(
-                domain.settle(size, draws.far(domain.draw(size, 0))), counts=False, only=unequal
+        counts = [17, *named[:4], *_LARGE_COUNTS * for_inequality]
+        signs = (1, -1) if any(letter.signed for letter in letters) else (1,)
+        for count, sign in product(counts, signs) if not all(x.axis for x in letters) else ():
+            moved = [(count + k) * (sign if x.signed else 1) for k, x in enumerate(letters)]
+            self._try_if_affordable(
+                {x.name: 3 if x.axis else n for x, n in zip(letters, moved, strict=True)}
             )
-        for case in unequal:
+        if for_inequality and domain.inputs and any(letter.axis for letter in letters):
+            burdens = domain.is_searched + any(node.is_matrix for node in domain.inputs)
+            if burdens < 2:
+                self._try_if_affordable({letter.name: 11 if burdens else 40 for letter in letters})
+
+    def _hunt(self, inequalities: list[Case]) -> None:
+        """Far scales, a descent, and for a strict inequality the point where its sides touch."""
+        domain = self.domain
+        if inequalities and domain.inputs and not domain.is_searched:
+            size = (self.roomy or self.choices)[0]
+            far = domain.settle(size, draws.far(domain.draw(size, 0)))
+            self.screen(far, counts=False, only=inequalities)
+        for case in inequalities:
             search = Search(domain, case.relation)
-            for sample in (
-                self._promising(case, search) if search.moving and case.relation.sign != "≠" else ()
-            ):
+            for sample in search.promising(case.passed):
                 if case.is_open:
                     self.screen(search.lowest(sample), counts=False, only=[case])
             if case.is_open and case.relation.sign in STRICT:
-                starts = [sample.size for sample, rows, _ in case.passed if rows.any()]
-                case.refutation, case.error = find_touching(
-                    domain, case.relation, starts[:1] + starts[2:3]
-                )
+                starts = [passed.sample.size for passed in case.passed if passed.rows.any()]
+                found = find_touching(domain, case.relation, starts[:1] + starts[2:3])
+                case.refutation, case.error = found
 
     def _try_if_affordable(self, letters: dict[str, int]) -> None:
         domain = self.domain
@@ -343,58 +269,33 @@ class Trial:
         finally:
             domain.budget.left = left
 
-    def _promising(self, case: Case, search: Search) -> list[Sample]:
-        """The largest sizes, and those that came nearest to failing."""
-        samples = [sample for sample, rows, work in case.passed if rows.any() and work < 20_000]
-        small = [
-            x
-            for x in samples
-            if sum(a[0].size for a in x.point.values()) <= (40 if self.domain.is_searched else 80)
-        ] or samples[:1]
-        if len(small) <= 2:
-            return small
-        nearest = min(
-            small[:-1],
-            key=lambda sample: (
-                np.sort(search.scores(sample)[0, : draws.ORDINARY])[0]
-                + self.is_roomy(sample.size) * -0.5
-            ),
-        )
-        return [nearest, small[-1]]
-
     def _probe(self) -> None:
         """Rounding can hide a small error, so look at ordinary passing points on balls too."""
+        domain = self.domain
+
+        def rank(passed: Passed) -> tuple[bool, bool, float]:
+            """The largest sizes that are affordable, or else the cheapest."""
+            costly = passed.work > _AFFORDABLE
+            return (
+                not domain.is_roomy(passed.sample.size),
+                costly,
+                passed.work * (1 if costly else -1),
+            )
+
         for attempt in range(6):
             cases = [case for case in self.open_cases() if not case.confirmed and case.points]
             if not cases:
                 return
-            options = [(x, rows, work) for x, rows, work in cases[0].passed if rows.any()]
-            options.sort(
-                key=lambda x: (
-                    not self.is_roomy(x[0].size),
-                    x[2] > 2500,
-                    -x[2] if x[2] <= 2500 else x[2],
-                )
-            )
-            sample, rows, work = options[attempt % len(options)]
-            count = 1 if self.domain.is_searched or work > 400 else 2 if work > 40 else 6
-            chosen = np.flatnonzero(rows)[attempt // len(options) * count :][
-                : count * (1 + attempt)
-            ]
-            if (
-                not attempt
-                and not self.domain.is_searched
-                and work < 2500
-                and any(is_piecewise(case.relation) for case in cases)
-            ):
+            options = sorted((passed for passed in cases[0].passed if passed.rows.any()), key=rank)
+            lap, position = divmod(attempt, len(options))
+            sample, rows, work = options[position]
+            count = 1 if domain.is_searched or work > 400 else 2 if work > 40 else 6
+            chosen = set(np.flatnonzero(rows)[lap * count :][: count * (1 + attempt)])
+            is_cheap = not attempt and not domain.is_searched and work < _AFFORDABLE
+            if is_cheap and any(is_piecewise(case.relation) for case in cases):
                 # A piece may begin only where the rest is huge.
                 far = np.flatnonzero(rows & np.resize(draws.FAR, len(rows)))
-                chosen = np.array(sorted({*chosen, *far[: 21 if work < 40 else 4]}))
-            if len(chosen):
-                self.confirm(
-                    sample, chosen, [case for case in cases if not _clash(case, sample.size)]
-                )
-
-
-def _clash(case: Case, size: Extents) -> list[Mismatch]:
-    return [x for x in case.relation.all_mismatches if size(x.sizes[0]) != size(x.sizes[1])]
+                chosen.update(far[: 21 if work < 40 else 4])
+            if chosen:
+                fitting = [case for case in cases if not case.relation.clashes(sample.size)]
+                self.confirm(sample, np.array(sorted(chosen)), fitting)

@@ -7,7 +7,8 @@ from mdx_checks.diagnostics import Diagnostic, MathError
 from mdx_checks.graph import dims
 from mdx_checks.graph.node import Mismatch, mismatches_in
 from mdx_checks.graph.relation import Relation
-from mdx_checks.judging.trial import Case, Trial
+from mdx_checks.judging.case import Case
+from mdx_checks.judging.trial import Trial
 from mdx_checks.meaning.plan import Claim, Plan
 from mdx_checks.problem import StepVerdict
 from mdx_checks.sampling import sizes

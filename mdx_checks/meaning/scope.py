@@ -91,6 +91,7 @@ class Scope:
         for link in outline.body:
             self.chains[link.chain].append(link)
         self._used: set[str] = set()
+        self._bare: set[str] = set()
         for link in outline.givens:
             self._take(link, self._given(link))
         for link in outline.body:
@@ -100,6 +101,7 @@ class Scope:
             if declarations or link.sign.text == SET_TO:
                 self.assumed.add(id(link))
             self._used |= mentions(link.left) | mentions(link.right)
+            self._bare |= _bare_names(link.left, link.right)
 
     @property
     def hypotheses(self) -> list[Link]:
@@ -117,6 +119,7 @@ class Scope:
             self.declarations.append(declaration)
         self.in_force[id(link)] = (link, mentioned)
         self._used |= mentioned
+        self._bare |= _bare_names(link.left, link.right) & mentioned
 
     def _replace(self, new: Declaration, link: Link) -> None:
         """Forget an earlier declaration of the name, and the hypotheses that rested on it."""
@@ -173,14 +176,7 @@ class Scope:
 
     def _only_labelled(self, base: str) -> bool:
         """Whether `K` has come only as `K_0` and the like, which are other names."""
-        labels = [d.key for d in self.declarations if d.subject.base == base]
-        if not labels or base in labels:
-            return False
-        return not any(
-            _stands_bare(side, base)
-            for link, _ in self.in_force.values()
-            for side in (link.left, link.right)
-        ) and not any(_stands_bare(link.right, base) for link in self.body[:1] if not self.assumed)
+        return base not in self._bare and any(d.subject.base == base for d in self.declarations)
 
     def _may_be_entry(self, use: Use) -> bool:
         if use.sub is None or names.is_word(use.base):
@@ -215,7 +211,7 @@ class Scope:
             bare = subject.sub is None and not subject.sups
             on_right = declaration.key in mentions(link.right) and (
                 not bare
-                or _stands_bare(link.right, subject.base)
+                or subject.base in _bare_names(link.right)
                 or not self._only_labelled(subject.base)
             )
             recurs = any(
@@ -311,11 +307,11 @@ class Scope:
         return found
 
 
-def _stands_bare(node: Syntax, base: str) -> bool:
-    labelled = {
-        id(part.parts[0]) for part in node.walk() if part.kind == "script" and part.parts[1].tex
-    }
-    return any(part.text == base and id(part) not in labelled for part in node.walk())
+def _bare_names(*nodes: Syntax) -> set[str]:
+    """The names that stand somewhere without a subscript."""
+    parts = [part for node in nodes for part in node.walk()]
+    labelled = {part.parts[0] for part in parts if part.kind == "script" and part.parts[1].tex}
+    return {part.text for part in parts if part.kind == "name" and part not in labelled}
 
 
 def _has_exponent(space: Syntax) -> bool:

@@ -383,7 +383,8 @@ class Usage:
                 declaration and declaration.content and not _may_count(declaration.content)
             ):
                 self.sizes.remove(key)
-        self.sizes -= self.free_indices & _USUAL_INDICES - self._counts - set(self.declared) - {"k"}
+        # The `i` of `(A x)_i = \\sum_{j=1}^{i} …` is an index, though it stands in a limit.
+        self.sizes -= (self.free_indices & {"i", "j"}) - self._counts - set(self.declared)
 
     def _settle_families(self, scope: Scope) -> None:
         for use, _, _ in self.occurrences:

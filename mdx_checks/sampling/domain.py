@@ -214,6 +214,10 @@ class Domain:
     def sizes(self) -> list[Extents]:
         return self.extents(sizes.choose(self.letters, self.rules, self.seed))
 
+    def is_roomy(self, size: Extents) -> bool:
+        """Whether no array is squeezed to size 1, where too much is true."""
+        return all(size.letters[letter.name] > 1 for letter in self.letters if letter.axis)
+
     def program(self, roots: Sequence[Node]) -> Program:
         key = tuple(roots)
         if key not in self._programs:
@@ -221,7 +225,7 @@ class Domain:
         return self._programs[key]
 
     def draw(self, size: Extents, turn: int) -> Point:
-        stream = 1000 * self.seed + 2 * (turn % 2 if turn < 100 else turn)
+        stream = 1000 * self.seed + 2 * (turn % 2 if turn < draws.FRESH else turn)
         point = draws.draw(self.inputs, size, stream, self.batch)
         return (
             draws.take(point, [*draws.STARTS[0], *draws.STARTS[1 + turn % 3]])

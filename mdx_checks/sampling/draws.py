@@ -62,6 +62,8 @@ _PATTERNS: tuple[Pattern, ...] = (
 )
 BATCH = len(_PATTERNS)
 ORDINARY = 6
+# Sizes share two streams of numbers. From this turn on, each turn has its own.
+FRESH = 100
 # Points in general position. The others can refute a formula, but alone they are no evidence.
 GENERIC = np.array([n < 6 or 7 <= n <= 11 or n == 15 or n >= 26 for n in range(BATCH)])
 FAR = np.array([n in (7, 10, 11, 15, 28, 30, 31) for n in range(BATCH)])
