@@ -43,7 +43,7 @@ def _reading(plan: Plan, outcomes: list[Outcome]) -> list[str]:
         "Symbols": _symbols(plan, names),
         "Layout": [plan.layout_taken]
         * (bool(plan.reader.layout_used) or "layout" in plan.reader.forks),
-        "Defined where": [f"{x.tex}: {x.requirement}" for x in plan.reader.conditions],
+        "Defined where": [f"{x.tex}: {x.requirement}" for x in plan.conditions()],
     }
     for number, (claim, outcome) in enumerate(zip(plan.claims, outcomes, strict=True), 1):
         sections[f"Step {number}: {outcome.verdict}"] = _step(plan, claim, outcome, names)

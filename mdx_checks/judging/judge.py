@@ -147,6 +147,6 @@ def _described(judgement: Judgement, plan: Plan) -> Judgement:
         judgement,
         hypotheses=tuple(plan.hypotheses_tex()),
         shapes=tuple(plan.inferred_shapes()),
-        conditions=tuple(plan.reader.conditions),
+        conditions=tuple(plan.conditions()),
         layout=plan.reader.layout_used,
     )

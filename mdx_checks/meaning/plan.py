@@ -6,7 +6,7 @@ from itertools import pairwise
 from mdx_checks.diagnostics import Diagnostic, MathError
 from mdx_checks.graph import dims
 from mdx_checks.graph.dims import ONE, Dim, Shape
-from mdx_checks.graph.node import Node
+from mdx_checks.graph.node import Node, reachable
 from mdx_checks.graph.relation import Relation
 from mdx_checks.graph.sizes import ELASTIC, is_open
 from mdx_checks.latex.spellings import SET_TO
@@ -21,10 +21,10 @@ from mdx_checks.meaning.relations import relate
 from mdx_checks.meaning.scope import Scope, subjects
 from mdx_checks.meaning.sets import integer_range
 from mdx_checks.meaning.subscripts import free_subscripts
-from mdx_checks.meaning.symbols import node_of
+from mdx_checks.meaning.symbols import Family, node_of
 from mdx_checks.meaning.usage import Usage
 from mdx_checks.operators import atoms
-from mdx_checks.problem import LAYOUTS, Layout
+from mdx_checks.problem import LAYOUTS, Condition, Layout
 
 _SPARE_LETTERS = "nmpqrsklabcuvw"
 
@@ -233,6 +233,19 @@ class Plan:
     @property
     def layout_taken(self) -> Layout:
         return self.layout or LAYOUTS[self.guess.choices.get("layout", 0)]
+
+    def conditions(self) -> list[Condition]:
+        """What must be so for the formulas to be defined, leaving out unused definitions."""
+        found = self.reader.conditions
+        if all(None in within for within in found.values()):
+            return list(found)
+        relations = [*self.hypotheses, *(x for claim in self.claims for x in claim.relations)]
+        roots = [
+            *(node for x in relations for node in x.nodes),
+            *(x.objective for x in self.graph.optima.values()),
+        ]
+        used = {node.param.key for node in reachable(roots) if isinstance(node.param, Family)}
+        return [x for x, within in found.items() if any(d is None or d.key in used for d in within)]
 
     def hypotheses_tex(self) -> list[str]:
         """What is assumed, with a chain such as `0 < p < 1` in one piece."""

@@ -83,7 +83,8 @@ class Reader:
         self.forks: dict[Hashable, Fork] = {}
         # A refutation that rests on one of these nodes may come from a misreading.
         self.doubts: dict[Node, Diagnostic] = {}
-        self.conditions: dict[Condition, None] = {}
+        # Each with the definitions in which it arose; None stands for the formulas themselves.
+        self.conditions: dict[Condition, set[Declaration | None]] = {}
         self.nodes: dict[Hashable, Node] = {}
         self.inferred: dict[str, Declaration] = {}
         # For each undeclared small letter that could be either, whether it was taken as a vector.
@@ -155,7 +156,8 @@ class Reader:
         plain = node and node.is_scalar and _is_positive(node, requirement == "nonnegative")
         if not plain:
             inner = place.parts[0] if place.is_bracket("(", "[", "\\{") else place
-            self.conditions[Condition(requirement, inner.tex)] = None
+            within = next((d for d in self.defining[::-1] if d.kind == "value"), None)
+            self.conditions.setdefault(Condition(requirement, inner.tex), set()).add(within)
 
 
 def _is_positive(node: Node, or_zero: bool, depth: int = 8) -> bool:

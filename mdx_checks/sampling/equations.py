@@ -123,12 +123,24 @@ class Solver:
         x, initial = flatten(start, unknowns), magnitudes(start, unknowns)
         floor = np.where(initial > 0, 1e-3 * initial, 1e-3)
         found = self._iterate(size, start, x, free, floor, effort * (2 if x.shape[1] <= 3 else 1))
+        self._snap(size, start, x, found)
         point = unflatten(start, unknowns, x)
         final = magnitudes(point, unknowns)
         x[free & (np.abs(x) < 1e-10 * np.maximum(final, floor))] = 0.0
         arrays = np.repeat([not node.is_scalar for node in unknowns], counts)
         solid = found & ~((final < 1e-3 * floor) & arrays).any(axis=1)
         return Solutions(unflatten(start, unknowns, x), found, solid, free)
+
+    def _snap(self, size: Extents, start: Point, x: Array, found: Array) -> None:
+        """At a multiple root, Newton's method gets half the digits. Try the round number nearby."""
+        assert self.system is not None
+        rounded = np.round(x * 64) / 64
+        distance = np.abs(rounded - x).max(axis=1)
+        rows = np.flatnonzero((distance < 1e-4) & (distance > 1e-13))
+        if len(rows):
+            point = unflatten(take(start, rows), self.unknowns, rounded[rows])
+            exact = rows[~self.system.linearise(size, point)[0].any(axis=1)]
+            x[exact], found[exact] = rounded[exact], True
 
     def _iterate(
         self, size: Extents, start: Point, x: Array, free: Array, floor: Array, patience: int

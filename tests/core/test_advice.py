@@ -102,3 +102,9 @@ def test_a_function_defined_elsewhere_is_not_defined_again():
 def test_a_display_goes_on_from_the_last_display_past_an_aside():
     body = (Formula("x + x = 2x"), Formula("1 + 1 = 2", display=False), Formula("= 3x - x"))
     assert [step.verdict for step in judge(Problem(body=body)).steps] == ["holds"] * 3
+
+
+def test_conditions_come_only_from_definitions_that_are_used():
+    given = [SQUARE, "P := A^{-1}"]
+    assert check_latex("A + A = 2A", given=given).conditions == ()
+    assert check_latex("P + P = 2P", given=given).conditions == (Condition("invertible", "A"),)
