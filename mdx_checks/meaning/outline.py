@@ -1,6 +1,7 @@
 """A block's relations as syntax, and what can be known of them without judging."""
 
 import hashlib
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -17,6 +18,16 @@ from mdx_checks.meaning.statement import called_with_variables, subject_of
 from mdx_checks.meaning.words import Spelt, bare_words, spelt_in
 from mdx_checks.operators.catalogue import SPELLINGS
 from mdx_checks.problem import Formula, Judgement, Problem
+
+_DEFINING_CODES = {
+    **dict.fromkeys((":=", "=:", ":"), ":"),
+    **dict.fromkeys(("&", "row"), "&"),
+    "open": "(",
+    "close": ")",
+    "=": "=",
+    "plus": "+",
+}
+_DEFINES = re.compile(r":|x\((?:[^()+=]|\([^()]*\))*\)&*=")
 
 
 class Outline(NamedTuple):
@@ -105,13 +116,19 @@ def defined_names(formula: Formula) -> frozenset[str]:
     """The names that a formula may define or declare."""
     names = set()
     with suppress(MathError, RecursionError):
-        if "(" in formula.tex or ":" in formula.tex or "def" in formula.tex or "[" in formula.tex:
+        if _may_define(_tokens(formula, 0)):
             for link in _outline((), (formula,)).body:
                 call = called_with_variables(link.left)
                 subject = call[0] if call else subject_of(link.left)
                 if subject and link.sign.text in (("=", ":=") if call else (":=", ":")):
                     names.add(subject.base)
     return frozenset(names)
+
+
+def _may_define(tokens: list[Token]) -> bool:
+    """A quick look, which spares most formulas a parse: `:=`, `:`, or `(x, y) =`."""
+    signs = "".join(_DEFINING_CODES.get(x.text) or _DEFINING_CODES.get(x.kind, "x") for x in tokens)
+    return _DEFINES.search(signs) is not None
 
 
 def has_relation(formula: Formula) -> bool:

@@ -108,3 +108,10 @@ def test_conditions_come_only_from_definitions_that_are_used():
     given = [SQUARE, "P := A^{-1}"]
     assert check_latex("A + A = 2A", given=given).conditions == ()
     assert check_latex("P + P = 2P", given=given).conditions == (Condition("invertible", "A"),)
+
+
+@pytest.mark.parametrize(
+    "tex", ["J(w, b) = w", r"J \triangleq 1", r"J\left(w\right) &= w", r"J: \R \to \R", "J := 2"]
+)
+def test_a_definition_is_seen_from_other_blocks(tex):
+    assert defined_names(Formula(tex)) == {"J"}
