@@ -1,14 +1,13 @@
 """The `mdx-checks` command: its arguments, and how its process starts and ends."""
 
 import argparse
-import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from mdx_checks.cpu import use_one_blas_thread
+from mdx_checks.cpu import load_core
 from mdx_checks.settings import SettingsError
 
 _INTERRUPTED = 130
@@ -31,13 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(options: argparse.Namespace) -> int:
-    use_one_blas_thread()
-    # Modules are never garbage, and searching them for some is a tenth of a short run.
-    gc.disable()
-    from mdx_checks import commands  # Loads NumPy.
+    load_core()
+    from mdx_checks import commands
 
-    gc.freeze()
-    gc.enable()
     try:
         if options.command == "explain":
             path, line = options.place

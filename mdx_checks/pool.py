@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import Thread
 
 from mdx_checks.cache import Cache
-from mdx_checks.cpu import use_one_blas_thread
+from mdx_checks.cpu import load_core
 from mdx_checks.problem import Judgement, Problem
 
 
@@ -49,17 +49,17 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
-    use_one_blas_thread()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and quietly.
     _hold_interrupts(False)
     Thread(target=end_with_parent, daemon=True).start()
+    load_core()
 
 
 _cache_under = cache(Cache)
 
 
 def _judge(problems: Sequence[Problem], root: Path | None) -> list[Judgement]:
-    from mdx_checks.verdicts import judgement  # Loads NumPy, so only after BLAS is limited.
+    from mdx_checks.verdicts import judgement  # Only once `load_core` has run.
 
     store = _cache_under(root)
     judgements = [judgement(problem, store) for problem in problems]

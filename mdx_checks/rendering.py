@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mdx_checks.cache import Cache
-from mdx_checks.cpu import use_one_blas_thread
+from mdx_checks.cpu import load_core
 from mdx_checks.document.page import Page
 from mdx_checks.document.source import Source
 from mdx_checks.draft import Draft, Rendered, Style
@@ -94,7 +94,7 @@ class Renderer:
             self._feed_typesetter()
 
     def _check(self, job: Job) -> None:
-        use_one_blas_thread()
+        load_core()
         # Imported late: a build that finds every page in the cache never loads NumPy.
         from mdx_checks.check import check
         from mdx_checks.workers import Workers
