@@ -24,13 +24,13 @@ def terms(side: Syntax) -> Iterator[tuple[Syntax, int]]:
 def rescaled(whole: Syntax, position: int, factor: str) -> Edit:
     term = whole.parts[position]
     if factor == "-1":
-        advice = f"the term `{_short(unsigned(term))}` has the wrong sign"
+        advice = f"the term `{_short(term.unsigned)}` has the wrong sign"
         return Edit(whole, _with_part(whole, position, negated(term)), advice)
     if factor == "0":
         advice = f"it holds without the term `{_short(term)}`"
         return Edit(whole, _with_part(whole, position, leaf("number", "0", term.span)), advice)
     new = scaled(negated(term) if factor[0] == "-" else term, factor.lstrip("-"))
-    advice = f"the term `{_short(unsigned(term))}` lacks a factor of `{factor}`"
+    advice = f"the term `{_short(term.unsigned)}` lacks a factor of `{factor}`"
     return Edit(whole, _with_part(whole, position, new), advice)
 
 
@@ -50,7 +50,7 @@ def identities(side: Syntax) -> Iterator[Edit]:
     """A scalar that is added to an array, made a multiple of `I` or `\\mathbf{1}`."""
     for whole, position in terms(side):
         term = whole.parts[position]
-        bare = unsigned(term)
+        bare = term.unsigned
         for name in (
             ("I", "\\mathbf{1}")
             if bare.kind in ("name", "number") and not _may_be_array(bare)
@@ -60,7 +60,7 @@ def identities(side: Syntax) -> Iterator[Edit]:
             new = term.replacing(
                 bare, unit if bare.text == "1" else joined("product", [bare, unit])
             )
-            yield Edit(whole, _with_part(whole, position, new), _instead(unsigned(new), bare))
+            yield Edit(whole, _with_part(whole, position, new), _instead(new.unsigned, bare))
 
 
 def rearrangements(side: Syntax) -> Iterator[Edit]:
@@ -128,10 +128,6 @@ def _may_be_array(node: Syntax) -> bool:
 
 def _with_part(node: Syntax, position: int, part: Syntax) -> Syntax:
     return node.with_parts([*node.parts[:position], part, *node.parts[position + 1 :]])
-
-
-def unsigned(term: Syntax) -> Syntax:
-    return term.parts[0] if term.kind == "minus" else term
 
 
 def negated(term: Syntax) -> Syntax:

@@ -25,7 +25,6 @@ from mdx_checks.judging.edits import (
     scaled,
     squared,
     terms,
-    unsigned,
 )
 from mdx_checks.judging.trial import Trial
 from mdx_checks.judging.verdicts import Judge
@@ -93,7 +92,7 @@ class _Repairs:
     def __init__(
         self, problem: Problem, judge: Judge, number: int, trial: Trial, case: Case
     ) -> None:
-        self.problem, self.plan, self.case, self.domain = problem, judge.plan, case, trial.domain
+        self.problem, self.plan, self.domain = problem, judge.plan, trial.domain
         self.link = self.plan.claims[number].link
         self.number = number
         self.is_last = number + 1 == len(self.plan.claims)
@@ -267,7 +266,7 @@ class _Repairs:
                         (float(factor), rescaled(whole, position, x))
                         for x in self._spellings(factor)
                     ]
-                for part in unsigned(whole.parts[position]).items("product"):
+                for part in whole.parts[position].unsigned.items("product"):
                     if (
                         part in read
                         and read[part].is_scalar

@@ -6,6 +6,7 @@ from mdx_checks import limits
 from mdx_checks.diagnostics import Diagnostic, MathError
 from mdx_checks.graph import dims
 from mdx_checks.graph.node import Mismatch, mismatches_in
+from mdx_checks.graph.program import Extents
 from mdx_checks.graph.relation import Relation
 from mdx_checks.judging.case import Case
 from mdx_checks.judging.trial import Trial
@@ -54,14 +55,10 @@ class Judge:
 
     def _can_differ(self, mismatch: Mismatch) -> bool:
         graph = self.plan.graph
-        rules = [
-            rule._replace(dim=graph.sizes.resolve(rule.dim)) for rule in self.assumptions.rules
-        ]
+        rules = self.assumptions.resolved_rules()
         names = letters_in(graph, [*mismatch.sizes, *(rule.dim for rule in rules)])
         letters = [sizes.Letter(name, True, False) for name in sorted(names)]
-        choices = Domain(self.assumptions, [], [], self.seed, self.budget).extents(
-            sizes.choose(letters, rules, self.seed)
-        )
+        choices = [Extents(graph, choice) for choice in sizes.choose(letters, rules, self.seed)]
         return any(size(mismatch.sizes[0]) != size(mismatch.sizes[1]) for size in choices)
 
     def trial(self, premises: tuple[Relation, ...], relations: list[Relation]) -> Trial:
@@ -90,10 +87,7 @@ class Judge:
         """Hypotheses that no step depends on must still be possible."""
         assumptions = self.assumptions
         if assumptions.rules:
-            rules = [
-                rule._replace(dim=self.plan.graph.sizes.resolve(rule.dim))
-                for rule in assumptions.rules
-            ]
+            rules = assumptions.resolved_rules()
             names = sorted(letters_in(self.plan.graph, [rule.dim for rule in rules]))
             letters = [sizes.Letter(name, False, name in assumptions.signed) for name in names]
             if not any(
@@ -116,7 +110,8 @@ class Judge:
             rest = [relation for relation in rest if relation not in group]
 
     def _can_be_met(self, domain: Domain) -> bool:
-        from_middle = domain.sizes()[1:] + domain.sizes()[:1]
+        choices = domain.sizes()
+        from_middle = choices[1:] + choices[:1]
         for turn, size in enumerate(from_middle * (1 + (len(from_middle) < 3))):
             sample = domain.settle(size, domain.draw(size, turn), turn)
             if domain.evaluate(sample, [])[1].any():

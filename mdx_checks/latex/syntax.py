@@ -64,6 +64,16 @@ class Syntax:
         """The node without its scripts."""
         return self.parts[0].base if self.kind == "script" else self
 
+    @property
+    def unsigned(self) -> "Syntax":
+        """A term without its minus sign."""
+        return self.parts[0] if self.kind == "minus" else self
+
+    @property
+    def unbracketed(self) -> "Syntax":
+        """What stands inside brackets that only group."""
+        return self.parts[0] if self.is_bracket("(", "[", "\\{") else self
+
     def _print(self) -> str:
         kind, text = self.kind, self.text
         parts = [part.tex for part in self.parts]

@@ -183,7 +183,7 @@ def _bounds(
 
 def extremum(reader: Reader, name: str, operand: Syntax, env: Env) -> Node:
     """`\\max(a, b)`, `\\max\\{x_1, \\dots, x_n\\}`, or the greatest entry of a vector."""
-    items = (operand.parts[0] if operand.is_bracket("(", "[", "\\{") else operand).items("list")
+    items = operand.unbracketed.items("list")
     if len(items) > 1 and not any(map(is_dots, items)):
         values = [reader.value(item, env) for item in items]
         reader.at(items[0], items[-1])
@@ -199,7 +199,7 @@ def extremum(reader: Reader, name: str, operand: Syntax, env: Env) -> Node:
 def with_whole_objectives(reader: Reader, terms: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
     """In `\\min_x f(x) + g(x)`, the objective takes in the later terms that use the variable."""
     for position, term in enumerate(terms[:-1]):
-        signed = term.parts[0] if term.kind == "minus" else term
+        signed = term.unsigned
         factors = signed.items("product")
         for start, sign in enumerate(factors[:-1]):
             if sign.kind != "script" or sign.base.text not in ("min", "max", "argmin", "argmax"):

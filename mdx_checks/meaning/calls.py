@@ -5,7 +5,7 @@ from typing import NamedTuple
 from mdx_checks.diagnostics import MathError
 from mdx_checks.graph.dims import SCALAR
 from mdx_checks.graph.node import Node
-from mdx_checks.latex.syntax import Syntax, leaf
+from mdx_checks.latex.syntax import Syntax, leaf, scripted
 from mdx_checks.meaning import names
 from mdx_checks.meaning.arbitrary import Application, arbitrary_call, entrywise
 from mdx_checks.meaning.entries import index_value
@@ -68,7 +68,7 @@ def _has_subscript_parameter(declaration: Declaration) -> bool:
 
 def parameter_key(parameter: Syntax) -> str:
     use = use_of(parameter)
-    return use.key(use.sups[0] if use.sups else None) if use else parameter.tex
+    return use.full_key if use else parameter.tex
 
 
 def bind(parameter: Syntax, value: Node) -> dict[str, Node]:
@@ -224,10 +224,7 @@ def call(reader: Reader, callee: Callee, arguments: list[Syntax], place: Syntax,
 
 def _turned(reader: Reader, value: Node, sup: Syntax, env: Env) -> Node:
     held = leaf("hole", "\\square", sup.span)
-    return reader.value(
-        Syntax("script", "", [held, leaf("empty", "", sup.span), sup], sup.span),
-        env.with_indices({held.text: value}),
-    )
+    return reader.value(scripted(held, None, sup), env.with_indices({held.text: value}))
 
 
 def _derivative(

@@ -90,22 +90,18 @@ def _sum(reader: Reader, node: Syntax, env: Env) -> Node:
             summed = total(term.over, reader.value(term.template, term.env))
             read.append((term.if_long_enough(summed), term.template))
         else:
-            fits = fitting(reader, _unsigned(term)) is not None
+            fits = fitting(reader, term.unsigned) is not None
             read.append((None if fits else reader.value(term, env), term))
     like = next((known for known, _ in read if known), None)
     result = None
     for position, (known, term) in enumerate(read):
-        addend = known or whole_value(reader, _unsigned(term), env, like)
+        addend = known or whole_value(reader, term.unsigned, env, like)
         addend = negate(addend) if known is None and term.kind == "minus" else addend
         if result is not None:
-            reader.at(read[position - 1][1], _unsigned(term))
+            reader.at(read[position - 1][1], term.unsigned)
         result = addend if result is None else ADD(result, addend)
     assert result is not None
     return result
-
-
-def _unsigned(term: Syntax) -> Syntax:
-    return term.parts[0] if term.kind == "minus" else term
 
 
 def _fraction(reader: Reader, node: Syntax, env: Env) -> Node:

@@ -54,7 +54,7 @@ def apply_function(reader: Reader, sign: Syntax, operand: Syntax, env: Env) -> N
 def _value(reader: Reader, name: str, operand: Syntax, env: Env) -> Node:
     if name in ("max", "min"):
         return extremum(reader, name, operand, env)
-    inner = operand.parts[0] if operand.is_bracket("(", "[", "\\{") else operand
+    inner = operand.unbracketed
     if name == "diag" and inner.kind == "list":
         if any(map(is_dots, inner.parts)):
             return DIAGONAL(concatenate(reader, inner.parts, env, down=True))

@@ -265,9 +265,8 @@ def _built_in(reader: Reader, use: Use, place: Syntax, env: Env) -> Found | None
 
 def _constant(reader: Reader, use: Use, place: Syntax) -> str | None:
     if (
-        use.base in ("e", "\\pi")
+        use.base == "e"
         and reader.usage.vectors.get(use.base) == "certain"
-        and use.base == "e"
         and not (use.sups and not names.is_transposed(place))
     ):
         message = "an undeclared `e` is Euler's number, but here it is used as a vector"

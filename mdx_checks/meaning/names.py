@@ -29,6 +29,11 @@ class Use(NamedTuple):
         """The first superscript, if it looks like part of the name."""
         return self.sups[0] if self.sups and is_mark(self.sups[0]) else None
 
+    @property
+    def full_key(self) -> str:
+        """With the first superscript taken as part of the name."""
+        return self.key(self.sups[0] if self.sups else None)
+
     def key(self, sup: Syntax | None = None) -> str:
         sub = f"_{{{self.sub.tex}}}" if self.sub else ""
         return self.base + sub + (f"^{{{sup.tex}}}" if sup else "")
@@ -138,7 +143,7 @@ def is_dots(node: Syntax) -> bool:
         return any(cell.text in ("\\vdots", "\\ddots") for cell in node.parts) or all(
             cell.kind in ("dots", "empty") for cell in node.parts
         )
-    return (node.parts[0] if node.kind == "minus" else node).kind == "dots"
+    return node.unsigned.kind == "dots"
 
 
 def is_binomial(use: Use) -> bool:

@@ -155,7 +155,7 @@ class Reader:
         """Tell the reader what a formula needs in order to be defined, unless that is plain."""
         plain = node and node.is_scalar and _is_positive(node, requirement == "nonnegative")
         if not plain:
-            inner = place.parts[0] if place.is_bracket("(", "[", "\\{") else place
+            inner = place.unbracketed
             within = next((d for d in self.defining[::-1] if d.kind == "value"), None)
             self.conditions.setdefault(Condition(requirement, inner.tex), set()).add(within)
 

@@ -46,7 +46,7 @@ class Declaration:
 
     @property
     def key(self) -> str:
-        return self.subject.key(self.sup)
+        return self.subject.full_key
 
     @property
     def indices(self) -> tuple[str, ...]:
@@ -64,7 +64,7 @@ def mentions(node: Syntax) -> set[str]:
         if part.kind == "name":
             found.add(part.text)
         elif use := use_of(part):
-            found.update((use.key(), use.key(use.sups[0] if use.sups else None)))
+            found.update((use.key(), use.full_key))
     return found
 
 
@@ -153,11 +153,11 @@ class Scope:
         self._used -= gone
 
     def _is_declared(self, use: Use) -> bool:
-        key = use.key(use.sups[0] if use.sups else None)
+        key = use.full_key
         return any(declaration.key == key for declaration in self.declarations)
 
     def _is_new(self, use: Use) -> bool:
-        key = use.key(use.sups[0] if use.sups else None)
+        key = use.full_key
         # `f^{(2)}` and `h_w` are forms of the functions `f` and `h_θ`.
         for other in self.declarations:
             if other.is_function and other.subject.base == use.base:

@@ -341,7 +341,7 @@ class Usage:
 
     def _holds_vectors(self, inside: Syntax) -> None:
         """`inside` is transposed, or has a norm."""
-        terms = [term.parts[0] if term.kind == "minus" else term for term in inside.items("sum")]
+        terms = [term.unsigned for term in inside.items("sum")]
         explained = any(
             part.kind == "matrix"
             or (part.kind == "name" and (names.is_capital(part.text) or names.is_bold(part.text)))
@@ -429,10 +429,7 @@ class Usage:
 
     def _is_labelled(self, use: Use) -> bool:
         """Whether its subscript, and its mark if that was declared, are spelt as declared."""
-        if (
-            use.key(use.sups[0] if use.sups else None) in self.declared
-            or use.key() in self.declared
-        ):
+        if use.full_key in self.declared or use.key() in self.declared:
             return True
         return any(
             d.subject.sub is None

@@ -49,6 +49,9 @@ class Assumptions:
                 sorted(own, key=lambda wish: (_PRIORITY.index(wish.kind), wish.other is None)),
             )
 
+    def resolved_rules(self) -> list[SizeRule]:
+        return [rule._replace(dim=self.graph.sizes.resolve(rule.dim)) for rule in self.rules]
+
     def _is_rule(self, relation: Relation) -> bool:
         if relation.left is relation.right and relation.subject is None:
             return relation.sign == "="
