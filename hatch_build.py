@@ -25,7 +25,7 @@ WANTED = (
 
 class FetchMathJax(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        typeset = Path(self.root, "mdx_checks", "typeset")
+        typeset = Path(self.root, "mdx_checks", "site", "typeset")
         with tempfile.TemporaryDirectory() as folder:
             for name in MANIFESTS:
                 shutil.copy(typeset / name, folder)

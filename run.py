@@ -13,12 +13,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-MATHJAX = ROOT / "mdx_checks/typeset/mathjax"
+MATHJAX = ROOT / "mdx_checks/site/typeset/mathjax"
 RECIPES = (
     "pyproject.toml",
     "constraints.txt",
     "hatch_build.py",
-    "mdx_checks/typeset/package-lock.json",
+    "mdx_checks/site/typeset/package-lock.json",
 )
 # The extra that each task needs, and its commands.
 TASKS = {

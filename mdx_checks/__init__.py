@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from mdx_checks.diagnostics import Diagnostic, Span
-from mdx_checks.problem import Condition, Counterexample, Judgement, Step, Value
+from mdx_checks.model.diagnostics import Diagnostic, Span
+from mdx_checks.model.problem import Condition, Counterexample, Judgement, Step, Value
 
 if TYPE_CHECKING:
     from mdx_checks.api import check_latex

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from mdx_checks.judging.judge import judge
-from mdx_checks.problem import LAYOUTS, Formula, Judgement, Layout, Problem
+from mdx_checks.core.judging.judge import judge
+from mdx_checks.model.problem import LAYOUTS, Formula, Judgement, Layout, Problem
 
 
 def check_latex(

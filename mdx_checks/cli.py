@@ -7,8 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from mdx_checks.cpu import load_core
-from mdx_checks.settings import SettingsError
+from mdx_checks.model.settings import SettingsError
+from mdx_checks.running.cpu import load_core
 
 _INTERRUPTED = 130
 
@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(options: argparse.Namespace) -> int:
     load_core()
-    from mdx_checks import commands
+    from mdx_checks.running import commands
 
     try:
         if options.command == "explain":

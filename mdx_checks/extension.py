@@ -13,17 +13,18 @@ from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 from markdown.treeprocessors import Treeprocessor
 
-from mdx_checks.cache import Cache
 from mdx_checks.document.scanner import scan
-from mdx_checks.draft import Style
-from mdx_checks.hosts import HostPage, host_page
-from mdx_checks.markup import BLOCK_TOKEN, CLOSE, OPEN, Markup
-from mdx_checks.rendering import Job, Renderer
-from mdx_checks.report import assets, terminal
+from mdx_checks.model.settings import parse_settings
+from mdx_checks.report import terminal
 from mdx_checks.report.findings import counted, in_order
-from mdx_checks.report.formulas import Arithmatex
-from mdx_checks.report.wording import known_language
-from mdx_checks.settings import parse_settings
+from mdx_checks.running.cache import Cache
+from mdx_checks.site import assets
+from mdx_checks.site.draft import Style
+from mdx_checks.site.formulas import Arithmatex
+from mdx_checks.site.hosts import HostPage, host_page
+from mdx_checks.site.markup import BLOCK_TOKEN, CLOSE, OPEN, Markup
+from mdx_checks.site.rendering import Job, Renderer
+from mdx_checks.site.wording import known_language
 
 _RESERVED = re.compile(f"[{OPEN}{CLOSE}\0]")
 

@@ -13,14 +13,15 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
 
-from mdx_checks.cache import Cache
 from mdx_checks.document.source import Source, UnreadableError
 from mdx_checks.extension import ChecksExtension
-from mdx_checks.hosts import HostPage, mkdocs_file, mkdocs_page
-from mdx_checks.rendering import Renderer
-from mdx_checks.report import assets, marks, terminal
+from mdx_checks.model.settings import NAME, SettingsError, parse_settings
+from mdx_checks.report import terminal
 from mdx_checks.report.findings import Finding, in_order, summary, unreadable
-from mdx_checks.settings import NAME, SettingsError, parse_settings
+from mdx_checks.running.cache import Cache
+from mdx_checks.site import assets, marks
+from mdx_checks.site.hosts import HostPage, mkdocs_file, mkdocs_page
+from mdx_checks.site.rendering import Renderer
 
 log = get_plugin_logger(NAME)
 

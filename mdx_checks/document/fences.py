@@ -4,8 +4,8 @@ import re
 
 from mdx_checks.document.margins import SPACE, TAB_WIDTH, Line, column, ink
 from mdx_checks.document.page import KINDS, Block, Extent, Fault
-from mdx_checks.problem import LAYOUTS
-from mdx_checks.suggest import nearest, one_of
+from mdx_checks.model.problem import LAYOUTS
+from mdx_checks.model.suggest import nearest, one_of
 
 OPTIONS = ("given", "layout", "id", "step")
 

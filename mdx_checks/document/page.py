@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from mdx_checks.problem import Layout
+from mdx_checks.model.problem import Layout
 
 Kind = Literal["identity", "erratum", "given"]
 KINDS: tuple[Kind, ...] = ("identity", "erratum", "given")

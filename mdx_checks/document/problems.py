@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from mdx_checks.core.latex.macros import defines_macros
+from mdx_checks.core.meaning.outline import defined_names, has_relation
 from mdx_checks.document.page import Block, Fault, Heading, Maths, Page
 from mdx_checks.document.question import Question
-from mdx_checks.latex.macros import defines_macros
-from mdx_checks.meaning.outline import defined_names, has_relation
-from mdx_checks.problem import Formula, Layout, Problem
-from mdx_checks.settings import Settings
+from mdx_checks.model.problem import Formula, Layout, Problem
+from mdx_checks.model.settings import Settings
 
 # More than these in one block have one cause, and would bury the other blocks' errors.
 _MOST_FAULTS = 20

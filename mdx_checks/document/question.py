@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from mdx_checks.diagnostics import Span
 from mdx_checks.document.page import Block, Extent, Fault, Maths
-from mdx_checks.problem import Problem
+from mdx_checks.model.diagnostics import Span
+from mdx_checks.model.problem import Problem
 
 
 @dataclass(frozen=True)

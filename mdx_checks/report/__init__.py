@@ -1,1 +1,1 @@
-"""Verdicts for people and for programs: in the terminal, as JSON and in the page."""
+"""Verdicts for people and for programs: in the terminal, as JSON and as annotations."""

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from mdx_checks.document.outcome import Failure
 from mdx_checks.document.source import Place, Source, UnreadableError, absolute
-from mdx_checks.outcome import Failure
-from mdx_checks.problem import Counterexample
+from mdx_checks.model.problem import Counterexample
 
 
 class Finding(NamedTuple):

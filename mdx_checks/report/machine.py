@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from mdx_checks.document.outcome import Outcome
 from mdx_checks.document.source import Place, Source
-from mdx_checks.outcome import Outcome
 from mdx_checks.report.findings import Finding, locate, shown_path
 from mdx_checks.report.terminal import evidence, harmless
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
-from mdx_checks.problem import Counterexample, Value
+from mdx_checks.model.problem import Counterexample, Value
 from mdx_checks.report.findings import Finding, shown_path
 
 _RED, _BLUE, _GREEN, _BOLD = "1;31", "1;34", "1;32", "1"

@@ -3,8 +3,8 @@
 import time
 import tomllib
 
-from mdx_checks.judging.judge import judge
-from mdx_checks.problem import Formula, Problem
+from mdx_checks.core.judging.judge import judge
+from mdx_checks.model.problem import Formula, Problem
 
 WARM_UP = (r"\cos(2u) = 1 - 2\sin(u)^2", r"(AB)^T = A^T B^T")
 

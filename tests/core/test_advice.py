@@ -3,10 +3,10 @@
 import pytest
 
 from mdx_checks import check_latex
-from mdx_checks.judging.explain import explain
-from mdx_checks.judging.judge import judge
-from mdx_checks.meaning.outline import defined_names, fingerprint, relocate
-from mdx_checks.problem import Condition, Formula, Problem
+from mdx_checks.core.judging.explain import explain
+from mdx_checks.core.judging.judge import judge
+from mdx_checks.core.meaning.outline import defined_names, fingerprint, relocate
+from mdx_checks.model.problem import Condition, Formula, Problem
 
 SQUARE = r"A \in \mathbb{R}^{n \times n}"
 VECTOR = r"x \in \mathbb{R}^n"

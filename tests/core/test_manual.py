@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from mdx_checks import limits
+from mdx_checks.model import limits
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs/manual/diagnostics.md").read_text(encoding="utf-8")

@@ -4,17 +4,17 @@ import sys
 
 import numpy as np
 
-from mdx_checks.graph.dims import SCALAR
-from mdx_checks.graph.node import Operator, reachable
-from mdx_checks.graph.program import Program
-from mdx_checks.limits import Budget
-from mdx_checks.meaning.readings import readings_of
-from mdx_checks.numeric.balls import Balls
-from mdx_checks.operators import atoms
-from mdx_checks.operators.arithmetic import ADD, TIMES
-from mdx_checks.operators.calculus import tangents
-from mdx_checks.sampling.domain import Domain
-from mdx_checks.sampling.structures import Assumptions
+from mdx_checks.core.graph.dims import SCALAR
+from mdx_checks.core.graph.node import Operator, reachable
+from mdx_checks.core.graph.program import Program
+from mdx_checks.core.meaning.readings import readings_of
+from mdx_checks.core.numeric.balls import Balls
+from mdx_checks.core.operators import atoms
+from mdx_checks.core.operators.arithmetic import ADD, TIMES
+from mdx_checks.core.operators.calculus import tangents
+from mdx_checks.core.sampling.domain import Domain
+from mdx_checks.core.sampling.structures import Assumptions
+from mdx_checks.model.limits import Budget
 from tests.evidence.sources import problem_of
 
 POINTS = 6

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from mdx_checks.problem import Problem
+from mdx_checks.model.problem import Problem
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 # Notes, labels, spacing and names: a change there would be no change to the maths.

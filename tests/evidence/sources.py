@@ -5,8 +5,8 @@ from pathlib import Path
 
 from mdx_checks.document.problems import questions
 from mdx_checks.document.scanner import scan
-from mdx_checks.problem import Formula, Problem
-from mdx_checks.settings import Settings
+from mdx_checks.model.problem import Formula, Problem
+from mdx_checks.model.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 _TRANSLATIONS = {"zh", "ko"}

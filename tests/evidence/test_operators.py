@@ -5,10 +5,10 @@ import pytest
 from flint import arb
 
 from mdx_checks.api import check_latex
-from mdx_checks.diagnostics import MathError
-from mdx_checks.numeric.balls import Balls
-from mdx_checks.numeric.doubles import DOUBLES
-from mdx_checks.operators.catalogue import RECORDS
+from mdx_checks.core.numeric.balls import Balls
+from mdx_checks.core.numeric.doubles import DOUBLES
+from mdx_checks.core.operators.catalogue import RECORDS
+from mdx_checks.model.diagnostics import MathError
 from tests.evidence.graphs import POINTS, Example
 
 # The derivatives that the checker refuses to take, by their lowest order.

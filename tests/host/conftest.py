@@ -1,6 +1,6 @@
 import pytest
 
-from mdx_checks import verdicts
+from mdx_checks.running import answers as verdicts
 from tests.host.sites import Site
 
 

@@ -12,8 +12,8 @@ import markdown
 import pytest
 
 from mdx_checks.extension import ChecksError
-from mdx_checks.report.plain import plain
-from mdx_checks.report.wording import WORDINGS
+from mdx_checks.site.plain import plain
+from mdx_checks.site.wording import WORDINGS
 from tests.host.sites import FALSE, TICK, TRUE, block, typeset, visible_text
 
 INVERSE = r"(AB)^{-1} = B^{-1} A^{-1}"

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import mdx_checks
-from mdx_checks import cache, pool, workers
-from mdx_checks.cache import Cache
+from mdx_checks.running import cache, pool, workers
+from mdx_checks.running.cache import Cache
 from tests.host.sites import FALSE, TICK, TRUE, block
 
 DATABASE = cache.FOLDER / "cache.sqlite3"
@@ -188,7 +188,8 @@ def test_verdicts_come_even_if_the_workers_die(site, monkeypatch):
 
 POOLED = """
 import sys
-from mdx_checks import cli, workers
+from mdx_checks.running import workers
+from mdx_checks import cli
 from mdx_checks.report.terminal import ProgressLine
 if __name__ == "__main__":
     workers.WORTHWHILE_SECONDS = workers._SAMPLE_SECONDS = 0

@@ -10,8 +10,8 @@ import yaml
 from wcwidth import wcswidth
 
 import mdx_checks
+from mdx_checks.model.settings import Settings, SettingsError, parse_settings
 from mdx_checks.report import terminal
-from mdx_checks.settings import Settings, SettingsError, parse_settings
 from tests.host.sites import FALSE, TRUE, block
 
 DERIVATIVE = r"\frac{\partial (a^T x)}{\partial x} = a^T"

@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown import Markdown
 
-from mdx_checks.cache import Cache
 from mdx_checks.document.scanner import scan
 from mdx_checks.extension import ChecksExtension
-from mdx_checks.rendering import Renderer
+from mdx_checks.running.cache import Cache
+from mdx_checks.site.rendering import Renderer
 from tests.host.invariants import PIECES, check_scan
 from tests.host.sites import EXTENSIONS, FALSE, TRUE, block
 

@@ -4,7 +4,7 @@ import pytest
 
 from mdx_checks.document.problems import questions
 from mdx_checks.document.scanner import scan
-from mdx_checks.settings import Settings
+from mdx_checks.model.settings import Settings
 from tests.host.sites import EXTENSIONS, FALSE, TICK, TRUE, block
 
 

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
+from mdx_checks.core.meaning.outline import fingerprint, has_relation
 from mdx_checks.document.page import Heading
 from mdx_checks.document.problems import questions
 from mdx_checks.document.scanner import scan
-from mdx_checks.meaning.outline import fingerprint, has_relation
-from mdx_checks.problem import Formula
-from mdx_checks.settings import Settings
+from mdx_checks.model.problem import Formula
+from mdx_checks.model.settings import Settings
 from tests.site.harness import DOCS, LANGUAGES, PAGES
 
 TRANSLATIONS = ["zh", "ko"]

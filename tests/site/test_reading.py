@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from mdx_checks.report.wording import WORDINGS
+from mdx_checks.site.wording import WORDINGS
 from tests.site.harness import LANGUAGES, PAGES, PHONE, SHOW_EVERYTHING, address
 
 # A formula is in reach if it fits in the article, or in a box that scrolls to both of its ends.

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from mdx_checks.latex import spellings as known
-from mdx_checks.problem import Formula
-from mdx_checks.typeset import submit_page, typeset_page
+from mdx_checks.core.latex import spellings as known
+from mdx_checks.model.problem import Formula
+from mdx_checks.site.typeset import submit_page, typeset_page
 
 CORPUS = sorted((Path(__file__).parents[1] / "corpus").glob("*.toml"))
 SIZES = {name for name in known.MEANINGLESS if name.lower().startswith(r"\big")}

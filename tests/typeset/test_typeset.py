@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from mdx_checks.problem import Formula
-from mdx_checks.typeset import assets, engine, head, standalone_css, typeset_page
+from mdx_checks.model.problem import Formula
+from mdx_checks.site.typeset import assets, engine, head, standalone_css, typeset_page
 
 
 def page(*texs, macros=(), display=True):

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from mdx_checks.problem import Formula
-from mdx_checks.typeset import TypesetterError, submit_page, typeset_page, worker
+from mdx_checks.model.problem import Formula
+from mdx_checks.site.typeset import TypesetterError, submit_page, typeset_page, worker
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and limits")
 
 PREAMBLE = """
 import sys
-from mdx_checks.problem import Formula
-from mdx_checks.typeset import typeset_page, worker
+from mdx_checks.model.problem import Formula
+from mdx_checks.site.typeset import typeset_page, worker
 """
 
 

@@ -1,0 +1,1 @@
+"""The maths: a `Problem` in, a `Judgement` out. It has never heard of Markdown."""

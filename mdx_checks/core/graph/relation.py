@@ -1,0 +1,59 @@
+"""A relation between two nodes: a hypothesis or a claim."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from mdx_checks.core.graph.dims import Dim
+from mdx_checks.core.graph.node import Mismatch, Node, Operator, reachable
+from mdx_checks.core.latex.syntax import Syntax
+
+# `>` and its like are turned round. `≺` and `⪯` are the Loewner order.
+Sign = Literal["=", "≠", "<", "≤", "≺", "⪯"]
+STRICT = ("≠", "<", "≺")
+
+
+# Computes nothing. It tells a program that the indices of two sides meet when they are compared.
+_MEETING = Operator("meeting", lambda fit, a, b: a, lambda run, node, a, b: a, (None, None), "")
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """It holds for every value of its free indices at which `guard` is not zero.
+
+    A discrete set also tells how to draw from it: `subject` is one of `options`, or whole if
+    there are none.
+    """
+
+    sign: Sign
+    left: Node
+    right: Node
+    place: Syntax
+    mismatches: tuple[Mismatch, ...] = ()
+    guard: Node | None = None
+    subject: Node | None = None
+    options: tuple[Node, ...] = ()
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        """What must be evaluated: the two sides first."""
+        apart = self.left.indices != self.right.indices
+        extra = (self.guard, _MEETING(self.left, self.right) if apart else None)
+        return (self.left, self.right, *filter(None, extra))
+
+    @cached_property
+    def operands(self) -> list[Node]:
+        """Every node that the sides are computed from, and the sides themselves."""
+        return reachable(self.nodes)
+
+    def clashes(self, size: Callable[[Dim], int]) -> list[Mismatch]:
+        """The mismatches that show at these sizes."""
+        return [x for x in self.all_mismatches if size(x.sizes[0]) != size(x.sizes[1])]
+
+    @cached_property
+    def all_mismatches(self) -> list[Mismatch]:
+        """The pairs of sizes in it that inference could not show to be equal."""
+        resolve = self.left.graph.sizes.resolve
+        found = (*(x for node in self.operands for x in node.mismatches), *self.mismatches)
+        return [x for x in found if resolve(x.sizes[0]) != resolve(x.sizes[1])]

@@ -1,0 +1,86 @@
+"""What is known of one relation on trial, and whether that is enough for a tick."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mdx_checks.core.graph.node import Mismatch
+from mdx_checks.core.graph.program import Extents
+from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.judging.confirm import Finding
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.sampling.domain import Domain, Sample
+from mdx_checks.model import limits
+from mdx_checks.model.diagnostics import MathError
+
+_ENOUGH_POINTS = 6
+_ENOUGH_SOLUTIONS = 3
+
+
+class Passed(NamedTuple):
+    """The `rows` of a sample at which a relation held, and the `work` of one evaluation there."""
+
+    sample: Sample
+    rows: Array
+    work: float
+
+
+@dataclass(eq=False)
+class Case:
+    relation: Relation
+    refutation: Finding | None = None
+    clash: tuple[Mismatch, Extents] | None = None
+    error: MathError | None = None
+    passed: list[Passed] = field(default_factory=list)
+    # How many points balls have confirmed, and at how many they could not tell.
+    confirmed: int = 0
+    unsure: int = 0
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.refutation or self.clash or self.error)
+
+    @property
+    def points(self) -> int:
+        return sum(int(passed.rows.sum()) for passed in self.passed)
+
+    def shortfall(
+        self, domain: Domain, samples: list[Sample], needs_room: bool
+    ) -> MathError | None:
+        """Why the points that passed are too few. With `needs_room`, size 1 does not count."""
+
+        def counts(sample: Sample) -> bool:
+            return not needs_room or domain.is_roomy(sample.size)
+
+        counted = sum(int(passed.rows.sum()) for passed in self.passed if counts(passed.sample))
+        enough = _ENOUGH_SOLUTIONS if domain.is_searched else _ENOUGH_POINTS
+        if counted >= (enough if domain.inputs else 1):
+            return None
+        if self.unsure:
+            return self.unconfirmed()
+        relevant = list(filter(counts, samples))
+        tried = sum(int(sample.usable.sum()) for sample in relevant)
+        above_one = " at sizes above 1" * (needs_room and bool(domain.letters))
+        if not tried and domain.optimisers:
+            place = domain.optimisers[0].optimum.place.span
+            hint = "the objective must be smooth, and reach its optimum"
+            return MathError("optimum", "no optimum could be found and confirmed", place, hint)
+        if not tried:
+            where = above_one * any(sample.usable.any() for sample in samples)
+            message = f"no point was found{where} that meets all the hypotheses"
+            hint = "check that they do not contradict each other"
+            return MathError("hypotheses", message, None, hint)
+        if not any(sample.solid.any() for sample in relevant):
+            message = (
+                "only degenerate points, where a vector or matrix is zero, meet the hypotheses"
+            )
+            return MathError("hypotheses", message)
+        message = f"both sides are defined at only {counted} of the {tried} points tried{above_one}"
+        hint = "state where the formula is meant to hold, with `given:`"
+        return MathError("undefined-everywhere", message, None, hint)
+
+    def unconfirmed(self) -> MathError:
+        if self.unsure:
+            what = "the precision needed to compare the sides, in bits,"
+            return limits.exceeded(what, limits.BITS)
+        message = "at higher precision, no point was found at which both sides are defined"
+        return MathError("undefined-everywhere", message)

@@ -1,0 +1,150 @@
+"""The last word on a point: ball arithmetic, at as many bits as its magnitudes call for."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.program import Run
+from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.numeric.balls import Balls, log2_size
+from mdx_checks.core.operators.atoms import INPUT, rational
+from mdx_checks.core.sampling.domain import Domain, Sample
+from mdx_checks.core.sampling.measure import Truth, decide
+from mdx_checks.model import limits
+
+_FIRST_BITS = 256
+_SEARCHED_BITS = 2048
+REFUTING = (Truth.FALSE, Truth.EQUAL)
+CONFIRMING = (Truth.TRUE, Truth.TIE)
+
+
+class Finding(NamedTuple):
+    """What one relation is at one point. `at` indexes that point and its worst free indices."""
+
+    truth: Truth
+    relation: Relation
+    sample: Sample
+    run: Run
+    at: tuple[int, ...]
+
+
+def roots_of(relations: list[Relation]) -> list[Node]:
+    return [node for relation in relations for node in relation.nodes]
+
+
+def examine(
+    domain: Domain,
+    sample: Sample,
+    relations: list[Relation],
+    *,
+    shown: Sequence[Node] = (),
+    thorough: bool = True,
+    bits: int = _FIRST_BITS,
+) -> list[list[Finding]]:
+    """For each point, a finding for each relation.
+
+    Unless `thorough`, a tie is taken as it is: enough to clear a point that doubles suspected.
+    """
+    points = len(sample.usable)
+    with Balls(bits).working() as balls:
+        run, met = domain.evaluate_exactly(sample, [*roots_of(relations), *shown], balls)
+        truths = [decide(relation, run, points) for relation in relations]
+        results = [
+            [
+                _finding(x, truth, row, sample, run)
+                for x, truth in zip(relations, truths, strict=True)
+            ]
+            for row in range(points)
+        ]
+        kinds = [{finding.truth for finding in found} for found in results]
+        delicate = {Truth.EQUAL, Truth.UNSURE} | ({Truth.TIE} if thorough else set())
+        # A hypothesis that is met with a tie may be only nearly met.
+        has_ties = Truth.TIE in met or any(node.op.jumps for node in run.values)
+        hopeless = thorough and all(own == {Truth.UNDEFINED} for own in kinds)
+        matters = hopeless or any(
+            own & delicate or (has_ties and Truth.FALSE in own) for own in kinds
+        )
+        spreads = _spreads(run, sample) if matters else [0.0] * points
+    most = _SEARCHED_BITS if domain.is_searched else limits.BITS
+    again: dict[int, list[int]] = {}
+    for row, found in enumerate(results):
+        if met[row] < Truth.TIE and met[row] != Truth.UNSURE:
+            results[row] = [finding._replace(truth=Truth.UNDEFINED) for finding in found]
+            continue
+        if hopeless and spreads[row] > 2**24:
+            # Not undefined, but too large for any number to hold.
+            results[row] = [finding._replace(truth=Truth.UNSURE) for finding in found]
+            continue
+        # Calling two sides equal takes room for the cube of the smallest magnitude in play.
+        needed = 160 + 3 * spreads[row] if kinds[row] & delicate or has_ties else 0
+        needed = max(needed * 3, 1024) if Truth.EQUAL in kinds[row] else needed
+        if Truth.UNSURE in (met[row], *kinds[row]) and bits < _SEARCHED_BITS:
+            needed = max(needed, 2 * bits)
+        if bits < needed <= most:
+            again.setdefault(2 ** math.ceil(math.log2(needed)), []).append(row)
+        elif needed > bits or met[row] == Truth.UNSURE:
+            certain = () if has_ties or met[row] == Truth.UNSURE else (Truth.TRUE, Truth.FALSE)
+            results[row] = [
+                x if x.truth in (*certain, Truth.UNDEFINED) else x._replace(truth=Truth.UNSURE)
+                for x in found
+            ]
+    for more, rows in again.items():
+        redone = examine(
+            domain,
+            sample.take(rows),
+            relations,
+            shown=shown,
+            thorough=thorough,
+            bits=more,
+        )
+        for row, found in zip(rows, redone, strict=True):
+            results[row] = found
+    return results
+
+
+def _finding(relation: Relation, truths: Array, row: int, sample: Sample, run: Run) -> Finding:
+    """A claim needs to hold only at the indices where it is defined."""
+    own = np.where(truths[row] == Truth.UNDEFINED, Truth.EXEMPT, truths[row])
+    at = np.unravel_index(own.argmin(), own.shape)
+    truth = Truth(own[at])
+    truth = Truth.UNDEFINED if truth == Truth.EXEMPT else truth
+    return Finding(
+        truth,
+        relation,
+        sample.take([row]) if truth in REFUTING else sample,
+        run,
+        (row, *map(int, at)),
+    )
+
+
+def _spreads(run: Run, sample: Sample) -> list[float]:
+    """For each point, how many binary digits from 1 its most extreme number lies."""
+    points = len(sample.usable)
+    spreads = np.zeros(points)
+    for array in sample.point.values():
+        exponents = np.abs(np.frexp(array)[1])
+        spreads = np.maximum(spreads, exponents.reshape(points, -1).max(axis=1))
+    varying: set[Node] = set()
+    for node, array in run.values.items():
+        if node.op is INPUT or not varying.isdisjoint(node.args):
+            varying.add(node)
+        if number := rational(node):
+            spreads = np.maximum(spreads, (number.numerator * number.denominator).bit_length())
+        if node.op.saturation:
+            operand = run.values[node.args[0]]
+            reach = np.nan_to_num(np.abs(run.backend.doubles(operand))).reshape(len(operand), -1)
+            spreads = np.maximum(spreads, [node.op.saturation(x) for x in reach.max(axis=1)])
+        if node.op.grows or (node not in varying and array.size == 1):
+            extremes = [
+                max(
+                    (abs(log2_size(x)) for x in row.flat if x.is_finite() and not x.contains(0)),
+                    default=0.0,
+                )
+                for row in array
+            ]
+            spreads = np.maximum(spreads, extremes)
+    return [float(spread) for spread in spreads]

@@ -1,0 +1,151 @@
+"""How a block was read, for `mdx-checks explain`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mdx_checks.core.graph import dims
+from mdx_checks.core.graph.node import Node
+from mdx_checks.core.judging.verdicts import Judge, Outcome
+from mdx_checks.core.meaning.plan import Claim, Plan
+from mdx_checks.core.meaning.readings import readings_of
+from mdx_checks.core.meaning.symbols import Family
+from mdx_checks.core.operators import atoms
+from mdx_checks.core.operators.arithmetic import ADD
+from mdx_checks.core.operators.indexing import INDEX
+from mdx_checks.model import limits
+from mdx_checks.model.diagnostics import MathError
+from mdx_checks.model.problem import Problem
+
+
+def explain(problem: Problem) -> str:
+    try:
+        with np.errstate(all="ignore"):
+            readings = readings_of(problem)
+            lines = []
+            for number, (plan, reason) in enumerate(readings, 1):
+                if len(readings) > 1:
+                    why = f" ({reason.message})" if reason else ""
+                    lines += [f"Reading {number} of {len(readings)}{why}", ""]
+                lines += _reading(plan, Judge(plan, problem.seed, limits.Budget()).outcomes())
+    except MathError as error:
+        return f"The block could not be read: {error}"
+    except Exception:
+        # The verdict, which is printed with this, says what went wrong.
+        return "The block could not be read."
+    return "\n".join(lines).rstrip()
+
+
+def _reading(plan: Plan, outcomes: list[Outcome]) -> list[str]:
+    names = plan.size_names()
+    sections: dict[str, Sequence[str]] = {
+        "Hypotheses in force": plan.hypotheses_tex(),
+        "Symbols": _symbols(plan, names),
+        "Layout": [plan.layout_taken]
+        * (bool(plan.reader.layout_used) or "layout" in plan.reader.forks),
+        "Defined where": [f"{x.tex}: {x.requirement}" for x in plan.conditions()],
+    }
+    for number, (claim, outcome) in enumerate(zip(plan.claims, outcomes, strict=True), 1):
+        sections[f"Step {number}: {outcome.verdict}"] = _step(plan, claim, outcome, names)
+    return [
+        line
+        for title, body in sections.items()
+        if body
+        for line in (title, *("  " + x for x in body), "")
+    ]
+
+
+def _shape(plan: Plan, shape: dims.Shape, names: dict[str, str]) -> str:
+    rows, columns = plan.shape_tex(shape, names)
+    return "scalar" if rows == columns == "1" else f"{rows} × {columns}"
+
+
+def _symbols(plan: Plan, names: dict[str, str]) -> list[str]:
+    lines = [
+        f"{name}: a whole number, as it is used as a size or a count"
+        for name in sorted(plan.usage.sizes)
+    ]
+    for declaration in (*plan.scope.declarations, *plan.reader.inferred.values()):
+        if node := plan.reader.nodes.get(declaration) or plan.reader.nodes.get((declaration,)):
+            link = declaration.link
+            origin = f"from {link.tex}" if link else "inferred from its spelling and its use"
+            shape = "each member " * bool(declaration.indices) + _shape(
+                plan, node.param.member, names
+            )
+            lines.append(f"{declaration.key}: {shape}, {origin}")
+    return lines
+
+
+def _step(plan: Plan, claim: Claim, outcome: Outcome, names: dict[str, str]) -> list[str]:
+    lines = [claim.link.tex]
+    for relation in claim.relations:
+        left, right = (
+            f"{_bracketed(plan, x, names)}    [{_shape(plan, x.shape, names)}]"
+            for x in relation.nodes[:2]
+        )
+        lines += [f"read as  {left}", f"      {relation.sign}  {right}"]
+    if outcome.diagnostic:
+        lines.append(outcome.diagnostic.message)
+    for trial in outcome.trials:
+        letters = [x.name for x in trial.domain.letters]
+        tried = dict.fromkeys(
+            tuple(x.size.letters[name] for name in letters) for x in trial.samples
+        )
+        points = sum(int(sample.usable.sum()) for sample in trial.samples)
+        lines.append(f"tried at {points} points that meet the hypotheses")
+        if letters:
+            heading = ", ".join(names.get(name, name) for name in letters)
+            lines.append(
+                f"with ({heading}) = " + ", ".join(f"({', '.join(map(str, x))})" for x in tried)
+            )
+    return lines
+
+
+_FORMS = {
+    "negate": "(-{0})",
+    "times": "({0} · {1})",
+    "matmul": "({0} {1})",
+    "hadamard": "({0} ⊙ {1})",
+    "kronecker": "({0} ⊗ {1})",
+    "divide": "({0} / {1})",
+    "power": "({0}^{1})",
+    "matrix power": "({0}^{1})",
+    "transpose": "{0}^T",
+    "inv": "{0}^-1",
+    "pick": "{0}[{1}, {2}]",
+    "total": "sum of entries({0})",
+}
+
+
+def _bracketed(plan: Plan, node: Node, names: dict[str, str], depth: int = 10) -> str:
+    """The operations that were built, each in its own brackets."""
+
+    def inner(part: Node) -> str:
+        return _bracketed(plan, part, names, depth - 1) if depth else "…"
+
+    if caption := plan.reader.captions.get(node):
+        return f"{caption[0]}[{inner(caption[1])}]"
+    if node.op is atoms.INPUT:
+        return str(node.param.name or "random")
+    if node.op is atoms.NAMED:
+        return node.param.key if isinstance(node.param, Family) else inner(node.args[0])
+    if node.op is atoms.CONSTANT:
+        return str(node.param)
+    if node.op is atoms.SIZE:
+        return dims.tex(plan.graph.sizes.resolve(node.param), names)
+    if node.op in (atoms.IDENTITY, atoms.FILLED):
+        return "I" if node.op is atoms.IDENTITY else str(node.param[1])
+    if node.op is INDEX:
+        return str(node.param[1] or "k")
+    if node.op is ADD:
+        terms = [node]
+        while terms[0].op is ADD:
+            terms[:1] = terms[0].args
+        return "(" + " + ".join(map(inner, terms)) + ")"
+    parts = [inner(part) for part in node.args]
+    if node.op.binds == 1:
+        low, high = map(inner, node.args[0].args)
+        condition = f" if {parts[1]}" * (parts[1] != "1")
+        return f"{node.op.name}({parts[0]} = {low}…{high}{condition}: {parts[2]})"
+    form = _FORMS.get(node.op.name)
+    return form.format(*parts) if form else f"{node.op.name}({', '.join(parts)})"

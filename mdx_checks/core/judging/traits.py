@@ -1,0 +1,84 @@
+"""What can be told of a relation before it is judged, to know where to look."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.program import Run
+from mdx_checks.core.graph.relation import STRICT, Relation
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.operators import atoms
+from mdx_checks.core.operators.arithmetic import CHOOSE, DIVIDE
+from mdx_checks.core.operators.catalogue import ENTRYWISE
+from mdx_checks.core.operators.elementwise import ABS, POWER
+from mdx_checks.core.operators.indexing import GREATEST
+from mdx_checks.core.operators.norms import HERMITIAN_POWER
+from mdx_checks.core.sampling.measure import margin
+
+_NOISE = 1e-12
+
+
+class Numbers(NamedTuple):
+    """`landmarks` mark where a formula may change. With `extreme` ones, doubles may see nothing."""
+
+    landmarks: list[float]
+    extreme: bool
+
+
+def numbers_in(run: Run, piecewise: bool) -> Numbers:
+    varying: set[Node] = set()
+    numbers, extreme = set(), False
+    for node, array in run.values.items():
+        if (
+            node.op in (atoms.INPUT, atoms.SIZE)
+            or node.indices
+            or not varying.isdisjoint(node.args)
+        ):
+            varying.add(node)
+        elif array.size == 1 and node.op is not atoms.FILLED:
+            number = abs(array.item())
+            numbers.add(number)
+            underflowed = number == 0 and node.op.grows and not atoms.is_zero(node)
+            extreme |= underflowed or not (number == 0 or 1e-7 < number < 1e7)
+    # Small whole numbers and halves are among the usual points already.
+    unusual = (
+        x
+        for x in numbers
+        if 1e-30 < x < 1e30 and (x > (1 if piecewise else 4) or 2 * x != int(2 * x))
+    )
+    return Numbers(sorted(unusual)[:12], extreme)
+
+
+def is_rational(node: Node) -> bool:
+    op = node.op
+    if op is POWER:
+        return (atoms.rational(node.args[1]) or Fraction(1, 2)).denominator == 1
+    return not (op.jumps or op.real or op.name in ENTRYWISE or op in (GREATEST, HERMITIAN_POWER))
+
+
+def is_piecewise(relation: Relation) -> bool:
+    return any(node.op in (CHOOSE, ABS, GREATEST) or node.op.jumps for node in relation.operands)
+
+
+def _summands(relation: Relation) -> set[Node]:
+    """The nodes whose rounding reaches the sides undamped: not those under a logarithm, say."""
+    found = set(relation.nodes[:2])
+    for node in reversed(relation.operands):
+        if node in found and node.op.name not in ENTRYWISE and not node.op.grows:
+            found.update(node.args[:1] if node.op is DIVIDE else node.args)
+    return found
+
+
+def is_noise(relation: Relation, run: Run, points: int) -> Array:
+    """Whether a violation is as small as the rounding of the largest number on the way to it."""
+    if relation.sign in STRICT:
+        return np.zeros(points, bool)
+    shortfall = -np.fmin.reduce(margin(relation, run, points).gap, axis=1)
+    largest = np.zeros(points)
+    for node in _summands(relation):
+        array = run.values[node]
+        largest = np.fmax(largest, np.fmax.reduce(np.abs(array).reshape(len(array), -1), axis=1))
+    noisy: Array = shortfall <= _NOISE * largest
+    return noisy & (largest < 1e200)

@@ -1,0 +1,170 @@
+"""The verdict on each step of one reading."""
+
+from dataclasses import dataclass, field
+
+from mdx_checks.core.graph import dims
+from mdx_checks.core.graph.node import Mismatch, mismatches_in
+from mdx_checks.core.graph.program import Extents
+from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.judging.case import Case
+from mdx_checks.core.judging.trial import Trial
+from mdx_checks.core.meaning.plan import Claim, Plan
+from mdx_checks.core.sampling import sizes
+from mdx_checks.core.sampling.domain import Domain, connected, letters_in
+from mdx_checks.core.sampling.structures import Assumptions
+from mdx_checks.model import limits
+from mdx_checks.model.diagnostics import Diagnostic, MathError
+from mdx_checks.model.problem import StepVerdict
+
+
+@dataclass
+class Outcome:
+    """`failed` is the case that was refuted; with `converse`, on one side of an `\\iff`."""
+
+    verdict: StepVerdict
+    diagnostic: Diagnostic | None = None
+    failed: tuple[Trial, Case] | None = None
+    converse: bool = False
+    points: int = 0
+    trials: list[Trial] = field(default_factory=list)
+
+
+class Judge:
+    def __init__(self, plan: Plan, seed: int, budget: limits.Budget) -> None:
+        self.plan, self.seed, self.budget = plan, seed, budget
+        self.assumptions = Assumptions(plan.graph, plan.hypotheses)
+        self._check_shapes()
+
+    def _check_shapes(self) -> None:
+        """A hypothesis whose shapes fit only at some sizes would narrow them in secret."""
+        plan = self.plan
+        if not plan.graph.sizes.pending and not plan.graph.sizes.greatest:
+            return
+        premises = [x for claim in plan.claims if claim.assumed for x in claim.relations]
+        found = [x for relation in (*plan.hypotheses, *premises) for x in relation.all_mismatches]
+        for mismatch in found + mismatches_in(
+            [*plan.defined, *(x.objective for x in plan.graph.optima.values())]
+        ):
+            if self._can_differ(mismatch):
+                span = (
+                    mismatch.place[0].span.to(mismatch.place[-1].span) if mismatch.place else None
+                )
+                raise MathError(
+                    "shapes", f"in a hypothesis or an objective, {describe(plan, mismatch)}", span
+                )
+
+    def _can_differ(self, mismatch: Mismatch) -> bool:
+        graph = self.plan.graph
+        rules = self.assumptions.resolved_rules()
+        names = letters_in(graph, [*mismatch.sizes, *(rule.dim for rule in rules)])
+        letters = [sizes.Letter(name, True, False) for name in sorted(names)]
+        choices = [Extents(graph, choice) for choice in sizes.choose(letters, rules, self.seed)]
+        return any(size(mismatch.sizes[0]) != size(mismatch.sizes[1]) for size in choices)
+
+    def trial(self, premises: tuple[Relation, ...], relations: list[Relation]) -> Trial:
+        trial = Trial(self.assumptions, premises, relations, self.seed, self.budget)
+        try:
+            trial.run()
+        except MathError as error:
+            for case in trial.open_cases():
+                case.error = error
+        return trial
+
+    def outcomes(self, claims: list[Claim] | None = None) -> list[Outcome]:
+        claims = self.plan.claims if claims is None else claims
+        stages: dict[tuple[Relation, ...], list[Claim]] = {}
+        for claim in claims:
+            if not (claim.assumed or claim.error):
+                stages.setdefault(claim.premises, []).append(claim)
+        trials = {
+            premises: self.trial(premises, [x for claim in group for x in claim.relations])
+            for premises, group in stages.items()
+        }
+        self.check_hypotheses([x for trial in trials.values() for x in trial.hypotheses])
+        return [self._outcome(claim, trials.get(claim.premises)) for claim in claims]
+
+    def check_hypotheses(self, tried: list[Relation]) -> None:
+        """Hypotheses that no step depends on must still be possible."""
+        assumptions = self.assumptions
+        if assumptions.rules:
+            rules = assumptions.resolved_rules()
+            names = sorted(letters_in(self.plan.graph, [rule.dim for rule in rules]))
+            letters = [sizes.Letter(name, False, name in assumptions.signed) for name in names]
+            if not any(
+                name[0] == "^" for rule in rules for name in dims.letters(rule.dim)
+            ) and not sizes.smallest(letters, rules, self.seed):
+                raise MathError("hypotheses", "no sizes meet the hypotheses")
+        rest = [x for x in assumptions.relations if x not in tried and x not in assumptions.built]
+        while rest:
+            group = (
+                connected(self.plan.graph, list(rest[0].nodes), assumptions.relations) or rest[:1]
+            )
+            if not self._can_be_met(Domain(assumptions, group, [], self.seed, self.budget)):
+                message = "no point was found that meets all the hypotheses"
+                raise MathError(
+                    "hypotheses",
+                    message,
+                    rest[0].place.span,
+                    "check that they do not contradict each other",
+                )
+            rest = [relation for relation in rest if relation not in group]
+
+    def _can_be_met(self, domain: Domain) -> bool:
+        choices = domain.sizes()
+        from_middle = choices[1:] + choices[:1]
+        for turn, size in enumerate(from_middle * (1 + (len(from_middle) < 3))):
+            sample = domain.settle(size, domain.draw(size, turn), turn)
+            if domain.evaluate(sample, [])[1].any():
+                return True
+        return False
+
+    def _outcome(self, claim: Claim, trial: Trial | None) -> Outcome:
+        if claim.error:
+            return Outcome("error", claim.error)
+        if claim.assumed or trial is None:
+            return Outcome("assumed")
+        outcome = self._conclude(trial, claim.relations)
+        for premises, required in claim.converses if outcome.verdict == "holds" else ():
+            other_way = self._conclude(self.trial(premises, required), required)
+            if other_way.verdict != "holds":
+                other_way.converse = True
+                return other_way
+        return outcome
+
+    def _conclude(self, trial: Trial, relations: list[Relation]) -> Outcome:
+        cases = [trial.case_of[relation] for relation in relations]
+        for case in cases:
+            if case.refutation or case.clash:
+                doubts = self.plan.reader.doubts
+                doubt = next((doubts[x] for x in case.relation.operands if x in doubts), None)
+                return (
+                    Outcome("error", doubt)
+                    if doubt
+                    else Outcome("refuted", failed=(trial, case), trials=[trial])
+                )
+        if error := next((case.error for case in cases if case.error), None):
+            return Outcome("error", error.diagnostic, trials=[trial])
+        return Outcome("holds", points=min(case.points for case in cases), trials=[trial])
+
+
+def describe(plan: Plan, mismatch: Mismatch) -> str:
+    names = plan.size_names()
+    first, second = (
+        "×".join(f"({x})" if " " in x else x for x in plan.shape_tex(shape, names))
+        for shape in mismatch.shapes
+    )
+    written = [
+        f"`{part.tex if len(part.tex) < 60 else part.tex[:57] + '…'}`" for part in mismatch.place
+    ]
+    if (
+        mismatch.shapes[0][1] == mismatch.shapes[1][1] == dims.ONE
+        and len(written) == 1
+        and mismatch.place[0].kind == "script"
+    ):
+        reach, count = (plan.shape_tex(shape, names)[0] for shape in mismatch.shapes)
+        return f"an index runs to {reach}, but there are {count} entries for it to pick"
+    if len(written) == 1 and mismatch.shapes[0] == mismatch.shapes[1][::-1]:
+        return f"{written[0]} is {first}, but must be square"
+    if len(written) == 2:
+        return f"the shapes disagree: {written[0]} is {first}, and {written[1]} is {second}"
+    return f"the shapes {first} and {second} disagree" + "".join(f" in {x}" for x in written[:1])

@@ -1,0 +1,565 @@
+"""Tokens to syntax. Juxtaposition stays flat: declarations decide later what `f(x)` is."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mdx_checks.core.latex import spellings as spelt
+from mdx_checks.core.latex.scripts import accented, letter_name, split_superscript, word_name
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf
+from mdx_checks.core.latex.tidy import Token
+from mdx_checks.model import limits
+from mdx_checks.model.diagnostics import MathError, Span
+
+STARTS_OPERAND = frozenset(
+    [
+        "letter",
+        "digit",
+        "word",
+        "text",
+        "open",
+        "bar",
+        "frac",
+        "binom",
+        "root",
+        "accent",
+        "begin",
+        "braced",
+        "dots",
+        "mark",
+        "unchecked",
+        "unknown",
+    ]
+)
+ENDS_OPERAND = frozenset(
+    ["letter", "digit", "word", "text", "close", "bar", "}", "end", "prime", "!", "mark"]
+)
+_POSTFIX = frozenset(("^", "_", "prime", "!"))
+_LEAVES = frozenset(("letter", "digit"))
+
+
+class Vocabulary(NamedTuple):
+    """`functions` maps spellings to names. `bare` are the runs of letters that are one word."""
+
+    functions: Mapping[str, str]
+    bare: frozenset[str]
+
+
+def not_checked(what: str, span: Span) -> MathError:
+    return MathError(
+        "unsupported", f"{what} are not checked", span, "move this formula out of the block"
+    )
+
+
+class Parser:
+    def __init__(self, tokens: list[Token], vocabulary: Vocabulary) -> None:
+        last = tokens[-1].span
+        self.tokens = [*tokens, Token("stop", "", last)]
+        self.position = 0
+        self.token = self.tokens[0]
+        self.vocabulary = vocabulary
+        self.depth = 0
+        self.retries = 0
+        # The bars that would close the innermost bracket.
+        self.open_bar = ""
+
+    def advance(self) -> Token:
+        token = self.token
+        self.seek(self.position + 1)
+        return token
+
+    def seek(self, position: int) -> None:
+        self.position = position = min(position, len(self.tokens) - 1)
+        self.token = self.tokens[position]
+
+    def ahead(self, count: int = 1) -> Token:
+        return self.tokens[min(self.position + count, len(self.tokens) - 1)]
+
+    def since(self, first: Span) -> Span:
+        return first.to(self.tokens[self.position - 1].span)
+
+    def whole(self) -> Syntax:
+        result = self.listing()
+        if self.token.kind != "stop":
+            raise self.unexpected()
+        return result
+
+    def unexpected(self) -> MathError:
+        kind, text, span = self.token[:3]
+        if kind == "unchecked":
+            return not_checked(spelt.NOT_CHECKED[text], span)
+        if kind == "unknown":
+            return MathError("unknown-notation", f"`{text}` has no known meaning", span)
+        if kind == "close":
+            return MathError("syntax", f"this `{text}` closes nothing", span)
+        if kind in ("stop", "}", "end"):
+            before = self.tokens[self.position - 1]
+            return MathError("syntax", f"something is missing after `{before.text}`", before.span)
+        return MathError("syntax", f"`{text}` was not expected here", span)
+
+    def listing(self, separators: str = ";,") -> Syntax:
+        if not separators:
+            return self.chain()
+        items = [self.listing(separators[1:])]
+        while self.token.kind == separators[0] or (separators == "," and self.listed_by_dots()):
+            if self.token.kind == separators[0]:
+                self.advance()
+            items.append(self.listing(separators[1:]))
+        return joined("list", items, separators[0])
+
+    def listed_by_dots(self) -> bool:
+        """The comma after the dots of `1, \\dots n` is often left out."""
+        return self.tokens[self.position - 1].kind == "dots" and self.token.kind in _LEAVES
+
+    def chain(self) -> Syntax:
+        parts = [self.sum()]
+        while self.token.kind == "relation":
+            sign = self.advance()
+            parts += [leaf("sign", sign.text, sign.span), self.sum()]
+        return joined("chain", parts)
+
+    def sum(self) -> Syntax:
+        if self.token.kind == ":":
+            return leaf("mark", ":", self.advance().span)
+        terms = [self.term()]
+        while self.token.kind == "plus":
+            terms.append(self.term())
+        return joined("sum", terms)
+
+    def term(self) -> Syntax:
+        first, negative = self.token.span, False
+        while self.token.kind == "plus":
+            negative ^= self.advance().text == "-"
+        product = self.product()
+        if negative or product.kind == "product":
+            for factor in product.items("product"):
+                if factor.kind == "braced" and factor.parts[0].kind in ("sum", "minus"):
+                    message = "a brace under a sum does not group it"
+                    raise MathError("ambiguous", message, factor.span, "add brackets")
+        return Syntax("minus", "", [product], self.since(first)) if negative else product
+
+    def product(self) -> Syntax:
+        if self.token.kind == "dots" and self.tokens[self.position - 1].kind == ",":
+            return self.atom()
+        factors = [self.factor()]
+        while True:
+            token = self.token
+            if token.kind == "times":
+                factors.append(leaf("times", self.advance().text, token.span))
+                factors.append(self.signed_factor())
+            elif token.text == "|" and not self.open_bar and self.ahead().kind == "_":
+                self.seek(self.position + 2)
+                parts = [joined("product", factors), self.argument()]
+                factors = [Syntax("at", "", parts, self.since(factors[0].span))]
+            elif token.kind == "plus" and factors[-1].base.kind == "function":
+                # \exp -x, \arg\min_x -f(x)
+                factors.append(self.term())
+            elif token.kind in STARTS_OPERAND and not self.at_closing_bar():
+                factors.append(self.factor())
+            else:
+                return joined("product", factors)
+
+    def signed_factor(self) -> Syntax:
+        if self.token.text != "-":
+            return self.factor()
+        first = self.advance().span
+        negated = Syntax("minus", "", [self.factor()], self.since(first))
+        return Syntax("bracket", "( )", [negated], negated.span)
+
+    def at_closing_bar(self) -> bool:
+        if self.token.kind != "bar":
+            return False
+        if self.open_bar == "||":
+            return self.token.text == self.ahead().text == "|"
+        return self.token.text == self.open_bar
+
+    def factor(self) -> Syntax:
+        self.depth += 1
+        if self.depth > limits.NESTING:
+            raise limits.exceeded("the depth of nesting", limits.NESTING, self.token.span)
+        node = self.atom()
+        while self.token.kind in _POSTFIX:
+            if self.token.text == "\\%":
+                hundred = leaf("number", "100", self.advance().span)
+                node = Syntax("frac", "", [node, hundred], self.since(node.span))
+            elif self.token.kind == "!":
+                if self.ahead().kind == "!":
+                    raise not_checked("double factorials", self.token.span)
+                node = Syntax("factorial", "", [node], node.span.to(self.advance().span))
+            else:
+                node = self.scripts(node)
+        self.depth -= 1
+        return node
+
+    def scripts(self, base: Syntax) -> Syntax:
+        """A subscript and superscripts look the same in either order."""
+        first, sub, sups = base.span, None, []
+        if base.kind == "script":
+            base, sub, *sups = base.parts
+            if sub.kind != "empty" and self.token.kind == "_":
+                base, sub, sups = Syntax("script", "", [base, sub, *sups], first), None, []
+        while True:
+            if self.token.kind == "prime":
+                sups.append(leaf("mark", "'", self.advance().span))
+            elif self.token.kind == "^":
+                self.advance()
+                sups += self.superscripts()
+            elif self.token.kind == "_" and (sub is None or sub.kind == "empty"):
+                self.advance()
+                sub = self.subscript()
+            else:
+                break
+        if len(sups) > limits.NESTING:
+            raise limits.exceeded("the depth of nesting", limits.NESTING, first)
+        sub = sub or leaf("empty", "", first)
+        if sub.kind == "empty" and not sups:
+            return base
+        return Syntax("script", "", [base, sub, *sups], self.since(first))
+
+    def argument(self) -> Syntax:
+        opener = self.advance()
+        outer, self.open_bar = self.open_bar, ""
+        inner = leaf("empty", "", opener.span) if self.token.kind == "}" else self.listing()
+        if self.token.kind != "}":
+            raise self.unexpected()
+        self.advance()
+        self.open_bar = outer
+        return inner
+
+    def argument_tokens(self) -> list[Token]:
+        """What stands in the argument that opens here."""
+        depth, end = 0, self.position
+        while depth := depth + {"{": 1, "}": -1}.get(self.tokens[end].kind, 0):
+            end += 1
+            if end == len(self.tokens):
+                raise MathError(
+                    "syntax", "the brackets in this script do not match", self.token.span
+                )
+        return self.tokens[self.position + 1 : end]
+
+    def subscript(self) -> Syntax:
+        inside = self.argument_tokens()
+        span, texts = self.token.span, [token.text for token in inside]
+        if inside and (set(texts) <= {"+", "-", "*"} or inside[0].kind == "relation"):
+            self.seek(self.position + len(inside) + 2)
+            return leaf("mark", " ".join(texts), self.since(span))
+        for offset, token in enumerate(inside, self.position + 1):
+            if token.kind == "row":
+                self.tokens[offset] = token._replace(kind=",")
+            elif token.text in ("*", "\\cdot", "\\bullet") and ("," in texts or len(texts) == 2):
+                self.tokens[offset] = token._replace(kind="mark", text=":")
+            elif token.kind == ":" and len(texts) == 2:
+                self.tokens[offset] = token._replace(kind="mark")
+        return self.argument()
+
+    def superscripts(self) -> list[Syntax]:
+        """Take apart `(i)T`, `(i)^T`, `*2`, `-T` and `''`."""
+        inside = self.argument_tokens()
+        if not inside:
+            self.argument()
+            return []
+        end = self.position + len(inside) + 2
+        marks = []
+        self.advance()
+        while self.token.kind == "prime" or self.token.text in ("*", "\\dagger", "\\top"):
+            marks.append(leaf("mark", self.token.text, self.advance().span))
+        if self.token.text in ("+", "-") and self.ahead().kind == "}":
+            marks.append(leaf("mark", self.token.text, self.advance().span))
+        if self.token.text == "\\odot":
+            marks.append(leaf("mark", "\\odot", self.advance().span))
+        if self.position == end - 1:
+            self.advance()
+            return marks
+        self.seek(self.position - 1)
+        return marks + split_superscript(self.argument())
+
+    def atom(self) -> Syntax:
+        kind = self.token.kind
+        if kind == "letter":
+            return self.letters()
+        if kind == "digit" or (kind == "." and self.ahead().kind == "digit"):
+            return self.number()
+        if kind == "open":
+            return self.bracket()
+        if kind == "bar":
+            return self.bars()
+        if kind == "_":
+            return self.prescripted()
+        if kind == "begin":
+            return self.environment()
+        if kind not in STARTS_OPERAND or kind in ("unchecked", "unknown"):
+            raise self.unexpected()
+        token = self.advance()
+        if kind in ("word", "text"):
+            return self.word(token.text.replace(" ", ""), token)
+        if kind in ("dots", "mark"):
+            return leaf(kind, token.text, token.span)
+        first = self.argument()
+        if kind == "accent":
+            return accented(token.text, first, self.since(token.span))
+        if kind == "braced":
+            # The label is a chain that lacks its first side.
+            self.tokens.insert(self.position + 1, Token("digit", "0", token.span))
+            label = self.argument()
+            if label.kind != "chain":
+                raise MathError("syntax", "the label of this brace is not understood", label.span)
+            blank = leaf("empty", "", label.span)
+            return Syntax(
+                kind,
+                "",
+                [first, label.with_parts([blank, *label.parts[1:]])],
+                self.since(token.span),
+            )
+        return Syntax(kind, "", [first, self.argument()], self.since(token.span))
+
+    def letters(self) -> Syntax:
+        token, bare = self.token, self.vocabulary.bare
+        run = longest = ""
+        while (ahead := self.ahead(len(run))).kind in _LEAVES and len(ahead.text) == 1:
+            if ahead.font != token.font or len(run) > 30:
+                break
+            run += ahead.text
+            if run in bare:
+                longest = run
+        if longest:
+            self.seek(self.position + len(longest))
+            return self.word(longest, token._replace(span=self.since(token.span)))
+        if token.text == "_":
+            message = "`\\_` prints an underscore; it does not make a subscript"
+            raise MathError("unknown-notation", message, token.span, "write `_`")
+        self.advance()
+        name = letter_name(token.text, token.font)
+        if self.token.kind == "letter" and (name in bare or name + self.token.text in bare):
+            # \Delta x, \delta x
+            name += " " + letter_name(self.token.text, self.advance().font)
+        elif name + "'" in bare:
+            kinds = [self.ahead(count).kind for count in range(4)]
+            width = 1 if kinds[0] == "prime" else 4 * (kinds == ["^", "{", "prime", "}"])
+            self.seek(self.position + width)
+            name += "'" * bool(width)
+        return leaf("name", name, self.since(token.span))
+
+    def prescripted(self) -> Syntax:
+        """`{}_n C_k`"""
+        first = self.advance()
+        top = self.argument()
+        if self.token.text != "C" or self.ahead().kind != "_":
+            raise MathError("syntax", "this subscript has nothing to its left", first.span)
+        self.seek(self.position + 2)
+        return Syntax("binom", "", [top, self.argument()], self.since(first.span))
+
+    def word(self, word: str, token: Token) -> Syntax:
+        functions, span = self.vocabulary.functions, token.span
+        if word == "arg" and self.token.kind != "open":
+            following = self.atom()
+            if following.text in ("min", "max"):
+                return leaf("function", "arg" + following.text, span.to(following.span))
+            raise MathError("unknown-notation", "`\\arg` is read only before min or max", span)
+        if word in functions:
+            return leaf("function", functions[word], span)
+        if token.font == "command" and word_name(word) not in spelt.STATISTICAL_NAMES:
+            hint = f"define it with `\\newcommand{{\\{word}}}{{…}}`, or in the `macros` setting"
+            raise MathError("unknown-notation", f"`\\{word}` has no known meaning", span, hint)
+        # \mathrm{dx}, \mathrm{dtr}
+        differential = word[:1] == "d" and (len(word) == 2 or word[1:] in functions)
+        if differential and token.kind == "word" and word not in self.vocabulary.bare:
+            rest = Token("letter" if len(word) == 2 else "word", word[1:], span)
+            self.tokens.insert(self.position, rest)
+            self.seek(self.position)
+            return leaf("name", "\\mathrm{d}", span)
+        if word.isascii() and word.replace("_", "").isalnum() and word[0].isalpha():
+            return leaf("name", word_name(word), span)
+        return leaf("name", f"\\text{{{token.text}}}", span)
+
+    def number(self) -> Syntax:
+        first, digits = self.token, ""
+        while True:
+            token = self.token
+            point = token.kind == "." and "." not in digits and self.ahead().kind == "digit"
+            thousands = token.gap == spelt.THIN and self.ahead(2).kind == self.ahead().kind
+            if not (token.kind == "digit" or point) or (digits and token.gap and not thousands):
+                break
+            digits += self.advance().text
+        if len(digits) > limits.DIGITS:
+            raise limits.exceeded("the length of this number", limits.DIGITS, first.span)
+        if digits in ("0", "1") and first.font in ("bold", "mathbb"):
+            return leaf("name", letter_name(digits, first.font), first.span)
+        return leaf("number", digits, self.since(first.span))
+
+    def bracket(self) -> Syntax:
+        opener = self.advance()
+        closer = spelt.CLOSERS[opener.text]
+        if (
+            opener.text == "|"
+            and self.token.kind == "open"
+            and self.token.text == "|"
+            and (norm := self.attempt_double_bars(opener)) is not None
+        ):
+            return norm
+        outer, self.open_bar = self.open_bar, opener.text if closer == opener.text else ""
+        if opener.text == "\\{" and self.token.kind == "begin" and self.is_one_sided_brace():
+            self.open_bar = outer
+            return self.environment(cases=True)
+        inner = self.listing()
+        half_open = inner.kind == "list" and {opener.text, self.token.text} <= set("([)]")
+        if self.token.text != closer and not half_open:
+            raise self.unclosed(opener)
+        self.open_bar = outer
+        text = f"{opener.text} {self.advance().text}"
+        if inner.kind == "matrix" and opener.text in ("(", "["):
+            return Syntax("matrix", "", inner.parts, self.since(opener.span))
+        return Syntax("bracket", text, [inner], self.since(opener.span))
+
+    def is_one_sided_brace(self) -> bool:
+        depth = 0
+        for offset, token in enumerate(self.tokens[self.position :]):
+            depth += (token.kind == "begin") - (token.kind == "end")
+            if depth == 0:
+                return self.ahead(offset + 1).text != "\\}"
+        return False
+
+    def unclosed(self, opener: Token) -> MathError:
+        if self.token.kind in ("stop", "}", "close", "end", "&", "row"):
+            return MathError("syntax", f"this `{opener.text}` is never closed", opener.span)
+        return self.unexpected()
+
+    def bars(self) -> Syntax:
+        opener = self.token
+        if opener.text == self.ahead().text == "|":
+            self.advance()
+            if (norm := self.attempt_double_bars(opener)) is not None:
+                return norm
+            self.seek(self.position - 1)
+        try:
+            return self.bracket()
+        except MathError as error:
+            before = self.tokens[: self.tokens.index(opener)]
+            called = next((n for n in range(len(before))[::-1] if before[n].kind == "open"), 0)
+            if called and before[called - 1].text in ("P", "p", "Pr", "E", "N", "q"):
+                raise not_checked("probabilities and expectations", opener.span) from error
+            raise
+
+    def attempt_double_bars(self, opener: Token) -> Syntax | None:
+        """`||x||` is a norm if it can be; `||a| - |b||` cannot."""
+        start, outer, depth = self.position, self.open_bar, self.depth
+        self.retries += 1
+        if self.retries > 50 * limits.NESTING:
+            raise limits.exceeded("the number of doubled bars", 50 * limits.NESTING, opener.span)
+        self.advance()
+        self.open_bar = "||"
+        try:
+            inner = self.sum()
+            if self.token.text == self.ahead().text == "|":
+                self.seek(self.position + 2)
+                return Syntax("bracket", "\\| \\|", [inner], self.since(opener.span))
+        except MathError as error:
+            if error.diagnostic.code != "syntax":
+                raise
+        finally:
+            self.open_bar, self.depth = outer, depth
+        self.seek(start)
+        return None
+
+    def environment(self, cases: bool = False) -> Syntax:
+        begin = self.advance()
+        cases = cases or begin.text in spelt.CASES_ENVIRONMENTS
+        if not cases and begin.text not in spelt.MATRIX_ENVIRONMENTS:
+            message = f"the environment `{begin.text}` is not understood here"
+            raise MathError("unknown-notation", message, begin.span)
+        outer, self.open_bar = self.open_bar, ""
+        rows = []
+        while self.token.kind != "end":
+            start = self.token.span
+            cells = self.case() if cases else self.cells()
+            if any(cell.kind != "empty" for cell in cells):
+                rows.append(Syntax("row", "", cells, self.since(start)))
+            if self.token.kind == "row":
+                self.advance()
+            elif self.token.kind != "end":
+                raise self.unexpected()
+        self.advance()
+        self.open_bar = outer
+        span = self.since(begin.span)
+        if not rows:
+            raise MathError("syntax", f"this `{begin.text}` is empty", span)
+        grid = Syntax("cases" if cases else "matrix", "", rows, span)
+        bars = spelt.MATRIX_ENVIRONMENTS.get(begin.text)
+        return Syntax("bracket", f"{bars} {bars}", [grid], span) if bars else grid
+
+    def cells(self) -> list[Syntax]:
+        cells = []
+        while True:
+            self.skip_rules()
+            blank = self.token.kind in ("&", "row", "end")
+            cells.append(leaf("empty", "", self.token.span) if blank else self.listing(","))
+            if self.token.kind != "&":
+                return cells
+            self.advance()
+
+    def skip_rules(self) -> None:
+        """Drop the strokes that only show which way a block runs: `|` and `- x^T -`."""
+        end = self.position
+        while self.tokens[end].kind not in ("&", "row", "end", "begin", "stop"):
+            end += 1
+        cell = self.tokens[self.position : end]
+        strokes = [token.text.strip("-—") == "" for token in cell]
+        if len(cell) == 1 and cell[0].kind == "bar":
+            self.advance()
+        elif len(cell) > 2 and strokes[0] and strokes[-1] and not all(strokes):
+            del self.tokens[end - strokes[::-1].index(False) : end]
+            self.seek(self.position + strokes.index(False))
+
+    def case(self) -> list[Syntax]:
+        """A value and its condition, which is `empty` for "otherwise"."""
+        end = self.position
+        while self.tokens[end].kind not in ("row", "end", "stop"):
+            if self.tokens[end].kind == "begin":
+                end = next(n for n in range(end, len(self.tokens)) if self.tokens[n].kind == "end")
+            end += 1
+        row = self.tokens[self.position : end]
+        self.seek(end)
+        return _parse_case(row, self.vocabulary) if row else []
+
+
+def _parse_case(row: list[Token], vocabulary: Vocabulary) -> list[Syntax]:
+    pieces: list[list[Token]] = [[]]
+    depth = 0
+    for token in _with_prose(row, vocabulary):
+        depth += (token.kind in ("open", "{", "begin")) - (token.kind in ("close", "}", "end"))
+        breaks = token.kind in ("&", ",", ";", "prose", "connective") or token.gap >= spelt.WIDE
+        if depth == 0 and breaks:
+            if token.kind == "prose" and not spelt.CASE_WORDS.fullmatch(token.text):
+                message = f"the condition `{token.text}` is not understood"
+                raise MathError("unknown-notation", message, token.span, "write it as maths")
+            pieces.append([token] if token.kind in STARTS_OPERAND | {"plus"} else [])
+        elif not (token is row[-1] and token.kind == "."):
+            pieces[-1].append(token)
+    parsed = [Parser(piece, vocabulary).whole() for piece in pieces if piece]
+    if not parsed:
+        return []
+    conditions = [part.parts[0] if part.is_bracket("(") else part for part in parsed[1:]]
+    otherwise = leaf("empty", "", row[-1].span)
+    return [parsed[0], joined("list", conditions, ",") if conditions else otherwise]
+
+
+def _with_prose(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
+    """Mark the words of a case's condition, with or without `\\text`."""
+    marked, position = [], 0
+    while position < len(row):
+        token, run = row[position], ""
+        for ahead in row[position : position + 9]:
+            if ahead.kind != "letter":
+                break
+            run += ahead.text
+        word = next((word for word in ("otherwise", "else", "if") if run.startswith(word)), "")
+        if word:
+            token = token._replace(kind="prose", text=word)
+        elif (
+            token.kind in ("text", "word")
+            and token.font != "command"
+            and token.text not in vocabulary.functions
+            and token.text not in vocabulary.bare
+        ):
+            token = token._replace(kind="prose")
+        marked.append(token)
+        position += len(word) or 1
+    return marked

@@ -1,0 +1,228 @@
+"""From clauses to relations: chains, lists of names, ranges and signatures."""
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from mdx_checks.core.latex import spellings as spelt
+from mdx_checks.core.latex.parser import Parser, Vocabulary
+from mdx_checks.core.latex.rows import Clause, clauses_of, depths_of, has_relation, side_condition
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf
+from mdx_checks.core.latex.tidy import Token
+from mdx_checks.model.diagnostics import MathError, Span
+
+
+@dataclass
+class Link:
+    """One relation sign and its sides. Links of one chain share the sides between them.
+
+    `connective` stands before the chain's first link. `hedged` says that words of unknown
+    force stand there, so that the link may be a condition rather than a claim.
+    """
+
+    sign: Syntax
+    left: Syntax
+    right: Syntax
+    chain: int
+    connective: str = ""
+    hedged: bool = False
+    ranges: list[Syntax] = field(default_factory=list)
+
+    @property
+    def tex(self) -> str:
+        ranges = "".join(", \\quad " + span.tex for span in self.ranges)
+        return f"{self.left.tex} {self.sign.text} {self.right.tex}{ranges}"
+
+    @property
+    def extent(self) -> Span:
+        return self.sign.span.to(self.left.span).to(self.right.span)
+
+
+def links_of(
+    formulas: list[list[Token]], vocabulary: Vocabulary, given: bool, inline: Container[int] = ()
+) -> list[Link]:
+    """Every relation of consecutive formulas, in reading order. `inline` numbers those in prose."""
+    return _Linker(vocabulary, given, inline).link(clauses_of(formulas, vocabulary))
+
+
+class _Linker:
+    def __init__(self, vocabulary: Vocabulary, given: bool, inline: Container[int]) -> None:
+        self.vocabulary, self.given, self.inline = vocabulary, given, inline
+        self.links: list[Link] = []
+        self.chains = 0
+        # The link that a row opening with a relation sign continues.
+        self.open: Link | None = None
+        self.displayed: Link | None = None
+
+    def parse(self, tokens: list[Token]) -> Syntax:
+        return Parser(tokens, self.vocabulary).whole()
+
+    def sides(self, tokens: list[Token]) -> list[Syntax]:
+        """The sides of a chain, with its signs between them."""
+        parsed = self.parse(tokens)
+        if parsed.kind != "chain":
+            raise MathError("syntax", "a relation between bars is not understood", parsed.span)
+        return list(parsed.parts)
+
+    def link(self, clauses: list[Clause]) -> list[Link]:
+        position = 0
+        while position < len(clauses):
+            # Clauses joined by commas, as in `x, y \in S` and `i = 1, \dots, n`.
+            end = position + 1
+            while end < len(clauses) and [t.kind for t in clauses[end].before] == [","]:
+                end += 1
+            run = clauses[position : min(end, position + 64)]
+            position += (
+                self.signature(clauses[position : position + len(run) + 1])
+                or self.range(run)
+                or self.chain(run)
+            )
+        return self.links
+
+    def signature(self, clauses: list[Clause]) -> int:
+        """`f: A \\to B` or `f, g: A \\to B`"""
+        listed = next((n for n, clause in enumerate(clauses) if len(clause.tokens) > 1), 0)
+        names, clauses = clauses[:listed], clauses[listed:]
+        tokens = clauses[0].tokens
+        depths = depths_of(tokens)
+        colon = next((n for n, t in enumerate(tokens) if t.kind == ":" and not depths[n]), 0)
+        if not colon or colon == len(tokens) - 1 or len(clauses) < 2:
+            return 0
+        if [token.kind for token in clauses[1].before] != ["connective"]:
+            return 0
+        sets = [self.parse(tokens[colon + 1 :]), self.parse(clauses[1].tokens)]
+        self.chains += 1
+        sign, name = leaf("sign", ":", tokens[colon].span), self.parse(tokens[:colon])
+        subjects = joined("list", [*(self.parse(clause.tokens) for clause in names), name], ",")
+        self.links.append(Link(sign, subjects, joined("list", sets, " \\to"), self.chains))
+        return listed + 2
+
+    def range(self, run: list[Clause]) -> int:
+        """`i = 1, \\dots, n` or `i, j = 1, \\dots, n`, or a bare `\\forall i`."""
+        kinds = [[token.kind for token in clause.tokens] for clause in run]
+        names = next((n for n, clause in enumerate(kinds) if clause != ["letter"]), len(run))
+        if names == len(run) and _is_conditional(run[0]):
+            words = " ".join(token.text for token in run[0].before)
+            return names if re.search("forall|for|对|모든", words) else 0
+        if names == len(run) or kinds[names][:2] != ["letter", "relation"]:
+            return 0
+        if run[names].tokens[1].text != "=":
+            return 0
+        dots = next((n for n in range(names, len(run)) if "dots" in kinds[n][:4]), None)
+        if dots is None or any("relation" in clause for clause in kinds[names + 1 : dots + 1]):
+            return 0
+        end = dots + 1 + (kinds[dots][-1] == "dots")
+        if end > len(run) or (dots == names and kinds[dots][2:4] != ["digit", "dots"]):
+            return 0
+        tokens: list[Token] = []
+        for clause in run[names:end]:
+            tokens += [*clause.before[-1:] * bool(tokens), *clause.tokens]
+        listed = self.parse(tokens[2:])
+        values = joined("list", [x for item in listed.items("list") for x in _dotted(item)], ",")
+        formula = tokens[0].span.formula
+        governed = [link for link in self.links if link.sign.span.formula == formula]
+        for clause in run[: names + 1]:
+            name, sign = self.parse(clause.tokens[:1]), leaf("sign", "=", tokens[1].span)
+            stated = joined("chain", [name, sign, values])
+            if not governed and not self.links:
+                self.chains += 1
+                self.links.append(Link(leaf("sign", "\\in", sign.span), name, values, self.chains))
+                self.links[-1].right = Syntax("bracket", "\\{ \\}", [values], values.span)
+            for link in governed or [x for x in self.links if x.chain == self.links[-1].chain]:
+                if all(other.parts[0].tex != name.tex for other in link.ranges):
+                    link.ranges.append(stated)
+        return end
+
+    def chain(self, run: list[Clause]) -> int:
+        listed = next((n for n, clause in enumerate(run) if has_relation(clause.tokens)), None)
+        first = run[0]
+        if listed is None:
+            raise self.not_a_claim(first)
+        tokens = run[listed].tokens
+        continues = tokens[0].kind == "relation"
+        if continues and tokens[0].span.formula not in self.inline:
+            # A display goes on from the last display, past any aside in the prose between.
+            self.open = self.displayed or self.open
+        if continues and (listed or self.open is None):
+            raise MathError("syntax", f"`{tokens[0].text}` has no left side", tokens[0].span)
+        if continues and self.open:
+            stand_in = Token("digit", "0", tokens[0].span)
+            parts = [self.open.right, *self.sides([stand_in, *tokens])[1:]]
+        else:
+            parts = self.sides(tokens)
+        if _is_conditional(first) and not self.given and not continues:
+            raise side_condition(joined("chain", parts).tex, tokens[0].span.to(tokens[-1].span))
+        if self.given and any(
+            re.search(r"\b(or|not|unless)\b|或|또는", t.text) for t in first.before
+        ):
+            raise MathError("unsupported", "alternatives are not checked", first.before[-1].span)
+        if listed:
+            names = [self.parse(clause.tokens) for clause in run[:listed]]
+            subjects = all(name.base.kind in ("name", "dots") for name in [*names, parts[0]])
+            if parts[1].text in ("=", ":=") or not subjects:
+                raise self.not_a_claim(first)
+            parts[0] = joined("list", [*names, parts[0]], ",")
+        self.add(parts, first.before, self.open.chain if continues and self.open else None)
+        return listed + 1
+
+    def add(self, parts: list[Syntax], before: list[Token], chain: int | None) -> None:
+        connective = next((t.text for t in before if t.kind == "connective"), "")
+        on_one_row = bool(self.links) and all(token.kind != "row" for token in before)
+        hedged = (chain is None and on_one_row) and any(
+            token.kind == "remark" and not spelt.JOINING_WORDS.search(token.text)
+            for token in before[-1:]
+            if token.gap < spelt.WIDE or token.text[-1:] not in ")）"
+        )
+        if self.given and [token.kind for token in before] == [","]:
+            self.share_bounds(parts)
+        if chain is None:
+            chain = self.chains = self.chains + 1
+        for position in range(1, len(parts), 2):
+            left, sign, right = parts[position - 1 : position + 2]
+            self.links.append(Link(sign, left, right, chain, connective, hedged))
+            connective = ""
+        if not any(token.text == "\\because" for token in before):
+            self.open = self.links[-1]
+            if self.open.sign.span.formula not in self.inline:
+                self.displayed = self.open
+
+    def share_bounds(self, parts: list[Syntax]) -> None:
+        """`0 < p, q < 1` bounds both letters on both sides."""
+        last, ascending = self.links[-1] if self.links else None, ("<", "\\le")
+        if (
+            last
+            and last.left.kind == "number"
+            and last.right.base.kind == "name"
+            and last.sign.text in ascending
+            and parts[1].text in ascending
+            and parts[0].base.kind == "name"
+        ):
+            last.right = parts[0] = joined("list", [last.right, parts[0]], ",")
+
+    def not_a_claim(self, clause: Clause) -> MathError:
+        span = clause.tokens[0].span.to(clause.tokens[-1].span)
+        stated = self.parse(clause.tokens)
+        if _is_conditional(clause):
+            return side_condition(stated.tex, span)
+        if any(token.text == "\\to" for token in clause.before):
+            return MathError("unsupported", "limits and maps are not checked", span)
+        return MathError(
+            "not-a-claim",
+            "this has no relation sign, so it claims nothing",
+            span,
+            "give it a relation, start its row with an operator, or move it out of the block",
+        )
+
+
+def _is_conditional(clause: Clause) -> bool:
+    return any(
+        token.kind == "condition"
+        or (token.kind == "remark" and spelt.CONDITION_WORDS.search(token.text) and last)
+        for token, last in ((token, token is clause.before[-1]) for token in clause.before)
+    )
+
+
+def _dotted(item: Syntax) -> tuple[Syntax, ...]:
+    """`1 \\dots n` typed without commas."""
+    parts = item.items("product")
+    return parts if any(part.kind == "dots" for part in parts) else (item,)

@@ -1,0 +1,141 @@
+"""The syntax tree: one node type, so that walking, comparing and editing are written once.
+
+| kind | text | parts |
+| --- | --- | --- |
+| `number`, `name`, `function`, `mark`, `times`, `sign`, `dots`, `text`, `empty` | itself | |
+| `sum`, `product` | | terms; factors, with `times` and `function` nodes among them |
+| `minus`, `factorial`, `accent` | the accent | operand |
+| `frac`, `binom`, `root` | | two arguments; a root's first is its degree |
+| `bracket` | both brackets, with a space between | contents |
+| `list` | the separator | items |
+| `chain` | | sides, with a `sign` between each two |
+| `script` | | base, subscript or `empty`, superscripts |
+| `matrix`, `cases`, `row` | | rows; cells |
+| `braced`, `at` | | expression, and label or point |
+"""
+
+from collections.abc import Iterator, Sequence
+
+from mdx_checks.core.latex.spellings import FUNCTION_COMMANDS
+from mdx_checks.model.diagnostics import Span
+
+
+class Syntax:
+    __slots__ = ("_tex", "kind", "parts", "span", "text")
+
+    def __init__(self, kind: str, text: str, parts: Sequence["Syntax"], span: Span) -> None:
+        self.kind, self.text, self.parts, self.span = kind, text, tuple(parts), span
+        self._tex: str | None = None
+
+    @property
+    def tex(self) -> str:
+        """One spelling for all the ways to type this; equal trees have equal TeX."""
+        if self._tex is None:
+            self._tex = self._print() if self.parts else self.text
+            if self.kind == "function":
+                self._tex = _function_tex(self.text)
+        return self._tex
+
+    def walk(self) -> Iterator["Syntax"]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending += node.parts[::-1]
+
+    def with_parts(self, parts: Sequence["Syntax"]) -> "Syntax":
+        return Syntax(self.kind, self.text, parts, self.span)
+
+    def replacing(self, old: "Syntax", new: "Syntax") -> "Syntax":
+        if self is old:
+            return new
+        parts = tuple([part.replacing(old, new) for part in self.parts])
+        return self if parts == self.parts else self.with_parts(parts)
+
+    def items(self, kind: str) -> tuple["Syntax", ...]:
+        """The parts of a sum, product or list; anything else is its own one item."""
+        return self.parts if self.kind == kind else (self,)
+
+    def is_bracket(self, *openers: str) -> bool:
+        return self.kind == "bracket" and self.text.partition(" ")[0] in openers
+
+    @property
+    def base(self) -> "Syntax":
+        """The node without its scripts."""
+        return self.parts[0].base if self.kind == "script" else self
+
+    @property
+    def unsigned(self) -> "Syntax":
+        """A term without its minus sign."""
+        return self.parts[0] if self.kind == "minus" else self
+
+    @property
+    def unbracketed(self) -> "Syntax":
+        """What stands inside brackets that only group."""
+        return self.parts[0] if self.is_bracket("(", "[", "\\{") else self
+
+    def _print(self) -> str:
+        kind, text = self.kind, self.text
+        parts = [part.tex for part in self.parts]
+        if kind == "sum":
+            signed = ["- " + tex[1:] if tex.startswith("-") else "+ " + tex for tex in parts[1:]]
+            return " ".join([parts[0], *signed])
+        if kind == "script":
+            tex = parts[0] if self.parts[0].kind != "script" else f"{{{parts[0]}}}"
+            tex = "\\log" if tex == "\\ln" and parts[1] else tex
+            tex += f"_{{{parts[1]}}}" if parts[1] else ""
+            for number, power in enumerate(parts[2:]):
+                tex = f"{{{tex}}}" if number else tex
+                tex += "'" if power == "'" else f"^{{{power}}}"
+            return tex
+        if kind == "bracket":
+            opener, closer = text.split(" ")
+            if any(tall in parts[0] for tall in ("\\frac", "\\sum", "\\begin")):
+                opener, closer = "\\left" + opener, "\\right" + closer
+            return f"{opener}{' ' * opener[-1].isalpha()}{parts[0]}{closer}"
+        if kind in ("matrix", "cases"):
+            name, rows = kind.replace("matrix", "bmatrix"), " \\\\ ".join(parts)
+            return f"\\begin{{{name}}} {rows} \\end{{{name}}}"
+        if kind == "root":
+            return f"\\sqrt[{parts[0]}]{{{parts[1]}}}" if parts[0] else f"\\sqrt{{{parts[1]}}}"
+        if kind in _TEMPLATES:
+            return _TEMPLATES[kind].format(*parts, text=text)
+        return {"list": text + " ", "row": " & "}.get(kind, " ").join(parts)
+
+
+_TEMPLATES = {
+    "minus": "-{0}",
+    "factorial": "{0}!",
+    "accent": "{text}{{{0}}}",
+    "frac": "\\frac{{{0}}}{{{1}}}",
+    "binom": "\\binom{{{0}}}{{{1}}}",
+    "braced": "\\underbrace{{{0}}}_{{{1}}}",
+    "at": "\\left. {0} \\right|_{{{1}}}",
+}
+
+
+def _function_tex(name: str) -> str:
+    if name in FUNCTION_COMMANDS:
+        return "\\" + name
+    return f"\\operatorname{'*' * name.startswith('argm')}{{{name}}}"
+
+
+def leaf(kind: str, text: str, span: Span) -> Syntax:
+    return Syntax(kind, text, (), span)
+
+
+def joined(kind: str, parts: Sequence[Syntax], text: str = "") -> Syntax:
+    """A sum, product or list; one part stands for itself."""
+    if len(parts) == 1:
+        return parts[0]
+    return Syntax(kind, text, parts, parts[0].span.to(parts[-1].span))
+
+
+def bracketed(inner: Syntax) -> Syntax:
+    return Syntax("bracket", "( )", [inner], inner.span)
+
+
+def scripted(base: Syntax, sub: Syntax | None, *sups: Syntax) -> Syntax:
+    if not sups and (sub is None or sub.kind == "empty"):
+        return base
+    return Syntax("script", "", [base, sub or leaf("empty", "", base.span), *sups], base.span)

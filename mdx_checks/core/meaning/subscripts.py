@@ -1,0 +1,68 @@
+"""Subscripts as syntax: which letters they bind, leave free, or make a family of."""
+
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.meaning import names
+from mdx_checks.core.meaning.names import letters_in
+from mdx_checks.core.meaning.scope import Declaration, Scope, mentions
+from mdx_checks.core.operators.catalogue import BINDERS
+
+
+def bound_letters(sub: Syntax) -> tuple[list[str], list[str]]:
+    """The letters that a binder's subscript names outright, and those in its conditions."""
+    named: list[str] = []
+    conditional: list[str] = []
+    for item in sub.items("list"):
+        if item.kind != "chain":
+            named += [part.base.text for part in item.items("product") if part.base.kind == "name"]
+        elif item.parts[1].text in ("=", "\\in") and item.parts[0].kind == "name":
+            named.append(item.parts[0].text)
+        else:
+            conditional += [side.text for side in item.parts if side.kind == "name"]
+    return named, [letter for letter in dict.fromkeys(conditional) if letter not in named]
+
+
+def free_subscripts(node: Syntax, bound: frozenset[str] = frozenset()) -> list[str]:
+    """The letters in subscripts and `(i)` superscripts that no sum round them mentions."""
+    found = []
+    if node.kind == "script" and node.parts[0].kind != "function":
+        marks = [sup for sup in node.parts[2:] if sup.is_bracket("(", "[")]
+        found = [x for part in (node.parts[1], *marks) for x in letters_in(part) if x not in bound]
+    for part in node.parts:
+        if part.kind == "script" and part.base.text in BINDERS:
+            bound |= frozenset(letters_in(part.parts[1]))
+        elif part.parts:
+            found += free_subscripts(part, bound)
+    return found
+
+
+def index_letters(parts: tuple[Syntax, ...]) -> tuple[str, ...]:
+    letters = tuple(
+        part.text for part in parts if part.kind == "name" and not names.is_word(part.text)
+    )
+    return letters if len(set(letters)) == len(parts) <= 2 else ()
+
+
+def merge_families(declarations: list[Declaration], scope: Scope) -> None:
+    """Beside the family `x_i`, what is said of `x_j`, `x_1` or `x_{t+1}` is a hypothesis on it."""
+    families = [d for d in declarations if d.indices]
+    family = next((d for d in families if d.kind != "range"), families[0] if families else None)
+    for other in list(declarations) if family else ():
+        if family is None or other is family or other.is_function:
+            continue
+        if family.kind == "value" and family.content and other.key in mentions(family.content):
+            # The start of `x_t := A^t x_0` is a name of its own.
+            continue
+        slots = [(other.subject.sub, family.subject.sub, len(family.sub_indices))]
+        slots.append((other.sup, family.sup, int(family.sup_index is not None)))
+        if all(_fills(own, theirs, count) for own, theirs, count in slots):
+            declarations.remove(other)
+            scope.declarations.remove(other)
+
+
+def _fills(script: Syntax | None, pattern: Syntax | None, count: int) -> bool:
+    if script is None or pattern is None or not count:
+        return (script.tex if script else "") == (pattern.tex if pattern else "")
+    if pattern.kind == "bracket":
+        return script.text == pattern.text and len(script.parts[0].items("product")) == 1
+    split = names.split_subscript(script, count)
+    return bool(split and not split[1] and not any(map(names.is_word, letters_in(script))))

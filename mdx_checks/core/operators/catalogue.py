@@ -1,0 +1,30 @@
+"""Every operator and function, gathered from the modules that define them."""
+
+from mdx_checks.core.graph.node import Operator
+from mdx_checks.core.operators import arithmetic, atoms, elementwise, indexing, matrix, norms
+from mdx_checks.core.operators.function import Composite
+
+RECORDS: tuple[Operator | Composite, ...] = tuple(
+    dict.fromkeys(
+        record
+        for module in (atoms, arithmetic, elementwise, indexing, matrix, norms)
+        for record in (*vars(module).values(), *norms.SPECTRAL_FUNCTIONS.values())
+        if isinstance(record, Operator | Composite)
+    )
+)
+FUNCTIONS = {record.spellings[0]: record for record in RECORDS if record.spellings}
+ENTRYWISE = frozenset(name for name, f in FUNCTIONS.items() if f in vars(elementwise).values())
+# These bind a variable or an index, so `meaning` reads them itself.
+BINDERS = frozenset(("sum", "prod", "max", "min", "argmin", "argmax"))
+DERIVATIVES = frozenset(("nabla", "partial"))
+SPELLINGS = {
+    **{spelling: name for name, record in FUNCTIONS.items() for spelling in record.spellings},
+    **{name: name for name in BINDERS | DERIVATIVES},
+    # An optimum must be attained to be found, and then it is the supremum too.
+    "sup": "max",
+    "inf": "min",
+}
+# Typed without a backslash, these are more likely to be products of letters.
+NEVER_BARE = frozenset(
+    ("Re", "Im", "rk", "tg", "sum", "prod", "asin", "acos", "atan", "inv", "sup", "inf")
+)

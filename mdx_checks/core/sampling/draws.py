@@ -1,0 +1,183 @@
+"""Random points at several scales, and the awkward ones: zero, ties, low rank, sparse."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.program import Extents, Point
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.model import limits
+
+_EDGE = 8
+# Each pattern gets noise of the input's own, noise that all inputs share, and one more number.
+Pattern = Callable[[Array, Array, Array], Array]
+
+
+def _whole(x: Array) -> Array:
+    rounded: Array = np.rint(1.5 * x)
+    return rounded
+
+
+def _eye(x: Array) -> Array:
+    return np.broadcast_to(np.eye(*x.shape[1:]), x.shape)
+
+
+# The first `ORDINARY` ones are the least likely to trouble a formula.
+_PATTERNS: tuple[Pattern, ...] = (
+    lambda own, shared, number: own,
+    lambda own, shared, number: own,
+    lambda own, shared, number: np.abs(own),
+    lambda own, shared, number: 3 * own,
+    lambda own, shared, number: own,
+    lambda own, shared, number: 0.3 * own,
+    lambda own, shared, number: _whole(own),
+    lambda own, shared, number: 10 * own,
+    lambda own, shared, number: own * 4**number,
+    lambda own, shared, number: np.abs(np.tanh(own)),
+    lambda own, shared, number: -np.abs(own),
+    lambda own, shared, number: 60 * own,
+    lambda own, shared, number: own * (number > -0.3),
+    lambda own, shared, number: _whole(own[..., :1]) * _whole(own[..., :1, :]),
+    lambda own, shared, number: shared,
+    lambda own, shared, number: 0.03 * own,
+    lambda own, shared, number: 0 * own,
+    lambda own, shared, number: 0 * own + 1,
+    lambda own, shared, number: _eye(own) * _whole(number),
+    lambda own, shared, number: shared * np.sign(number),
+    lambda own, shared, number: _whole(shared) * _whole(number),
+    lambda own, shared, number: _whole(own) * (own > 0.3),
+    lambda own, shared, number: np.triu(_whole(own), 1),
+    lambda own, shared, number: _eye(own) * own,
+    lambda own, shared, number: _whole(own) / 2,
+    lambda own, shared, number: np.sign(own),
+    lambda own, shared, number: own * 12**number,
+    lambda own, shared, number: np.abs(own) * 4**number,
+    lambda own, shared, number: 20 * np.abs(own),
+    lambda own, shared, number: shared + 0.05 * own,
+    lambda own, shared, number: 1000 * own,
+    lambda own, shared, number: 0.001 * own,
+)
+BATCH = len(_PATTERNS)
+ORDINARY = 6
+# Sizes share two streams of numbers. From this turn on, each turn has its own.
+FRESH = 100
+# Points in general position. The others can refute a formula, but alone they are no evidence.
+GENERIC = np.array([n < 6 or 7 <= n <= 11 or n == 15 or n >= 26 for n in range(BATCH)])
+FAR = np.array([n in (7, 10, 11, 15, 28, 30, 31) for n in range(BATCH)])
+# A solver takes the first of these, and each of the others in turn.
+STARTS = (
+    (0, 1, 2, 3, 5, 6, 7, 22),
+    (4, 8, 9, 10, 11, 12, 13, 14),
+    (4, 9, 11, 15, 16, 17, 18, 21),
+    (4, 9, 13, 19, 23, 25, 27, 28),
+)
+SMALL_BATCH = 40
+
+
+def noise(seed: int, slot: int, shape: tuple[int, ...]) -> Array:
+    return np.random.default_rng([seed % 2**64, slot]).standard_normal(shape)
+
+
+@lru_cache(maxsize=256)
+def _master(seed: int, slot: int, rounds: int, rows: int, columns: int) -> Array:
+    """Every pattern survives being cut down to a smaller shape."""
+    shape = (BATCH, rounds, rows, columns)
+    own, shared = noise(seed, slot + 1, shape), noise(seed, 0, shape)
+    number = noise(seed + 1, slot + 1, (BATCH, rounds, 1, 1))
+    drawn = [pattern(*x) for pattern, *x in zip(_PATTERNS, own, shared, number, strict=True)]
+    # Adding zero turns -0.0 into 0.0.
+    master: Array = np.stack(drawn, axis=1).reshape(-1, rows, columns) + 0.0
+    return master
+
+
+@lru_cache(maxsize=256)
+def _small(seed: int, slot: int, rows: int, columns: int) -> Array:
+    generator = np.random.default_rng([seed % 2**64, slot, 1])
+    pools = (
+        (1,),
+        (1, 2),
+        (0, 1),
+        (0, 1, 1, 2),
+        (-1, 1, 2),
+        (-1, 0, 1, 2, 3),
+        (-3, -2, -1, 1, 2, 3, 4, 5),
+    )
+    counts = (1, 7, 6, 6, 6, 8, 6)
+    parts = [
+        generator.choice(pool, (n, rows, columns)) for pool, n in zip(pools, counts, strict=True)
+    ]
+    return np.concatenate(parts).astype(float)
+
+
+def _cut(node: Node, size: Extents, source: Any, key: tuple[int, ...], points: int) -> Array:
+    rows, columns = size.shape(node.shape)
+    if rows * columns > limits.ENTRIES:
+        what = f"the number of entries of `{node.param.name or 'a matrix'}`"
+        raise limits.exceeded(what, limits.ENTRIES)
+    if max(rows, columns) > 4 * _EDGE:
+        drawn: Array = source.__wrapped__(*key, rows, columns)[:points]
+    else:
+        # One stored draw serves every smaller shape.
+        edges = (
+            (rows, columns)
+            if points > 2 * BATCH
+            else (-(-n // _EDGE) * _EDGE for n in (rows, columns))
+        )
+        drawn = source(*key, *edges)[:points, :rows, :columns]
+    choices = node.param.choices
+    return np.floor(np.abs(drawn) * 2.7 + (drawn < 0)) % choices if choices else drawn
+
+
+def draw(inputs: Sequence[Node], size: Extents, seed: int, points: int) -> Point:
+    rounds = -(-points // BATCH)
+    return {
+        node: _cut(node, size, _master, (seed, slot, rounds), points)
+        for slot, node in enumerate(inputs)
+    }
+
+
+def draw_small(inputs: Sequence[Node], size: Extents, seed: int) -> Point:
+    """Small whole numbers, which a reader can check by hand."""
+    return {
+        node: _cut(node, size, _small, (seed, slot), SMALL_BATCH)
+        for slot, node in enumerate(inputs)
+    }
+
+
+def near(point: Point, landmarks: Sequence[float], seed: int) -> Point:
+    """Points at, round and beyond the numbers that a formula names."""
+    pool, moved = np.array([*landmarks, 1.0]), {}
+    for slot, (node, array) in enumerate(point.items()):
+        picks, powers, factors, shifts = _wobble(seed, slot, array.shape, len(pool))
+        moved[node] = array if node.param.choices else pool[picks] ** powers * factors + shifts
+    return moved
+
+
+@lru_cache(maxsize=64)
+def _wobble(seed: int, slot: int, shape: tuple[int, ...], marks: int) -> tuple[Array, ...]:
+    """Which number each point goes to, and its power, factor and shift."""
+    generator = np.random.default_rng([seed % 2**64, slot, 2])
+    rows = np.arange(shape[0])[:, None, None]
+    # Only the places of awkward points go to the numbers themselves.
+    form = np.where(GENERIC[rows % BATCH], 1 + rows % 3, 0)
+    wobble = generator.standard_normal(shape)
+    signs = np.where(form == 3, 1, generator.choice([1, 1, -1], rows.shape))
+    picks = generator.integers(marks, size=rows.shape)
+    return picks, 1 + (form == 3), signs * np.exp(wobble * (form > 1)), wobble * (form == 1)
+
+
+def far(point: Point) -> Point:
+    """Ordinary points, moved many orders of magnitude in and out."""
+    scales = np.repeat(10.0 ** np.array([6, -6, 12, -12, 30, -30, 100, -100]), 2)[:, None, None]
+    signs = np.tile([1, -1], 8)[:, None, None]
+    return {
+        node: array[np.arange(16) % ORDINARY] if node.param.choices else array[:1] * scales * signs
+        for node, array in point.items()
+    }
+
+
+def take(point: Point, rows: Array | Sequence[int]) -> Point:
+    return {node: array[rows] for node, array in point.items()}

@@ -1,0 +1,119 @@
+"""Which sizes to try: few choices, in which every letter takes every value and every order."""
+
+import operator
+import random
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import combinations, product
+from math import prod
+from typing import NamedTuple
+
+from mdx_checks.core.graph import dims
+from mdx_checks.core.sampling.structures import SizeRule
+from mdx_checks.model import limits
+
+_COMPARE = {"=": operator.eq, "≠": operator.ne, "≥": operator.ge}
+_CANDIDATES = 160
+_TRIES = 4000
+Choice = tuple[int, ...]
+
+
+class Letter(NamedTuple):
+    """An `axis` is the length of an array, and so costs more to enlarge than a mere count."""
+
+    name: str
+    axis: bool
+    signed: bool
+
+
+def choose(letters: Sequence[Letter], rules: Iterable[SizeRule], seed: int) -> list[dict[str, int]]:
+    """From the smallest up."""
+    values, placed = _canonical(letters, rules)
+    names = [letter.name for letter in letters]
+    return [dict(zip(names, choice, strict=True)) for choice in _covering(values, placed, seed)]
+
+
+def smallest(
+    letters: Sequence[Letter], rules: Iterable[SizeRule], seed: int
+) -> list[dict[str, int]]:
+    names = [letter.name for letter in letters]
+    allowed = _allowed(*_canonical(letters, rules), seed)
+    return [dict(zip(names, choice, strict=True)) for choice in allowed[:8]]
+
+
+def allows(rules: Iterable[SizeRule], sizes: dict[str, int]) -> bool:
+    return all(_COMPARE[sign](dims.evaluate(dim, sizes), 0) for sign, dim in rules)
+
+
+def _canonical(
+    letters: Sequence[Letter], rules: Iterable[SizeRule]
+) -> tuple[tuple[Choice, ...], tuple[SizeRule, ...]]:
+    """Each letter's values, and the rules with letters numbered, so that choices are reused."""
+    if len(letters) > limits.SIZE_LETTERS:
+        raise limits.exceeded("the number of size letters", limits.SIZE_LETTERS)
+    position = {letter.name: dims.letter(str(number)) for number, letter in enumerate(letters)}
+    placed = tuple(sorted({SizeRule(sign, dims.substitute(dim, position)) for sign, dim in rules}))
+    constants = {
+        abs(c) for rule in placed for monomial, c in rule.dim if not monomial and abs(c) > 2
+    }
+    values = []
+    for letter in letters:
+        top = (6 if len(letters) == 1 else 5) if letter.axis else (10 if len(letters) == 1 else 7)
+        own = set(range(-3 if letter.signed and not letter.axis else 1, top + 1))
+        own |= {c + step for c in constants for step in range(-1, 4)}
+        values.append(tuple(sorted(own)))
+    return tuple(values), placed
+
+
+@lru_cache(maxsize=512)
+def _allowed(values: tuple[Choice, ...], rules: tuple[SizeRule, ...], seed: int) -> list[Choice]:
+    generator = random.Random(seed)
+    names = [str(number) for number in range(len(values))]
+    candidates: Iterable[Choice]
+    if prod(map(len, values)) <= _TRIES // 4:
+        candidates = product(*values)
+    else:
+        flat = [tuple(own[min(level, len(own) - 1)] for own in values) for level in range(6)]
+        draws = _TRIES if rules else _CANDIDATES
+        candidates = flat + [tuple(map(generator.choice, values)) for _ in range(draws)]
+    allowed = {
+        x for x in candidates if not rules or allows(rules, dict(zip(names, x, strict=True)))
+    }
+    return sorted(allowed, key=_order)
+
+
+def _order(choice: Choice) -> tuple[int, Choice]:
+    return sum(2 * abs(value) + 3 * (value < 1) for value in choice), choice
+
+
+@lru_cache(maxsize=512)
+def _covering(values: tuple[Choice, ...], rules: tuple[SizeRule, ...], seed: int) -> list[Choice]:
+    allowed = _allowed(values, rules, seed)
+    if len(values) < 2 or len(allowed) < 2:
+        return allowed
+    pool = random.Random(seed).sample(allowed, min(len(allowed), _CANDIDATES))
+    bits: dict[object, int] = {}
+    covers = {
+        choice: sum({1 << bits.setdefault(feature, len(bits)) for feature in _features(choice)})
+        for choice in (allowed[0], *pool)
+    }
+    chosen, covered = [allowed[0]], covers[allowed[0]]
+    while len(chosen) < 24:
+        best = max(covers, key=lambda choice: (covers[choice] & ~covered).bit_count())
+        if not covers[best] & ~covered:
+            break
+        chosen.append(best)
+        covered |= covers[best]
+    return sorted(chosen, key=_order)
+
+
+def _features(choice: Choice) -> list[object]:
+    """What one choice shows: values, orders, parities, and a 1 beside larger sizes."""
+    found: list[object] = [("roomy", min(choice) > 1, min(choice) > 2), *enumerate(choice)]
+    for (i, a), (j, b) in combinations(enumerate(choice[:12]), 2):
+        found.append(("order", i, j, (a > b) - (a < b), min(a, b) > 1))
+        found += [("parity", i, j, a % 2, b % 2)] * (len(choice) < 4)
+    if len(choice) < 6:
+        for (i, a), (j, b), (k, c) in combinations(enumerate(choice), 3):
+            found += [("three", i, j, k, a < b, b < c, a < c)] * (len({a, b, c}) == 3)
+    return found

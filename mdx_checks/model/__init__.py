@@ -1,0 +1,1 @@
+"""What every layer shares: problems and judgements, diagnostics, limits and settings."""

@@ -1,0 +1,103 @@
+"""What the maths core is asked and what it answers: plain data, free of NumPy and Markdown."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from mdx_checks.model.diagnostics import Diagnostic, Span
+
+Layout = Literal["numerator", "denominator", "mixed"]
+LAYOUTS: tuple[Layout, ...] = ("numerator", "denominator", "mixed")
+Verdict = Literal["holds", "refuted", "error"]
+StepVerdict = Literal["holds", "refuted", "error", "assumed"]
+Requirement = Literal["invertible", "nonzero", "positive", "nonnegative", "semidefinite", "domain"]
+
+
+class Formula(NamedTuple):
+    """LaTeX without its delimiters; an environment keeps its `\\begin` and `\\end`.
+
+    `macros` holds, in order, the TeX of everything before it that defines a macro.
+    """
+
+    tex: str
+    display: bool = True
+    macros: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One block. With `body=None` the question is whether `givens` can be read and met.
+
+    `givens` are all the hypotheses in force, in reading order. `defined_elsewhere` is the union
+    of `defined_names` over the formulas of the page's other blocks.
+    """
+
+    givens: tuple[Formula, ...] = ()
+    body: tuple[Formula, ...] | None = None
+    layout: Layout | None = None
+    defined_elsewhere: frozenset[str] = frozenset()
+    seed: int = 0
+
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        """What `Span.formula` counts."""
+        return self.givens + (self.body or ())
+
+
+@dataclass(frozen=True)
+class Value:
+    """A named number or matrix. `name` is TeX; entries read as `3`, `-0.5`, `1.2e-9` or `1+2i`."""
+
+    name: str
+    rows: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A point at which a step fails.
+
+    Either both sides have values, or `shapes` holds the two that disagree, such as `(2, 1)` and
+    `(1, 2)`.
+    """
+
+    sizes: tuple[tuple[str, int], ...] = ()
+    values: tuple[Value, ...] = ()
+    left: Value | None = None
+    right: Value | None = None
+    shapes: tuple[tuple[int, int], tuple[int, int]] | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """`sign` is the relation sign, and `extent` the step with as much of its sides as is near."""
+
+    sign: Span
+    extent: Span
+    verdict: StepVerdict
+    diagnostic: Diagnostic | None = None
+    counterexample: Counterexample | None = None
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What `tex` must be for the formula to be defined; for `domain`, `tex` must itself exist."""
+
+    requirement: Requirement
+    tex: str
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The answer. `diagnostics` are the faults that belong to no one step.
+
+    `hypotheses` and `shapes` are TeX with macros expanded: what was in force, and what was
+    inferred. `layout` is set if a derivative followed it. `points` counts the points tried.
+    """
+
+    verdict: Verdict
+    steps: tuple[Step, ...] = ()
+    diagnostics: tuple[Diagnostic, ...] = ()
+    hypotheses: tuple[str, ...] = ()
+    shapes: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    layout: Layout | None = None
+    points: int = 0

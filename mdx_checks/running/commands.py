@@ -1,0 +1,63 @@
+"""What `mdx-checks check` and `mdx-checks explain` do. Each returns its exit status."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from mdx_checks.document.problems import questions
+from mdx_checks.document.source import UnreadableError, absolute
+from mdx_checks.report import machine, terminal
+from mdx_checks.report.findings import locate, shown_path, summary, unreadable
+from mdx_checks.running.cache import Cache
+from mdx_checks.running.check import Check
+from mdx_checks.running.files import check_paths, page_showing
+from mdx_checks.running.workers import Workers
+
+PASSED, FAILED, WRONG_CALL = 0, 1, 2
+
+
+def complain(message: str, status: int) -> int:
+    lines = map(terminal.harmless, f"mdx-checks: {message}".split("\n"))
+    print(*lines, sep="\n", file=sys.stderr)
+    return status
+
+
+def run_check(paths: Sequence[Path], form: str, seed: int, use_cache: bool) -> int:
+    progress = terminal.ProgressLine(sys.stderr, "blocks")
+    outcomes, findings = check_paths(paths, seed, use_cache, progress)
+    if form == "json":
+        print(machine.as_json(outcomes, findings))
+    else:
+        if form == "github":
+            sys.stdout.writelines(machine.as_annotation(finding) + "\n" for finding in findings)
+        else:
+            terminal.write_findings(findings, sys.stdout)
+        if outcomes or findings:
+            steps = sum(len(outcome.judgement.steps) for outcome, _ in outcomes)
+            print(summary(len(outcomes), steps, len(findings)))
+    if not outcomes and not findings:
+        return complain("found no block; put maths between `/// identity` and `///`", FAILED)
+    return FAILED if findings else PASSED
+
+
+def run_explain(path: Path, line: int, seed: int) -> int:
+    from mdx_checks.core.judging.explain import explain
+
+    try:
+        file = page_showing(path)
+    except UnreadableError as error:
+        terminal.write_findings([unreadable(error)], sys.stdout)
+        return FAILED
+    for question in questions(file.page, file.project.settings, seed):
+        first, last = map(file.source.place, question.block.extent)
+        if first.path == absolute(path) and first.line <= line <= last.line:
+            break
+    else:
+        return complain(f"line {line} of {shown_path(path)} is in no block", WRONG_CALL)
+    (outcome,) = Check([question], Workers(Cache(None))).outcomes()
+    print(f"{shown_path(first.path)}:{first.line}: {outcome.block.kind}", end="\n\n")
+    if not question.faults:
+        print(*map(terminal.harmless, explain(outcome.question.problem).splitlines()), sep="\n")
+        print()
+    terminal.write_findings((locate(each, file.source) for each in outcome.failures), sys.stdout)
+    return FAILED if outcome.failures else PASSED

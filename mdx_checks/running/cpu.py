@@ -1,0 +1,33 @@
+"""How this process uses the machine's cores."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+
+_BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_CORE = "mdx_checks.core.judging.judge"
+
+
+def load_core() -> None:
+    """Import NumPy and the maths core as cheaply as can be."""
+    if _CORE in sys.modules:
+        return
+    # The matrices here are tiny, and starting threads doubles the time to import NumPy.
+    for name in _BLAS_THREADS:
+        os.environ.setdefault(name, "1")
+    # Modules are never garbage, and searching them for some is a tenth of a short run.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        import_module(_CORE)
+        gc.freeze()
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

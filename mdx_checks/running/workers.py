@@ -1,0 +1,100 @@
+"""Judges problems as they come, on every core once that would repay starting the processes."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, NamedTuple
+
+from mdx_checks.model.problem import Judgement, Problem
+from mdx_checks.running.answers import judgement
+from mdx_checks.running.cache import Cache
+from mdx_checks.running.cpu import cores
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from mdx_checks.running.pool import Pool
+
+Progress = Callable[[int, int], None]
+
+# Starting workers costs about half a second, so they are started only for this much work.
+WORTHWHILE_SECONDS = 2.0
+_SAMPLE_SECONDS = 0.2
+_BATCH = 8
+
+
+class _Batch(NamedTuple):
+    problems: Sequence[Problem]
+    future: "Future[list[Judgement]] | None"
+
+
+class Ticket(NamedTuple):
+    """The first of some problems were judged at once, and the rest are with the pool."""
+
+    judged: list[Judgement]
+    batches: list[_Batch]
+
+    def is_ready(self) -> bool:
+        return all(future is None or future.done() for _, future in self.batches)
+
+
+class Workers:
+    def __init__(self, cache: Cache, progress: Progress | None = None) -> None:
+        self._cache, self._progress = cache, progress
+        self._pool: Pool | None = None
+        self._submitted = self._expected = self._done = 0
+        self._seconds = 0.0
+
+    def submit(self, problems: Sequence[Problem], to_come: int) -> Ticket:
+        """`to_come` is about how many more problems will be submitted after these."""
+        self._submitted += len(problems)
+        self._expected = self._submitted + to_come
+        judged: list[Judgement] = []
+        while len(judged) < len(problems):
+            if pool := self._pool or self._pool_if_worthwhile():
+                starts = range(len(judged), len(problems), _BATCH)
+                batches = [problems[start : start + _BATCH] for start in starts]
+                return Ticket(judged, [_Batch(batch, pool.submit(batch)) for batch in batches])
+            judged.append(self._judge_here(problems[len(judged)]))
+        return Ticket(judged, [])
+
+    def collect(self, ticket: Ticket) -> list[Judgement]:
+        judged = list(ticket.judged)
+        for problems, future in ticket.batches:
+            if future and not future.exception():
+                judged += future.result()
+                self._advance(len(problems))
+            else:  # A worker was killed, or could not start: the verdicts are still owed.
+                judged += map(self._judge_here, problems)
+        return judged
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+        self._pool = None
+
+    def _judge_here(self, problem: Problem) -> Judgement:
+        started = time.monotonic()
+        judged = judgement(problem, self._cache)
+        self._seconds += time.monotonic() - started
+        self._advance(1)
+        return judged
+
+    def _advance(self, problems: int) -> None:
+        self._done += problems
+        if self._progress:
+            self._progress(self._done, self._expected)
+
+    def _pool_if_worthwhile(self) -> "Pool | None":
+        left = self._expected - self._done
+        if self._seconds < _SAMPLE_SECONDS or left < 2 or cores() < 2:
+            return None
+        if self._seconds * left >= WORTHWHILE_SECONDS * self._done:
+            from mdx_checks.running.pool import (
+                Pool,  # Imported late: multiprocessing is slow to load.
+            )
+
+            self._cache.save()
+            with suppress(OSError, NotImplementedError):  # Some sandboxes have no semaphores.
+                self._pool = Pool(min(cores(), left), self._cache.root)
+        return self._pool

@@ -1,0 +1,1 @@
+"""Puts verdicts and typeset maths into the pages of a site."""

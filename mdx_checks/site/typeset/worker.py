@@ -1,0 +1,113 @@
+"""Hands pages to the engine's process, which works while the build goes on."""
+
+import atexit
+import json
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mdx_checks.core.latex.spellings import TYPESETTER_PRELUDE
+from mdx_checks.model.problem import Formula
+
+
+@dataclass(frozen=True)
+class TypesetPage:
+    """`html` has an entry for each formula. An error is an index and a plain-text message.
+
+    A formula that only defines macros gives no HTML, and one that fails gives its TeX as code.
+    """
+
+    html: list[str]
+    errors: list[tuple[int, str]]
+    macro_errors: list[tuple[int, str]]
+    css: str
+
+
+class TypesetterError(Exception):
+    """The engine did not start or did not finish. This says nothing about any formula."""
+
+
+def _as_page(reply: dict[str, Any]) -> TypesetPage:
+    errors, macro_errors = (list(map(tuple, reply[key])) for key in ("errors", "macroErrors"))
+    return TypesetPage(reply["html"], errors, macro_errors, reply["css"])
+
+
+class _Worker:
+    """One engine process. It answers each line with a line, in order."""
+
+    def __init__(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("engine.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            bufsize=1 << 20,
+        )
+        self._waiting: deque[Future[TypesetPage]] = deque()
+        self.stopped = False
+        threading.Thread(target=self._receive, daemon=True).start()
+        atexit.register(self._kill)
+
+    def send(self, request: object) -> Future[TypesetPage]:
+        assert self._process.stdin
+        future: Future[TypesetPage] = Future()
+        future.set_running_or_notify_cancel()
+        self._waiting.append(future)
+        with suppress(OSError):  # `_receive` reports a dead engine
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
+        return future
+
+    def _receive(self) -> None:
+        assert self._process.stdin and self._process.stdout
+        reason = "it may have run out of memory (V8 cannot start under `ulimit -v`)"
+        with suppress(ValueError):  # the engine died in the middle of a line
+            for reply in map(json.loads, self._process.stdout):
+                if isinstance(reply, str):
+                    reason = reply
+                    break
+                self._waiting.popleft().set_result(_as_page(reply))
+        self._kill()
+        with _lock, suppress(OSError):
+            self.stopped = True
+            self._process.stdout.close()
+            self._process.stdin.close()
+        for future in self._waiting:
+            future.set_exception(TypesetterError(f"MathJax stopped: {reason}"))
+
+    def _kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+
+_lock = threading.Lock()
+_worker: _Worker | None = None
+
+
+def submit_page(formulas: Sequence[Formula], macros: Sequence[str] = ()) -> Future[TypesetPage]:
+    """Start to typeset a page's formulas, given in reading order, after the site's `macros`.
+
+    Macros, labels and equation numbers reach across the page, and no further.
+    """
+    global _worker
+    request = {
+        "prelude": TYPESETTER_PRELUDE,
+        "macros": list(macros),
+        "formulas": [(formula.tex, formula.display) for formula in formulas],
+    }
+    with _lock:
+        if _worker is None or _worker.stopped:
+            _worker = _Worker()
+        return _worker.send(request)
+
+
+def typeset_page(formulas: Sequence[Formula], macros: Sequence[str] = ()) -> TypesetPage:
+    """Like `submit_page`, but waits."""
+    return submit_page(formulas, macros).result()
