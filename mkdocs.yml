@@ -23,6 +23,7 @@ nav:
       - manual/notation.md
       - manual/diagnostics.md
       - manual/ci.md
+      - manual/hosts.md
       - manual/trust.md
       - manual/performance.md
       - manual/architecture.md
