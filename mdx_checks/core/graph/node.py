@@ -9,6 +9,12 @@ from mdx_checks.core.graph.sizes import Sizes
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.model import limits
+from mdx_checks.model.problem import Requirement
+
+# How a value varies with its operands. Rational and analytic formulas that differ do so nearly
+# everywhere, and rational ones at any magnitude. The others can differ in one small place, and a
+# stepwise one has no slope to lead there.
+Smoothness = Literal["rational", "analytic", "piecewise", "stepwise"]
 
 _NO_INDICES: frozenset["Node"] = frozenset()
 
@@ -61,7 +67,18 @@ class Operator:
     value: Callable[..., Array]
     tangents: tuple[Callable[..., "Node"] | None, ...]
     example: str
+    # The names that it is typed by, as a word or a command. MathJax is taught those that it lacks.
     spellings: tuple[str, ...] = ()
+    # How `explain` prints it, with `{0}` for the first operand. By default, `name(operands)`.
+    form: str = ""
+    # The default promises nothing, and so gets the widest search.
+    smoothness: Smoothness = "piecewise"
+    # What its first operand must be, if it is not defined for all.
+    domain: Requirement | None = None
+    # Whether it is a function of a number, which an array takes entry by entry.
+    entrywise: bool = False
+    # What `^{-1}` on its name means.
+    inverse: "Operator | None" = None
     # Whether the result is real even for complex operands.
     real: bool = False
     # How many of the first operands are indices that it runs over.

@@ -15,7 +15,14 @@ STRICT = ("≠", "<", "≺")
 
 
 # Computes nothing. It tells a program that the indices of two sides meet when they are compared.
-_MEETING = Operator("meeting", lambda fit, a, b: a, lambda run, node, a, b: a, (None, None), "")
+_MEETING = Operator(
+    "meeting",
+    lambda fit, a, b: a,
+    lambda run, node, a, b: a,
+    (None, None),
+    "",
+    smoothness="rational",
+)
 
 
 @dataclass(frozen=True, eq=False)

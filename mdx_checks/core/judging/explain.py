@@ -101,22 +101,6 @@ def _step(plan: Plan, claim: Claim, outcome: Outcome, names: dict[str, str]) -> 
     return lines
 
 
-_FORMS = {
-    "negate": "(-{0})",
-    "times": "({0} · {1})",
-    "matmul": "({0} {1})",
-    "hadamard": "({0} ⊙ {1})",
-    "kronecker": "({0} ⊗ {1})",
-    "divide": "({0} / {1})",
-    "power": "({0}^{1})",
-    "matrix power": "({0}^{1})",
-    "transpose": "{0}^T",
-    "inv": "{0}^-1",
-    "pick": "{0}[{1}, {2}]",
-    "total": "sum of entries({0})",
-}
-
-
 def _bracketed(plan: Plan, node: Node, names: dict[str, str], depth: int = 10) -> str:
     """The operations that were built, each in its own brackets."""
 
@@ -147,5 +131,5 @@ def _bracketed(plan: Plan, node: Node, names: dict[str, str], depth: int = 10) -
         low, high = map(inner, node.args[0].args)
         condition = f" if {parts[1]}" * (parts[1] != "1")
         return f"{node.op.name}({parts[0]} = {low}…{high}{condition}: {parts[2]})"
-    form = _FORMS.get(node.op.name)
+    form = node.op.form
     return form.format(*parts) if form else f"{node.op.name}({', '.join(parts)})"

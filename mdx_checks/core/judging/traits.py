@@ -10,11 +10,8 @@ from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.operators import atoms
-from mdx_checks.core.operators.arithmetic import CHOOSE, DIVIDE
-from mdx_checks.core.operators.catalogue import ENTRYWISE
-from mdx_checks.core.operators.elementwise import ABS, POWER
-from mdx_checks.core.operators.indexing import GREATEST
-from mdx_checks.core.operators.norms import HERMITIAN_POWER
+from mdx_checks.core.operators.arithmetic import DIVIDE
+from mdx_checks.core.operators.elementwise import POWER
 from mdx_checks.core.sampling.measure import margin
 
 _NOISE = 1e-12
@@ -52,21 +49,21 @@ def numbers_in(run: Run, piecewise: bool) -> Numbers:
 
 
 def is_rational(node: Node) -> bool:
-    op = node.op
-    if op is POWER:
+    if node.op is POWER:
         return (atoms.rational(node.args[1]) or Fraction(1, 2)).denominator == 1
-    return not (op.jumps or op.real or op.name in ENTRYWISE or op in (GREATEST, HERMITIAN_POWER))
+    return node.op.smoothness == "rational"
 
 
 def is_piecewise(relation: Relation) -> bool:
-    return any(node.op in (CHOOSE, ABS, GREATEST) or node.op.jumps for node in relation.operands)
+    return any(node.op.smoothness in ("piecewise", "stepwise") for node in relation.operands)
 
 
 def _summands(relation: Relation) -> set[Node]:
     """The nodes whose rounding reaches the sides undamped: not those under a logarithm, say."""
     found = set(relation.nodes[:2])
     for node in reversed(relation.operands):
-        if node in found and node.op.name not in ENTRYWISE and not node.op.grows:
+        damps = node.op.entrywise and node.op.smoothness != "rational"
+        if node in found and not damps and not node.op.grows:
             found.update(node.args[:1] if node.op is DIVIDE else node.args)
     return found
 

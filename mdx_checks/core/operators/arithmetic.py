@@ -45,6 +45,7 @@ ADD = Operator(
     value=lambda run, node, a, b: a + b,
     tangents=(lambda out, da, a, b: da, lambda out, db, a, b: db),
     example="A + B = B + A",
+    smoothness="rational",
 )
 NEGATE: Operator = Operator(
     "negate",
@@ -52,6 +53,8 @@ NEGATE: Operator = Operator(
     value=lambda run, node, a: -a,
     tangents=(lambda out, da, a: NEGATE(da),),
     example="-(A - B) = B - A",
+    smoothness="rational",
+    form="(-{0})",
 )
 TIMES: Operator = Operator(
     "times",
@@ -59,6 +62,8 @@ TIMES: Operator = Operator(
     value=lambda run, node, a, b: a * b,
     tangents=(lambda out, da, a, b: TIMES(da, b), lambda out, db, a, b: TIMES(a, db)),
     example=r"c (A + B) = c A + c B",
+    smoothness="rational",
+    form="({0} · {1})",
 )
 HADAMARD = Operator(
     "hadamard",
@@ -66,6 +71,8 @@ HADAMARD = Operator(
     value=TIMES.value,
     tangents=TIMES.tangents,
     example=r"A \odot B = B \odot A",
+    smoothness="rational",
+    form="({0} ⊙ {1})",
 )
 DIVIDE: Operator = Operator(
     "divide",
@@ -76,6 +83,8 @@ DIVIDE: Operator = Operator(
         lambda out, db, a, b: NEGATE(TIMES(out, DIVIDE(db, b))),
     ),
     example=r"\frac{x}{y} \cdot y = x",
+    smoothness="rational",
+    form="({0} / {1})",
 )
 # 1 where the operand's sign is one of `param`, else 0.
 TEST = Operator(
@@ -86,6 +95,7 @@ TEST = Operator(
     example=r"\mathbb{1}(x > 0) + \mathbb{1}(x \le 0) = 1",
     real=True,
     jumps=True,
+    smoothness="stepwise",
 )
 CHOOSE: Operator = Operator(
     "choose",
@@ -105,6 +115,7 @@ ONLY_IF: Operator = Operator(
     value=lambda run, node, condition, a: run.backend.divide(a, condition),
     tangents=(None, lambda out, da, condition, a: ONLY_IF(condition, da)),
     example=r"\frac{d}{dt} (t A)^k = k t^{k - 1} A^k",
+    smoothness="rational",
 )
 # The first operand, wherever the second has a value.
 WHERE_DEFINED: Operator = Operator(
@@ -113,6 +124,7 @@ WHERE_DEFINED: Operator = Operator(
     value=_where_defined,
     tangents=(lambda out, da, a, other: da, None),
     example=r"\frac{d}{dx} \ln x = \frac{1}{|x|}",
+    smoothness="rational",
 )
 
 

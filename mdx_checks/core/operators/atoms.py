@@ -15,7 +15,9 @@ def _given_value(run: Run, node: Node) -> Array:
     return run.values[node]
 
 
-INPUT = Operator("input", lambda fit: fit.param.shape, _given_value, (), "x = x")
+INPUT = Operator(
+    "input", lambda fit: fit.param.shape, _given_value, (), "x = x", smoothness="rational"
+)
 CONSTANT = Operator(
     "constant",
     shape=lambda fit: SCALAR,
@@ -23,6 +25,7 @@ CONSTANT = Operator(
     tangents=(),
     example=r"0.1 + 0.2 = 0.3",
     grows=True,
+    smoothness="rational",
 )
 SIZE = Operator(
     "size",
@@ -30,6 +33,7 @@ SIZE = Operator(
     value=lambda run, node: run.scalar(run.backend.number(run.size(node.param))),
     tangents=(),
     example=r"\operatorname{tr} I_n = n",
+    smoothness="rational",
 )
 FILLED = Operator(
     "filled",
@@ -37,6 +41,7 @@ FILLED = Operator(
     value=lambda run, node: run.matrix(np.full(run.size.shape(node.shape), float(node.param[1]))),
     tangents=(),
     example=r"\mathbf{1}_n^T \mathbf{1}_n = n",
+    smoothness="rational",
 )
 IDENTITY = Operator(
     "identity",
@@ -44,6 +49,7 @@ IDENTITY = Operator(
     value=lambda run, node: run.matrix(np.eye(*run.size.shape(node.shape))),
     tangents=(),
     example=r"A I = A",
+    smoothness="rational",
 )
 # A defined name, or a parameter in one call: a node to differentiate against.
 NAMED = Operator(
@@ -52,6 +58,7 @@ NAMED = Operator(
     value=lambda run, node, a: a,
     tangents=(lambda out, da, a: da,),
     example=r"u := 2x, \quad \frac{d}{du} u^2 = 4x",
+    smoothness="rational",
 )
 
 

@@ -13,7 +13,7 @@ RECORDS: tuple[Operator | Composite, ...] = tuple(
     )
 )
 FUNCTIONS = {record.spellings[0]: record for record in RECORDS if record.spellings}
-ENTRYWISE = frozenset(name for name, f in FUNCTIONS.items() if f in vars(elementwise).values())
+ENTRYWISE = frozenset(name for name, f in FUNCTIONS.items() if f.entrywise)
 # These bind a variable or an index, so `meaning` reads them itself.
 BINDERS = frozenset(("sum", "prod", "max", "min", "argmin", "argmax"))
 DERIVATIVES = frozenset(("nabla", "partial"))

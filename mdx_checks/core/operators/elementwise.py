@@ -37,11 +37,7 @@ def _function(
     exact: str | Kernel,
     tangent: Callable[[Node, Node, Node], Node],
     example: str,
-    *,
-    real: bool = False,
-    grows: bool = False,
-    jumps: bool = False,
-    saturation: Callable[[float], float] | None = None,
+    **traits: Any,
 ) -> Operator:
     kernel = methodcaller(exact) if isinstance(exact, str) else exact
     return Operator(
@@ -51,10 +47,8 @@ def _function(
         tangents=(tangent,),
         example=example,
         spellings=tuple(spellings.split()),
-        real=real,
-        grows=grows,
-        jumps=jumps,
-        saturation=saturation,
+        entrywise=True,
+        **traits,
     )
 
 
@@ -120,9 +114,17 @@ POWER: Operator = Operator(
     tangents=(_power_by_base, lambda out, db, a, b: TIMES(TIMES(out, LOG(a)), db)),
     example=r"x^a x^b = x^{a + b}",
     grows=True,
+    smoothness="analytic",
+    form="({0}^{1})",
 )
 EXP = _function(
-    "exp", np.exp, "exp", lambda y, dx, x: TIMES(y, dx), r"\exp(x + y) = e^x e^y", grows=True
+    "exp",
+    np.exp,
+    "exp",
+    lambda y, dx, x: TIMES(y, dx),
+    r"\exp(x + y) = e^x e^y",
+    grows=True,
+    smoothness="analytic",
 )
 LOG: Operator = _function(
     "ln log",
@@ -130,15 +132,87 @@ LOG: Operator = _function(
     "log",
     lambda y, dx, x: DIVIDE(dx, x),
     r"\ln(x y) = \ln x + \ln y",
+    smoothness="analytic",
+    domain="positive",
 )
 SQRT = _function(
-    "sqrt", np.sqrt, balls.root, lambda y, dx, x: DIVIDE(dx, scale(2, y)), r"\sqrt{x^2} = |x|"
+    "sqrt",
+    np.sqrt,
+    balls.root,
+    lambda y, dx, x: DIVIDE(dx, scale(2, y)),
+    r"\sqrt{x^2} = |x|",
+    smoothness="analytic",
+    domain="nonnegative",
+)
+ARCSIN = _function(
+    "arcsin asin",
+    np.arcsin,
+    "asin",
+    lambda y, dx, x: DIVIDE(dx, SQRT(_one_minus_square(x))),
+    r"\sin(\arcsin x) = x",
+    smoothness="analytic",
+    domain="domain",
+)
+ARCCOS = _function(
+    "arccos acos",
+    np.arccos,
+    "acos",
+    lambda y, dx, x: NEGATE(DIVIDE(dx, SQRT(_one_minus_square(x)))),
+    r"\arccos x + \arcsin x = \frac{\pi}{2}",
+    smoothness="analytic",
+    domain="domain",
+)
+ARCTAN = _function(
+    "arctan atan",
+    np.arctan,
+    "atan",
+    lambda y, dx, x: DIVIDE(dx, shift(square(x), 1)),
+    r"\tan(\arctan x) = x",
+    smoothness="analytic",
+)
+ARSINH: Operator = _function(
+    "arsinh arcsinh asinh",
+    np.arcsinh,
+    "asinh",
+    lambda y, dx, x: DIVIDE(dx, COSH(y)),
+    r"\operatorname{arsinh} x = \ln(x + \sqrt{x^2 + 1})",
+    smoothness="analytic",
+)
+ARCOSH: Operator = _function(
+    "arcosh arccosh acosh",
+    np.arccosh,
+    "acosh",
+    lambda y, dx, x: DIVIDE(dx, SINH(y)),
+    r"\cosh(\operatorname{arcosh} x) = x",
+    smoothness="analytic",
+    domain="domain",
+)
+ARTANH = _function(
+    "artanh arctanh atanh",
+    np.arctanh,
+    "atanh",
+    lambda y, dx, x: DIVIDE(dx, _one_minus_square(x)),
+    r"\tanh(\operatorname{artanh} x) = x",
+    smoothness="analytic",
+    domain="domain",
 )
 SIN: Operator = _function(
-    "sin", np.sin, "sin", lambda y, dx, x: TIMES(COS(x), dx), r"\sin 2x = 2 \sin x \cos x"
+    "sin",
+    np.sin,
+    "sin",
+    lambda y, dx, x: TIMES(COS(x), dx),
+    r"\sin 2x = 2 \sin x \cos x",
+    smoothness="analytic",
+    inverse=ARCSIN,
 )
 COS: Operator = _function(
-    "cos", np.cos, "cos", lambda y, dx, x: NEGATE(TIMES(SIN(x), dx)), r"\cos^2 x + \sin^2 x = 1"
+    "cos",
+    np.cos,
+    "cos",
+    lambda y, dx, x: NEGATE(TIMES(SIN(x), dx)),
+    r"\cos^2 x + \sin^2 x = 1",
+    smoothness="analytic",
+    inverse=ARCCOS,
 )
 SINH: Operator = _function(
     "sinh",
@@ -147,6 +221,8 @@ SINH: Operator = _function(
     lambda y, dx, x: TIMES(COSH(x), dx),
     r"2 \sinh x = e^x - e^{-x}",
     grows=True,
+    smoothness="analytic",
+    inverse=ARSINH,
 )
 COSH: Operator = _function(
     "cosh",
@@ -155,6 +231,8 @@ COSH: Operator = _function(
     lambda y, dx, x: TIMES(SINH(x), dx),
     r"2 \cosh x = e^x + e^{-x}",
     grows=True,
+    smoothness="analytic",
+    inverse=ARCOSH,
 )
 TANH = _function(
     "tanh",
@@ -163,48 +241,8 @@ TANH = _function(
     lambda y, dx, x: DIVIDE(dx, square(COSH(x))),
     r"\tanh x = \frac{\sinh x}{\cosh x}",
     saturation=lambda x: 3 * x,
-)
-ARCSIN = _function(
-    "arcsin asin",
-    np.arcsin,
-    "asin",
-    lambda y, dx, x: DIVIDE(dx, SQRT(_one_minus_square(x))),
-    r"\sin(\arcsin x) = x",
-)
-ARCCOS = _function(
-    "arccos acos",
-    np.arccos,
-    "acos",
-    lambda y, dx, x: NEGATE(DIVIDE(dx, SQRT(_one_minus_square(x)))),
-    r"\arccos x + \arcsin x = \frac{\pi}{2}",
-)
-ARCTAN = _function(
-    "arctan atan",
-    np.arctan,
-    "atan",
-    lambda y, dx, x: DIVIDE(dx, shift(square(x), 1)),
-    r"\tan(\arctan x) = x",
-)
-ARSINH = _function(
-    "arsinh arcsinh asinh",
-    np.arcsinh,
-    "asinh",
-    lambda y, dx, x: DIVIDE(dx, COSH(y)),
-    r"\operatorname{arsinh} x = \ln(x + \sqrt{x^2 + 1})",
-)
-ARCOSH = _function(
-    "arcosh arccosh acosh",
-    np.arccosh,
-    "acosh",
-    lambda y, dx, x: DIVIDE(dx, SINH(y)),
-    r"\cosh(\operatorname{arcosh} x) = x",
-)
-ARTANH = _function(
-    "artanh arctanh atanh",
-    np.arctanh,
-    "atanh",
-    lambda y, dx, x: DIVIDE(dx, _one_minus_square(x)),
-    r"\tanh(\operatorname{artanh} x) = x",
+    smoothness="analytic",
+    inverse=ARTANH,
 )
 ERF = _function(
     "erf",
@@ -215,6 +253,7 @@ ERF = _function(
     ),
     r"\operatorname{erf}(-x) = -\operatorname{erf}(x)",
     saturation=lambda x: 1.5 * x * x,
+    smoothness="analytic",
 )
 GAMMA = _function(
     "Gamma",
@@ -223,6 +262,8 @@ GAMMA = _function(
     lambda y, dx, x: TIMES(TIMES(y, POLYGAMMA(x, param=0)), dx),
     r"\Gamma(x + 1) = x \Gamma(x)",
     grows=True,
+    smoothness="analytic",
+    domain="domain",
 )
 POLYGAMMA: Operator = Operator(
     "polygamma",
@@ -230,6 +271,8 @@ POLYGAMMA: Operator = Operator(
     value=_polygamma,
     tangents=(lambda out, da, a: TIMES(POLYGAMMA(a, param=out.param + 1), da),),
     example=r"\frac{d}{dx} \ln \Gamma(x + 1) = \frac{1}{x} + \frac{d}{dx} \ln \Gamma(x)",
+    smoothness="analytic",
+    entrywise=True,
 )
 REAL: Operator = _function(
     "Re",
@@ -238,6 +281,7 @@ REAL: Operator = _function(
     lambda y, dx, x: REAL(dx),
     r"z \in \mathbb{C}, \quad z + \bar{z} = 2 \operatorname{Re} z",
     real=True,
+    smoothness="analytic",
 )
 IMAGINARY: Operator = _function(
     "Im",
@@ -246,6 +290,7 @@ IMAGINARY: Operator = _function(
     lambda y, dx, x: IMAGINARY(dx),
     r"z \in \mathbb{C}, \quad \operatorname{Im} \bar{z} = -\operatorname{Im} z",
     real=True,
+    smoothness="analytic",
 )
 CONJUGATE: Operator = Operator(
     "conjugate",
@@ -254,6 +299,8 @@ CONJUGATE: Operator = Operator(
     tangents=(lambda out, da, a: conjugate(da),),
     example=r"z \in \mathbb{C}, \quad z \bar{z} = |z|^2",
     spellings=("conj",),
+    smoothness="rational",
+    entrywise=True,
 )
 ABS = _function(
     "abs",
@@ -271,6 +318,7 @@ FLOOR = _function(
     r"\lfloor x + 1 \rfloor = \lfloor x \rfloor + 1",
     jumps=True,
     real=True,
+    smoothness="stepwise",
 )
 
 
@@ -334,25 +382,61 @@ SIGN = Composite(
     ("sgn", "sign"),
     lambda a: subtract(test(a, 1), test(a, -1)),
     r"x = |x| \operatorname{sgn} x",
+    entrywise=True,
 )
-CEILING = Composite(("ceil",), lambda a: NEGATE(FLOOR(NEGATE(a))), r"\lceil x \rceil \ge x")
-MAXIMUM = Composite(("max",), _greater, r"\max(x, y) \ge x", 2)
+CEILING = Composite(
+    ("ceil",), lambda a: NEGATE(FLOOR(NEGATE(a))), r"\lceil x \rceil \ge x", entrywise=True
+)
+MAXIMUM = Composite(("max",), _greater, r"\max(x, y) \ge x", 2, entrywise=True)
 MINIMUM = Composite(
-    ("min",), lambda a, b: NEGATE(_greater(NEGATE(a), NEGATE(b))), r"\min(x, y) \le y", 2
+    ("min",),
+    lambda a, b: NEGATE(_greater(NEGATE(a), NEGATE(b))),
+    r"\min(x, y) \le y",
+    2,
+    entrywise=True,
 )
-TAN = Composite(("tan", "tg"), lambda a: DIVIDE(SIN(a), COS(a)), r"\tan(-x) = -\tan x")
-COT = Composite(("cot",), lambda a: DIVIDE(COS(a), SIN(a)), r"\cot x \tan x = 1")
-SEC = Composite(("sec",), lambda a: reciprocal(COS(a)), r"\sec^2 x = 1 + \tan^2 x")
-CSC = Composite(("csc",), lambda a: reciprocal(SIN(a)), r"\csc^2 x = 1 + \cot^2 x")
-COTH = Composite(("coth",), lambda a: reciprocal(TANH(a)), r"\coth x \tanh x = 1")
+TAN = Composite(
+    ("tan", "tg"),
+    lambda a: DIVIDE(SIN(a), COS(a)),
+    r"\tan(-x) = -\tan x",
+    entrywise=True,
+    domain="domain",
+    inverse=ARCTAN,
+)
+COT = Composite(
+    ("cot",),
+    lambda a: DIVIDE(COS(a), SIN(a)),
+    r"\cot x \tan x = 1",
+    entrywise=True,
+    domain="domain",
+)
+SEC = Composite(
+    ("sec",),
+    lambda a: reciprocal(COS(a)),
+    r"\sec^2 x = 1 + \tan^2 x",
+    entrywise=True,
+    domain="domain",
+)
+CSC = Composite(
+    ("csc",),
+    lambda a: reciprocal(SIN(a)),
+    r"\csc^2 x = 1 + \cot^2 x",
+    entrywise=True,
+    domain="domain",
+)
+COTH = Composite(
+    ("coth",),
+    lambda a: reciprocal(TANH(a)),
+    r"\coth x \tanh x = 1",
+    entrywise=True,
+    domain="domain",
+)
 SECH = Composite(
-    ("sech",), lambda a: reciprocal(COSH(a)), r"\operatorname{sech}^2 x = 1 - \tanh^2 x"
+    ("sech",),
+    lambda a: reciprocal(COSH(a)),
+    r"\operatorname{sech}^2 x = 1 - \tanh^2 x",
+    entrywise=True,
 )
 INVERSE_FUNCTIONS = {
-    "sin": ARCSIN,
-    "cos": ARCCOS,
-    "tan": ARCTAN,
-    "sinh": ARSINH,
-    "cosh": ARCOSH,
-    "tanh": ARTANH,
+    f.spellings[0]: f.inverse for f in (SIN, COS, TAN, SINH, COSH, TANH) if f.inverse
 }

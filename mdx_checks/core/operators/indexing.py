@@ -150,6 +150,7 @@ INDEX = Operator(
     value=_range,
     tangents=(None, None),
     example=r"\sum_{k=1}^n k = \frac{n (n + 1)}{2}",
+    smoothness="rational",
 )
 SUM: Operator = Operator(
     "sum",
@@ -158,6 +159,7 @@ SUM: Operator = Operator(
     tangents=(None, None, lambda out, d, index, condition, body: SUM(index, condition, d)),
     example=r"\sum_i x_i^2 = \mathbf{x}^T \mathbf{x}",
     binds=1,
+    smoothness="rational",
 )
 PRODUCT = Operator(
     "product",
@@ -171,6 +173,7 @@ PRODUCT = Operator(
     example=r"\prod_i x_i = \det \operatorname{diag}(\mathbf{x})",
     binds=1,
     grows=True,
+    smoothness="rational",
 )
 GREATEST = Operator(
     "greatest",
@@ -187,6 +190,8 @@ PICK: Operator = Operator(
     value=_pick,
     tangents=(lambda out, da, a, row, column: PICK(da, row, column, param=out.param), None, None),
     example=r"(A^T)_{ij} = A_{ji}",
+    smoothness="rational",
+    form="{0}[{1}, {2}]",
 )
 # The matrix whose blocks are the body's values; `param` counts them.
 TABULATE: Operator = Operator(
@@ -196,6 +201,7 @@ TABULATE: Operator = Operator(
     tangents=(None, None, lambda out, d, i, j, body: TABULATE(i, j, d, param=out.param)),
     example=r"\mathbf{x} \in \mathbb{R}^n, \quad \mathbf{x} = (x_1, \dots, x_n)^T",
     binds=2,
+    smoothness="rational",
 )
 UNIT = Operator(
     "unit",
@@ -203,6 +209,7 @@ UNIT = Operator(
     value=_unit,
     tangents=(None,),
     example=r"\frac{\partial}{\partial x_i} \mathbf{x}^T \mathbf{x} = 2 x_i",
+    smoothness="rational",
 )
 
 

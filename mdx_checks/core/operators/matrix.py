@@ -128,6 +128,8 @@ MATMUL: Operator = Operator(
     value=lambda run, node, a, b: a @ b,
     tangents=(lambda out, da, a, b: MATMUL(da, b), lambda out, db, a, b: MATMUL(a, db)),
     example="A (B C) = (A B) C",
+    smoothness="rational",
+    form="({0} {1})",
 )
 TRANSPOSE = Operator(
     "transpose",
@@ -135,6 +137,8 @@ TRANSPOSE = Operator(
     value=lambda run, node, a: a.swapaxes(-1, -2),
     tangents=(lambda out, da, a: transpose(da),),
     example="(A B)^T = B^T A^T",
+    smoothness="rational",
+    form="{0}^T",
 )
 TRACE: Operator = Operator(
     "tr",
@@ -143,6 +147,7 @@ TRACE: Operator = Operator(
     tangents=(lambda out, da, a: TRACE(da),),
     example=r"\operatorname{tr} A B = \operatorname{tr} B A",
     spellings=("tr", "Tr", "trace", "Trace"),
+    smoothness="rational",
 )
 INVERSE = Operator(
     "inv",
@@ -151,6 +156,9 @@ INVERSE = Operator(
     tangents=(lambda out, da, a: NEGATE(chain(out, da, out)),),
     example="A^{-1} A = I",
     spellings=("inv",),
+    domain="invertible",
+    smoothness="rational",
+    form="{0}^-1",
 )
 DETERMINANT = Operator(
     "det",
@@ -159,6 +167,7 @@ DETERMINANT = Operator(
     tangents=(lambda out, da, a: TRACE(MATMUL(ADJUGATE(a), da)),),
     example=r"\det(A B) = \det A \det B",
     spellings=("det", "Det"),
+    smoothness="rational",
 )
 ADJUGATE: Operator = Operator(
     "adj",
@@ -167,6 +176,7 @@ ADJUGATE: Operator = Operator(
     tangents=(_adjugate_tangent,),
     example=r"A \operatorname{adj} A = |A| I",
     spellings=("adj", "Adj"),
+    smoothness="rational",
 )
 PSEUDO_INVERSE = Operator(
     "pinv",
@@ -186,6 +196,7 @@ RANK = Operator(
     spellings=("rank", "Rank", "rk"),
     jumps=True,
     real=True,
+    smoothness="stepwise",
 )
 MATRIX_POWER: Operator = Operator(
     "matrix power",
@@ -194,6 +205,8 @@ MATRIX_POWER: Operator = Operator(
     tangents=(_matrix_power_tangent, None),
     example="A^{k + 1} = A A^k",
     grows=True,
+    smoothness="rational",
+    form="({0}^{1})",
 )
 KRONECKER: Operator = Operator(
     "kronecker",
@@ -201,6 +214,8 @@ KRONECKER: Operator = Operator(
     value=_kronecker,
     tangents=(lambda out, da, a, b: KRONECKER(da, b), lambda out, db, a, b: KRONECKER(a, db)),
     example=r"(A \otimes B)^T = A^T \otimes B^T",
+    smoothness="rational",
+    form="({0} ⊗ {1})",
 )
 # The same entries in shape `param`, column by column.
 RESHAPE: Operator = Operator(
@@ -209,6 +224,7 @@ RESHAPE: Operator = Operator(
     value=_reshape,
     tangents=(lambda out, da, a: RESHAPE(da, param=out.param),),
     example=r"\operatorname{vec}(A X B) = (B^T \otimes A) \operatorname{vec} X",
+    smoothness="rational",
 )
 STACK: Operator = Operator(
     "stack",
@@ -219,6 +235,7 @@ STACK: Operator = Operator(
         lambda out, db, a, b: STACK(zeros_like(a), db),
     ),
     example=r"\begin{bmatrix} A \\ B \end{bmatrix} C = \begin{bmatrix} A C \\ B C \end{bmatrix}",
+    smoothness="rational",
 )
 TOTAL: Operator = Operator(
     "total",
@@ -226,6 +243,8 @@ TOTAL: Operator = Operator(
     value=lambda run, node, a: np.add.reduce(a, axis=(-2, -1), keepdims=True),
     tangents=(lambda out, da, a: TOTAL(da),),
     example=r"\|A\|_F^2 = \operatorname{tr} A^T A",
+    smoothness="rational",
+    form="sum of entries({0})",
 )
 
 

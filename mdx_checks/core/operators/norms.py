@@ -44,6 +44,7 @@ HERMITIAN_POWER = Operator(
     value=lambda run, node, a, exponent: run.backend.hermitian_power(a, exponent),
     tangents=(_no_derivative, None),
     example=r"(A^T A)^{1/2} (A^T A)^{1/2} = A^T A",
+    smoothness="analytic",
 )
 
 
@@ -53,6 +54,7 @@ IF_HERMITIAN: Operator = Operator(
     value=lambda run, node, a: run.backend.if_hermitian(a),
     tangents=(lambda out, da, a: hermitian_part(da),),
     example=r"\lambda_{\min}(A + A^T) \le 2 A_{11}",
+    smoothness="rational",
 )
 
 

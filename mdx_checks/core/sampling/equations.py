@@ -16,7 +16,7 @@ from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.operators import atoms, matrix
 from mdx_checks.core.operators.arithmetic import CHOOSE, spread, subtract, test
-from mdx_checks.core.operators.elementwise import ABS, FLOOR, IMAGINARY, REAL
+from mdx_checks.core.operators.elementwise import ABS, IMAGINARY, REAL
 from mdx_checks.core.operators.indexing import when
 from mdx_checks.core.operators.norms import EXTREME_EIGENVALUE, hermitian_part
 from mdx_checks.core.sampling.draws import take
@@ -58,8 +58,8 @@ class Solutions(NamedTuple):
 
 def is_smooth(relation: Relation) -> bool:
     """Whether following a slope can lead to where the relation holds."""
-    stepwise = (matrix.RANK, FLOOR)
-    return relation.sign != "≠" and not any(side.op in stepwise for side in relation.nodes[:2])
+    sides = relation.nodes[:2]
+    return relation.sign != "≠" and all(side.op.smoothness != "stepwise" for side in sides)
 
 
 def residuals_of(relation: Relation) -> tuple[list[Node], list[Node]]:
