@@ -56,7 +56,7 @@ class Draft:
         self._config_file = config_file
         self._words = WORDINGS[style.language]
         self._formulas = [Formula(maths.tex, maths.display) for maths in page.maths]
-        marks = Marks(self._words, self._mark_formula)
+        marks = Marks(page, self._words, self._mark_formula)
         self._marks = [marks.of(each, list(map(locate, each.failures))) for each in outcomes]
         self._typeset: Future[TypesetPage] | None = None
         if style.settings.typeset and self._formulas:

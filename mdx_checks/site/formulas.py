@@ -29,6 +29,7 @@ def typeset_markup(formula: Formula, html: str, words: Wording) -> str:
     if not formula.display:
         return f'<span class="mdx-math" {attributes}>{html}</span>'
     labels = f'data-copy="{words.copy}" data-copied="{words.copied}"'
+    labels += f' data-not-copied="{words.not_copied}"'
     return f'<span class="mdx-math mdx-display" {attributes} {labels}>{html}</span>'
 
 

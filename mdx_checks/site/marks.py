@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 
 from mdx_checks.document.outcome import Outcome
-from mdx_checks.model.problem import Counterexample, Value
+from mdx_checks.document.page import Block, Heading, Page
+from mdx_checks.model.problem import Counterexample, Judgement, Value
 from mdx_checks.report.findings import Finding, shown_path
 from mdx_checks.report.terminal import excerpt
 from mdx_checks.site.wording import Wording
@@ -15,57 +16,88 @@ _CODE = re.compile("`([^`]+)`")
 
 
 class Marks:
-    """`maths` turns TeX into the HTML that stands for it."""
+    """The marks of one page. `maths` turns TeX into the HTML that stands for it."""
 
-    def __init__(self, words: Wording, maths: Callable[[str], str]) -> None:
+    def __init__(self, page: Page, words: Wording, maths: Callable[[str], str]) -> None:
         self._words = words
         self._maths = maths
+        self._page_wide = _page_wide(page)
 
     def of(self, outcome: Outcome, findings: Sequence[Finding]) -> str:
         """`findings` are the block's failures, which only a preview ever shows."""
-        words, block, judgement = self._words, outcome.block, outcome.judgement
         if outcome.failures:
-            notes = "".join(
-                _finding(each) + self._example(each.counterexample) for each in findings
-            )
-            return _mark("failed", f'<p class="mdx-verdict">{words.failed}</p>{notes}')
-        if block.kind == "given":
-            layout = [words.layouts[block.layout]] if block.layout else []
-            return _mark("assumed", f"<p>{' · '.join([words.in_force, *layout])}</p>")
-        facts = _definitions(self._facts(outcome))
+            return self._failed(findings)
+        if outcome.block.kind == "given":
+            return self._assumed(outcome.block)
         if outcome.first_refuted:
-            step = judgement.steps[outcome.first_refuted - 1]
-            wrong = words.step_is_wrong if len(judgement.steps) > 1 else words.is_wrong
-            verdict = wrong.format(outcome.first_refuted)
-            return _mark(
-                "refuted",
-                f'<p class="mdx-verdict">{verdict}</p>{self._example(step.counterexample)}'
-                f"<details><summary>{words.refuted}</summary>{facts}</details>",
-            )
-        steps = sum(step.verdict == "holds" for step in judgement.steps)
-        tried = words.one_step_holds if steps == 1 else words.steps_hold
-        tried = tried.format(steps=steps, points=judgement.points) + words.not_proof
+            return self._refuted(outcome.judgement, outcome.first_refuted)
+        return self._holds(outcome.judgement)
+
+    def _failed(self, findings: Sequence[Finding]) -> str:
+        notes = "".join(_finding(each) + self._example(each.counterexample) for each in findings)
+        return _mark("failed", f'<p class="mdx-verdict">{self._words.failed}</p>{notes}')
+
+    def _assumed(self, block: Block) -> str:
+        words = self._words
+        scope = words.for_the_page if block in self._page_wide else words.for_the_section
+        layout = [words.layouts[block.layout]] if block.layout else []
+        return _mark("assumed", f"<p>{' · '.join([scope, *layout])}</p>")
+
+    def _refuted(self, judgement: Judgement, number: int) -> str:
+        words = self._words
+        verdict = words.step_is_wrong.format(number) if len(judgement.steps) > 1 else words.is_wrong
         return _mark(
-            "holds", f"<details><summary>{words.checked}</summary><p>{tried}</p>{facts}</details>"
+            "refuted",
+            f'<p class="mdx-verdict">{verdict}</p>'
+            + self._example(judgement.steps[number - 1].counterexample)
+            + self._disclosure(judgement, words.refuted, "", words.refuted_means),
         )
 
-    def _facts(self, outcome: Outcome) -> Iterator[tuple[str, str]]:
-        words, judgement = self._words, outcome.judgement
-        yield words.hypotheses, self._listed(judgement.hypotheses) or words.no_hypotheses
-        yield words.shapes, self._listed(judgement.shapes)
-        conditions = (
+    def _holds(self, judgement: Judgement) -> str:
+        words = self._words
+        steps = sum(step.verdict == "holds" for step in judgement.steps)
+        tried = words.tried.format(
+            steps=words.steps.of(steps), points=words.points.of(judgement.points)
+        )
+        return _mark(
+            "holds",
+            self._disclosure(judgement, words.checked, f"<p>{tried}</p>", words.checked_means),
+        )
+
+    def _disclosure(self, judgement: Judgement, label: str, opening: str, meaning: str) -> str:
+        """Each mark carries its own explanation, so that it needs no other page and no script."""
+        caveats = "".join(
+            f' <span class="mdx-caveat">{caveat}</span>' for caveat in self._caveats(judgement)
+        )
+        facts = _definitions(
+            (term, "".join(f"<div>{line}</div>" for line in lines))
+            for term, lines in self._facts(judgement)
+        )
+        about = f"<summary>{self._words.what_it_means}</summary><p>{meaning}</p>"
+        return (
+            f"<details><summary>{label}{caveats}</summary>{opening}{facts}"
+            f'<details class="mdx-about">{about}</details></details>'
+        )
+
+    def _caveats(self, judgement: Judgement) -> Iterator[str]:
+        """What a reader must see without opening the mark, and on paper."""
+        words = self._words
+        conditions = [
             words.requirements[condition.requirement].format(self._maths(condition.tex))
             for condition in judgement.conditions
-        )
-        yield words.conditions, words.separator.join(conditions)
+        ]
+        if conditions:
+            yield words.conditions.format(words.separator.join(conditions))
+
+    def _facts(self, judgement: Judgement) -> Iterator[tuple[str, Iterable[str]]]:
+        """The rows of an open mark: a term and its lines. A row with no lines is left out."""
+        words = self._words
+        yield words.hypotheses, list(map(self._maths, judgement.hypotheses)) or [words.none]
+        yield words.shapes, map(self._maths, judgement.shapes)
         if judgement.layout:
-            yield words.layout, words.layouts[judgement.layout]
-        assumed = (
-            words.assumed_steps.format(number)
-            for number, step in enumerate(judgement.steps, 1)
-            if step.verdict == "assumed"
-        )
-        yield words.assumed, "<br>".join(assumed)
+            yield words.layout, [words.layouts[judgement.layout]]
+        assumed = [n for n, step in enumerate(judgement.steps, 1) if step.verdict == "assumed"]
+        yield words.assumed, map(words.assumed_step.format, assumed)
 
     def _example(self, example: Counterexample | None) -> str:
         if example is None:
@@ -96,6 +128,21 @@ def banner(findings: Iterable[Finding]) -> str:
         for each in findings
     )
     return f'<ul class="mdx-banner" role="alert" lang="en">{items}</ul>'
+
+
+def _page_wide(page: Page) -> set[Block]:
+    """The blocks that stand before any heading, or right under the page's last title."""
+    untitled: set[Block] = set()
+    titled: set[Block] = set()
+    level = 0
+    for item in page.outline:
+        if isinstance(item, Heading):
+            level = item.level
+            if level == 1:
+                titled.clear()
+        elif level <= 1:
+            (titled if level else untitled).add(item)
+    return untitled | titled
 
 
 def _mark(state: str, content: str) -> str:
