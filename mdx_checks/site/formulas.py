@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.latex.spellings import TYPESETTER_PRELUDE
 from mdx_checks.model.problem import Formula
+from mdx_checks.site.typeset.prelude import function_definitions
 from mdx_checks.site.wording import Wording
 
 _DEFINED = re.compile(r"\\(?:newcommand|def|DeclareMathOperator\*?)\s*\{?(\\[A-Za-z]+)")
@@ -55,6 +56,7 @@ def as_block(markup: str) -> str:
 def hidden_macros(macros: Sequence[str], formulas: Sequence[Formula], options: Arithmatex) -> str:
     """Definitions for the site's own MathJax, so that it reads the macros that the checker read."""
     used = set(_COMMAND.findall(" ".join([*macros, *(formula.tex for formula in formulas)])))
+    macros = [*(tex for name, tex in function_definitions().items() if name in used), *macros]
     if used.intersection(_DEFINED.findall(TYPESETTER_PRELUDE)):
         macros = [TYPESETTER_PRELUDE, *macros]
     if not macros:

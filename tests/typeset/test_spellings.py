@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from mdx_checks.core.latex import spellings as known
+from mdx_checks.core.operators.catalogue import SPELLINGS
 from mdx_checks.model.problem import Formula
 from mdx_checks.site.typeset import submit_page, typeset_page
 
@@ -23,6 +24,7 @@ USES = {
         *known.INFIX_FRACTIONS,
     ],
     "@{a}": [*known.FONTS, *known.TEXT_FONTS, *known.ACCENTS, *known.TRANSPARENT],
+    "\\@{a}": SPELLINGS,
     "@{a}{b}": [*known.FRACTIONS, *known.DECORATIONS - {r"\vspace"}],
     "a @{1em} b": [*known.SPACERS, r"\vspace"],
     "a @ 1em b": known.KERNS,

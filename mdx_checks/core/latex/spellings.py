@@ -320,10 +320,6 @@ TYPESETTER_PRELUDE = "".join(
             }.items()
         ),
         *(rf"\newcommand{{{name}}}{{\mathbb{{{letter}}}}}" for name, letter in NUMBER_SETS.items()),
-        *(
-            rf"\DeclareMathOperator{{\{name}}}{{{name}}}"
-            for name in ["tr", "Tr", "trace", "diag", "rank", "adj", "sgn", "sign"]
-        ),
         r"\DeclareMathOperator*{\argmin}{arg\,min}\DeclareMathOperator*{\argmax}{arg\,max}",
         r"\newcommand{\operatornamewithlimits}{\operatorname*}",
         r"\newcommand{\nicefrac}{\tfrac}\newcommand{\sfrac}{\tfrac}\newcommand{\dag}{\dagger}",

@@ -15,6 +15,7 @@ from typing import Any
 
 from mdx_checks.core.latex.spellings import TYPESETTER_PRELUDE
 from mdx_checks.model.problem import Formula
+from mdx_checks.site.typeset.prelude import function_definitions
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def submit_page(formulas: Sequence[Formula], macros: Sequence[str] = ()) -> Futu
     """
     global _worker
     request = {
-        "prelude": TYPESETTER_PRELUDE,
+        "prelude": TYPESETTER_PRELUDE + "".join(function_definitions().values()),
         "macros": list(macros),
         "formulas": [(formula.tex, formula.display) for formula in formulas],
     }
