@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mdx_checks.core.judging.judge import judge
+from mdx_checks.core.judge import judge
 from mdx_checks.model.problem import LAYOUTS, Formula, Judgement, Layout, Problem
 
 

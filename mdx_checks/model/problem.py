@@ -1,7 +1,7 @@
 """What the maths core is asked and what it answers: plain data, free of NumPy and Markdown."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from mdx_checks.model.diagnostics import Diagnostic, Span
 
@@ -10,6 +10,23 @@ LAYOUTS: tuple[Layout, ...] = ("numerator", "denominator", "mixed")
 Verdict = Literal["holds", "refuted", "error"]
 StepVerdict = Literal["holds", "refuted", "error", "assumed"]
 Requirement = Literal["invertible", "nonzero", "positive", "nonnegative", "semidefinite", "domain"]
+# The usual slips in a formula, commonest first, and the repairs that leave its sides as they are.
+Slip = Literal[
+    "letter",
+    "index",
+    "factor",
+    "term",
+    "power",
+    "operator",
+    "sign",
+    "limit",
+    "bracket",
+    "order",
+    "transpose",
+    "relation",
+    "number",
+]
+RepairKind = Slip | Literal["hypothesis", "layout", "premise"]
 
 
 class Formula(NamedTuple):
@@ -67,6 +84,24 @@ class Counterexample:
 
 
 @dataclass(frozen=True)
+class Repair:
+    """A change with which a refuted step is judged to hold. `advice` says it in words.
+
+    An edit puts the TeX `new` in place of `old`. For any other, `new` is the layout to set, or the
+    hypotheses to add.
+    """
+
+    kind: RepairKind
+    advice: str
+    new: str
+    old: str = ""
+
+    @property
+    def is_edit(self) -> bool:
+        return self.kind in get_args(Slip)
+
+
+@dataclass(frozen=True)
 class Step:
     """`sign` is the relation sign, and `extent` the step with as much of its sides as is near."""
 
@@ -75,6 +110,7 @@ class Step:
     verdict: StepVerdict
     diagnostic: Diagnostic | None = None
     counterexample: Counterexample | None = None
+    repair: Repair | None = None
 
 
 @dataclass(frozen=True)

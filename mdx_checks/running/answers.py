@@ -3,15 +3,23 @@
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from mdx_checks.core.judging.judge import judge
+from mdx_checks.core.judge import judge
 from mdx_checks.core.meaning.outline import fingerprint, relocate
 from mdx_checks.model.diagnostics import Diagnostic, Span
-from mdx_checks.model.problem import Condition, Counterexample, Judgement, Problem, Step, Value
+from mdx_checks.model.problem import (
+    Condition,
+    Counterexample,
+    Judgement,
+    Problem,
+    Repair,
+    Step,
+    Value,
+)
 from mdx_checks.running.cache import Cache
 
 _RECORDS = {
     record.__name__: record
-    for record in (Condition, Counterexample, Diagnostic, Judgement, Span, Step, Value)
+    for record in (Condition, Counterexample, Diagnostic, Judgement, Repair, Span, Step, Value)
 }
 
 

@@ -41,7 +41,7 @@ def run_check(paths: Sequence[Path], form: str, seed: int, use_cache: bool) -> i
 
 
 def run_explain(path: Path, line: int, seed: int) -> int:
-    from mdx_checks.core.judging.explain import explain
+    from mdx_checks.core.advice.explain import explain
 
     try:
         file = page_showing(path)

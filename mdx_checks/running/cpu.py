@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-_CORE = "mdx_checks.core.judging.judge"
+_CORE = "mdx_checks.core.judge"
 
 
 def load_core() -> None:

@@ -3,7 +3,7 @@
 import time
 import tomllib
 
-from mdx_checks.core.judging.judge import judge
+from mdx_checks.core.judge import judge
 from mdx_checks.model.problem import Formula, Problem
 
 WARM_UP = (r"\cos(2u) = 1 - 2\sin(u)^2", r"(AB)^T = A^T B^T")

@@ -1,6 +1,6 @@
 """What every judgement must satisfy, whatever text it is about."""
 
-from mdx_checks.core.judging.judge import judge
+from mdx_checks.core.judge import judge
 
 
 def judge_soundly(problem, advise=True):

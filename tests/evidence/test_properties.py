@@ -6,7 +6,7 @@ import re
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from mdx_checks.core.judging.judge import judge
+from mdx_checks.core.judge import judge
 from tests.evidence.rewrites import GIVEN, identities
 from tests.evidence.soundness import judge_soundly
 from tests.evidence.sources import corpus, problem_of

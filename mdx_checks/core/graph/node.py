@@ -202,6 +202,15 @@ def mismatches_in(roots: Iterable[Node]) -> list[Mismatch]:
     return [mismatch for node in reachable(roots) for mismatch in node.mismatches]
 
 
+def depending_on(sources: Iterable[Node], nodes: Iterable[Node]) -> set[Node]:
+    """The sources, and those of `nodes`, which are in order, that are computed from any."""
+    found = set(sources)
+    for node in nodes:
+        if not found.isdisjoint(node.args):
+            found.add(node)
+    return found
+
+
 def reachable(roots: Iterable[Node], through: Mapping[Node, Node] | None = None) -> list[Node]:
     """Operands come before their users. `through` gives inputs an operand, such as a recipe."""
     order: dict[Node, None] = {}

@@ -13,7 +13,7 @@ import numpy as np
 
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import Dim, Shape
-from mdx_checks.core.graph.node import Graph, Node, Symbol, reachable
+from mdx_checks.core.graph.node import Graph, Node, Symbol, depending_on, reachable
 from mdx_checks.core.numeric.backend import Array, Backend
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
@@ -62,11 +62,9 @@ class Program:
         self.axes = _axes(indices, nodes) if indices else {}
         self.point_axes = point_axes
         self.ndim = point_axes + 2 + len(set(self.axes.values()))
-        varying = set(self.inputs) | graph.recipes.keys()
-        for node in nodes:
-            if not varying.isdisjoint(node.args):
-                varying.add(node)
-        self.kinds = Counter((node.indices, node.shape, node in varying) for node in nodes)
+        # The nodes whose values differ from point to point.
+        self.varying = depending_on([*self.inputs, *graph.recipes], nodes)
+        self.kinds = Counter((node.indices, node.shape, node in self.varying) for node in nodes)
         self._steps = [(node, node.op.value, node.args) for node in self.nodes]
 
     def run(self, backend: Backend, size: Extents, point: Point, budget: limits.Budget) -> "Run":
@@ -105,11 +103,11 @@ class Program:
 class Run:
     """The values of one evaluation, and what operators need to make them."""
 
-    __slots__ = ("axes", "backend", "ndim", "size", "spans", "values", "work")
+    __slots__ = ("axes", "backend", "ndim", "size", "spans", "values", "varying", "work")
 
     def __init__(self, program: Program, backend: Backend, size: Extents) -> None:
         self.backend, self.size = backend, size
-        self.axes, self.ndim = program.axes, program.ndim
+        self.axes, self.ndim, self.varying = program.axes, program.ndim, program.varying
         self.values: dict[Node, Array] = {}
         # The first and last value of each index whose limits are plain numbers at these sizes.
         self.spans: dict[Node, tuple[int, int]] = {}

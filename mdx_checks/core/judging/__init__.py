@@ -1,1 +1,1 @@
-"""From points to verdicts, counterexamples and hints."""
+"""From points to verdicts and counterexamples."""

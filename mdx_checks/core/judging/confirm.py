@@ -11,7 +11,7 @@ from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import Balls, log2_size
-from mdx_checks.core.operators.atoms import INPUT, rational
+from mdx_checks.core.operators.atoms import rational
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.core.sampling.measure import Truth, decide
 from mdx_checks.model import limits
@@ -22,7 +22,7 @@ REFUTING = (Truth.FALSE, Truth.EQUAL)
 CONFIRMING = (Truth.TRUE, Truth.TIE)
 
 
-class Finding(NamedTuple):
+class Observation(NamedTuple):
     """What one relation is at one point. `at` indexes that point and its worst free indices."""
 
     truth: Truth
@@ -44,8 +44,8 @@ def examine(
     shown: Sequence[Node] = (),
     thorough: bool = True,
     bits: int = _FIRST_BITS,
-) -> list[list[Finding]]:
-    """For each point, a finding for each relation.
+) -> list[list[Observation]]:
+    """For each point, an observation of each relation.
 
     Unless `thorough`, a tie is taken as it is: enough to clear a point that doubles suspected.
     """
@@ -55,12 +55,12 @@ def examine(
         truths = [decide(relation, run, points) for relation in relations]
         results = [
             [
-                _finding(x, truth, row, sample, run)
+                _observation(x, truth, row, sample, run)
                 for x, truth in zip(relations, truths, strict=True)
             ]
             for row in range(points)
         ]
-        kinds = [{finding.truth for finding in found} for found in results]
+        kinds = [{seen.truth for seen in found} for found in results]
         delicate = {Truth.EQUAL, Truth.UNSURE} | ({Truth.TIE} if thorough else set())
         # A hypothesis that is met with a tie may be only nearly met.
         has_ties = Truth.TIE in met or any(node.op.jumps for node in run.values)
@@ -73,11 +73,11 @@ def examine(
     again: dict[int, list[int]] = {}
     for row, found in enumerate(results):
         if met[row] < Truth.TIE and met[row] != Truth.UNSURE:
-            results[row] = [finding._replace(truth=Truth.UNDEFINED) for finding in found]
+            results[row] = [seen._replace(truth=Truth.UNDEFINED) for seen in found]
             continue
         if hopeless and spreads[row] > 2**24:
             # Not undefined, but too large for any number to hold.
-            results[row] = [finding._replace(truth=Truth.UNSURE) for finding in found]
+            results[row] = [seen._replace(truth=Truth.UNSURE) for seen in found]
             continue
         # Calling two sides equal takes room for the cube of the smallest magnitude in play.
         needed = 160 + 3 * spreads[row] if kinds[row] & delicate or has_ties else 0
@@ -106,13 +106,15 @@ def examine(
     return results
 
 
-def _finding(relation: Relation, truths: Array, row: int, sample: Sample, run: Run) -> Finding:
+def _observation(
+    relation: Relation, truths: Array, row: int, sample: Sample, run: Run
+) -> Observation:
     """A claim needs to hold only at the indices where it is defined."""
     own = np.where(truths[row] == Truth.UNDEFINED, Truth.EXEMPT, truths[row])
     at = np.unravel_index(own.argmin(), own.shape)
     truth = Truth(own[at])
     truth = Truth.UNDEFINED if truth == Truth.EXEMPT else truth
-    return Finding(
+    return Observation(
         truth,
         relation,
         sample.take([row]) if truth in REFUTING else sample,
@@ -128,17 +130,14 @@ def _spreads(run: Run, sample: Sample) -> list[float]:
     for array in sample.point.values():
         exponents = np.abs(np.frexp(array)[1])
         spreads = np.maximum(spreads, exponents.reshape(points, -1).max(axis=1))
-    varying: set[Node] = set()
     for node, array in run.values.items():
-        if node.op is INPUT or not varying.isdisjoint(node.args):
-            varying.add(node)
         if number := rational(node):
             spreads = np.maximum(spreads, (number.numerator * number.denominator).bit_length())
         if node.op.saturation:
             operand = run.values[node.args[0]]
             reach = np.nan_to_num(np.abs(run.backend.doubles(operand))).reshape(len(operand), -1)
             spreads = np.maximum(spreads, [node.op.saturation(x) for x in reach.max(axis=1)])
-        if node.op.grows or (node not in varying and array.size == 1):
+        if node.op.grows or (node not in run.varying and array.size == 1):
             extremes = [
                 max(
                     (abs(log2_size(x)) for x in row.flat if x.is_finite() and not x.contains(0)),

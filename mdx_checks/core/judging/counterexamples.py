@@ -1,4 +1,4 @@
-"""Make a counterexample small enough to check by hand, and write it down."""
+"""Write a counterexample down."""
 
 from typing import Any
 
@@ -7,77 +7,26 @@ import numpy as np
 from mdx_checks.core.graph.node import Mismatch, Node
 from mdx_checks.core.graph.program import Extents, Run
 from mdx_checks.core.graph.relation import STRICT, Relation
-from mdx_checks.core.judging.confirm import REFUTING, Finding, examine
+from mdx_checks.core.judging.confirm import Observation
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.operators.atoms import INPUT
-from mdx_checks.core.sampling import draws, sizes
 from mdx_checks.core.sampling.domain import Domain, closure, connected, letters_in, sizes_in
-from mdx_checks.core.sampling.equations import Effort
-from mdx_checks.core.sampling.measure import worst
 from mdx_checks.model.problem import Counterexample, Value
 
 _MOST_DIGITS = 60
 
 
-def _visible(domain: Domain, relation: Relation) -> list[Node]:
+def visible_symbols(domain: Domain, relation: Relation) -> list[Node]:
     """The step's symbols, and those that a hypothesis ties to them."""
     tied = connected(domain.graph, list(relation.nodes), domain.relations, by_sizes=False)
     nodes = closure(domain.graph, [node for x in (relation, *tied) for node in x.nodes])
     return [node for node in nodes if node.op is INPUT and node.param.role != "raw"]
 
 
-def shrink(domain: Domain, finding: Finding) -> Finding:
-    """The smallest sizes first, then the simplest numbers."""
-    relation, limit = (
-        finding.relation,
-        sum(finding.sample.size.letters[x.name] for x in domain.letters),
-    )
-    symbols = _visible(domain, relation)
-    roots = [*relation.nodes, *symbols]
-    choices = [
-        x
-        for x in sizes.smallest(domain.letters, domain.rules, domain.seed)
-        if sum(x.values()) < limit
-    ]
-    for size in [
-        *domain.extents(choices[-3:] if domain.is_searched else choices),
-        finding.sample.size,
-    ]:
-        if relation.clashes(size):
-            continue
-        sample = domain.settle(
-            size, draws.draw_small(domain.inputs, size, domain.seed), effort=Effort.QUICK
-        )
-        run, usable = domain.evaluate(sample, roots)
-        least = worst(relation, run, len(usable))
-        failing = np.flatnonzero(
-            usable & (least <= 0 if relation.sign in STRICT else least < -1e-9)
-        )
-        if len(failing):
-            ugliness = sum(_ugliness(run.values[node], len(usable)) for node in roots)
-            for row in failing[
-                np.argsort((ugliness + 100 * ~sample.solid)[failing], kind="stable")[:2]
-            ]:
-                found = examine(domain, sample.take([row]), [relation], shown=symbols)[0][0]
-                if found.truth in REFUTING:
-                    return found
-    found = examine(domain, finding.sample, [relation], shown=symbols)[0][0]
-    return found if found.truth in REFUTING else finding
-
-
-def _ugliness(array: Array, points: int) -> Array:
-    """Small positive whole numbers are best; a zero shows little; fractions are hard to follow."""
-    x = np.abs(np.nan_to_num(array))
-    score = np.minimum(x, 20) + 1.5 * (x == 0) + 0.5 * (array.real < 0)
-    score += 3 * (np.abs(x - np.rint(x)) > 1e-9) + 30 * (np.abs(20 * x - np.rint(20 * x)) > 1e-7)
-    total: Array = score.reshape(len(score), -1).mean(axis=1) + np.zeros(points)
-    return total
-
-
 def _sizes(
     size: Extents, domain: Domain, relation: Relation, names: dict[str, str]
 ) -> tuple[tuple[str, int], ...]:
-    used = sizes_in(domain.graph, [*relation.operands, *_visible(domain, relation)])
+    used = sizes_in(domain.graph, [*relation.operands, *visible_symbols(domain, relation)])
     used |= letters_in(domain.graph, [dim for x in relation.all_mismatches for dim in x.sizes])
     return tuple(
         (names.get(x.name, x.name), size.letters[x.name]) for x in domain.letters if x.name in used
@@ -91,11 +40,9 @@ def of_shapes(
     return Counterexample(_sizes(size, domain, relation, names), shapes=(first, second))
 
 
-def of_values(
-    domain: Domain, finding: Finding, names: dict[str, str], turned: bool
-) -> Counterexample:
-    relation, run = finding.relation, finding.run
-    left, right = (_at(run, node, finding.at) for node in relation.nodes[:2])
+def of_values(domain: Domain, seen: Observation, names: dict[str, str]) -> Counterexample:
+    relation, run = seen.relation, seen.run
+    left, right = (_at(run, node, seen.at) for node in relation.nodes[:2])
     digits = next((n for n in (4, 8, 16, 32) if _rows(left, n) != _rows(right, n)), _MOST_DIGITS)
     digits = (
         4
@@ -103,13 +50,14 @@ def of_values(
         else digits
     )
     values = []
-    for node in _visible(domain, relation):
+    for node in visible_symbols(domain, relation):
         if node in run.values:
-            values += _members(node, _at(run, node, finding.at), run.size, max(6, min(digits, 17)))
+            values += _members(node, _at(run, node, seen.at), run.size, max(6, min(digits, 17)))
     indices = sorted(relation.left.indices | relation.right.indices, key=lambda node: node.param[1])
     at = tuple(
-        (x.param[1], round(float(_at(run, x, finding.at)[0, 0]))) for x in indices if x.param[1]
+        (x.param[1], round(float(_at(run, x, seen.at)[0, 0]))) for x in indices if x.param[1]
     )
+    turned = relation.place.parts[1].text in (">", "\\ge", "\\succ", "\\succeq")
     sides = [
         Value("", _rows(side, digits)) for side in ((right, left) if turned else (left, right))
     ]

@@ -6,17 +6,19 @@ import numpy as np
 
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.judging.case import Passed
+from mdx_checks.core.judging.evidence import Passed
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.doubles import largest
 from mdx_checks.core.operators.arithmetic import ADD, NEGATE
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.core.sampling.draws import ORDINARY
-from mdx_checks.core.sampling.equations import ROOM
+from mdx_checks.core.sampling.equations import CLEARANCE
 from mdx_checks.core.sampling.measure import margin
 from mdx_checks.core.sampling.system import flatten, magnitudes, unflatten
 
 _ROUNDS = 14
+# A slope costs an evaluation for each unknown, so a descent is only for small, cheap samples.
+_MOST_WORK, _MOST_UNKNOWNS = 20_000, 80
 _STRIDES = np.array([2, 0.8, 0.3, 0.1, 0.03, 0.01, 0.002, 0.0003])
 
 
@@ -37,7 +39,7 @@ class Search:
         self.moving = [
             x
             for x in domain.inputs
-            if not x.param.choices and x.param.role != "optimum" and x.param is not ROOM
+            if not x.param.choices and x.param.role != "optimum" and x.param is not CLEARANCE
         ]
 
     def scores(self, sample: Sample, screened: bool = True) -> Array:
@@ -56,8 +58,8 @@ class Search:
         """Where to descend: the largest sizes that are cheap, and those nearest to failing."""
         if not self.moving or self.relation.sign == "≠":
             return []
-        samples = [x.sample for x in passed if x.rows.any() and x.work < 20_000]
-        most = 40 if self.domain.is_searched else 80
+        samples = [x.sample for x in passed if x.rows.any() and x.work < _MOST_WORK]
+        most = _MOST_UNKNOWNS // (2 if self.domain.is_searched else 1)
         small = [x for x in samples if sum(array[0].size for array in x.point.values()) <= most]
         if len(small) <= 2:
             return small or samples[:1]
@@ -65,7 +67,7 @@ class Search:
         def least_margin(sample: Sample) -> float:
             return (
                 float(self.scores(sample)[0, :ORDINARY].min())
-                - self.domain.is_roomy(sample.size) / 2
+                - self.domain.is_above_one(sample.size) / 2
             )
 
         return [min(small[:-1], key=least_margin), small[-1]]
@@ -100,8 +102,8 @@ class Search:
         domain = self.domain
         chains, x = np.arange(len(kinds)), flatten(best.point, self.moving)
         trail, unit = [x, x], np.eye(x.shape[1])
-        rooms = {x: 0 * best.point[x] + 1e-6 for x in domain.inputs if x.param is ROOM}
-        best = best._replace(point=best.point | rooms)
+        clearances = {x: 0 * best.point[x] + 1e-6 for x in domain.inputs if x.param is CLEARANCE}
+        best = best._replace(point=best.point | clearances)
         for _ in range(_ROUNDS // 2 if domain.is_searched else _ROUNDS):
             reach = magnitudes(best.point, self.moving) + 1e-3
             nudged = self._moved(best, x[:, None] + 1e-6 * reach[:, None] * unit)

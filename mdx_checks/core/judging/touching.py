@@ -6,7 +6,7 @@ import numpy as np
 
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.judging.confirm import REFUTING, Finding, examine
+from mdx_checks.core.judging.confirm import REFUTING, Observation, examine
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.core.sampling.draws import noise
 from mdx_checks.core.sampling.equations import Effort, is_smooth
@@ -16,7 +16,7 @@ from mdx_checks.model.diagnostics import MathError
 
 def find_touching(
     domain: Domain, relation: Relation, sizes: list[Extents]
-) -> tuple[Finding | None, MathError | None]:
+) -> tuple[Observation | None, MathError | None]:
     equality = replace(relation, sign="=")
     whole = relation.sign == "≠" or relation.left.is_scalar
     if not whole or domain.optimisers or not domain.inputs or not is_smooth(equality):
@@ -53,10 +53,10 @@ def _grazes(domain: Domain, sample: Sample, relation: Relation) -> bool:
         for slot, (node, x) in enumerate(around.point.items())
     }
     gaps = []
-    for (finding,) in examine(domain, around._replace(point=moved), [relation]):
-        if finding.truth != Truth.TRUE:
+    for (seen,) in examine(domain, around._replace(point=moved), [relation]):
+        if seen.truth != Truth.TRUE:
             return False
-        values = finding.run.values
+        values = seen.run.values
         difference = values[relation.right] - values[relation.left]
-        gaps.append(abs(difference[finding.at[0] % len(difference)]).sum())
+        gaps.append(abs(difference[seen.at[0] % len(difference)]).sum())
     return bool(gaps[0] * 1000 < gaps[1] and gaps[0] * 1000 < gaps[2])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.node import Node, depending_on
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.numeric.backend import Array
@@ -18,23 +18,18 @@ _NOISE = 1e-12
 
 
 class Numbers(NamedTuple):
-    """`landmarks` mark where a formula may change. With `extreme` ones, doubles may see nothing."""
+    """A formula may change at the `named` ones. With `extreme` ones, doubles may see nothing."""
 
-    landmarks: list[float]
+    named: list[float]
     extreme: bool
 
 
 def numbers_in(run: Run, piecewise: bool) -> Numbers:
-    varying: set[Node] = set()
+    changing = depending_on([x for x in run.values if x.op is atoms.SIZE or x.indices], run.values)
+    changing |= run.varying
     numbers, extreme = set(), False
     for node, array in run.values.items():
-        if (
-            node.op in (atoms.INPUT, atoms.SIZE)
-            or node.indices
-            or not varying.isdisjoint(node.args)
-        ):
-            varying.add(node)
-        elif array.size == 1 and node.op is not atoms.FILLED:
+        if node not in changing and array.size == 1 and node.op is not atoms.FILLED:
             number = abs(array.item())
             numbers.add(number)
             underflowed = number == 0 and node.op.grows and not atoms.is_zero(node)

@@ -8,13 +8,13 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.graph.sizes import is_open
-from mdx_checks.core.judging.case import Case, Passed
 from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, examine, roots_of
+from mdx_checks.core.judging.evidence import Evidence, Passed, no_sizes
 from mdx_checks.core.judging.search import Search
 from mdx_checks.core.judging.touching import find_touching
 from mdx_checks.core.judging.traits import is_noise, is_piecewise, is_rational, numbers_in
 from mdx_checks.core.numeric.backend import Array
-from mdx_checks.core.sampling import draws, sizes
+from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Domain, Sample, connected
 from mdx_checks.core.sampling.equations import Effort
 from mdx_checks.core.sampling.measure import Truth, worst
@@ -26,10 +26,27 @@ from mdx_checks.model.diagnostics import MathError
 _SUSPECT = 1e-10
 # Rounds of fresh points for a step that is defined at too few. Their turns follow all the sizes'.
 _RETRIES = range(draws.FRESH + 1, draws.FRESH + 6)
-# Further values for a count: 17 for every step, the rest for an inequality.
+# Added to a turn, it gives the solver other starts: it is odd, and so changes the stream.
+_SECOND_START = 31
+# A count is tried at this as well: a prime, and past any pattern that the first ten share.
+_PRIME_COUNT = 17
+# An inequality may fail only for a large count, as `1.1^n < n^5` does.
 _LARGE_COUNTS = (11, 12, 13, 14, 15, 16, 40, 55, 200, 1000)
-# The most work, for one point, that is spent on a look with balls when there is a choice.
-_AFFORDABLE = 2500
+# The numbers in a formula that are tried as counts: smaller ones are anyway, larger cost too much.
+_NAMED_COUNTS = range(10, 2000)
+# The longest vector for an inequality, and the most rows for a matrix or under an equation.
+_LONG_VECTOR, _TALL_MATRIX = 40, 11
+# A larger size is an extra, so each may take only this much of the block's work.
+_EXTRA_WORK = limits.WORK // 30
+# Balls cost some 240 times what doubles do. By the work of one point, how many points they see.
+_TRIVIAL, _LIGHT, _AFFORDABLE = 40, 400, 2500
+_TRIVIAL_POINTS, _LIGHT_POINTS = 6, 2
+# As above, of the points at far scales: three rounds of them, or a few.
+_TRIVIAL_FAR_POINTS, _FAR_POINTS = 3 * int(draws.FAR.sum()), 4
+# Where doubles gave no value, balls take a second look at this many points of a sample.
+_OVERFLOWED_POINTS, _UNDEFINED_POINTS = 12, 8
+# How many sizes get that second look or fresh points, and how often balls try to confirm.
+_RETRIED_SIZES, _CONFIRMATIONS = 3, 6
 
 
 class Trial:
@@ -41,7 +58,7 @@ class Trial:
         seed: int,
         budget: limits.Budget,
     ) -> None:
-        self.case_of = {relation: Case(relation) for relation in relations}
+        self.case_of = {relation: Evidence(relation) for relation in relations}
         self.cases = list(self.case_of.values())
         roots = roots_of([*relations, *premises])
         self.hypotheses = [*connected(assumptions.graph, roots, assumptions.relations), *premises]
@@ -54,9 +71,9 @@ class Trial:
             self.domain = Domain(assumptions, self.hypotheses, roots, seed, budget, (), compared)
             choices = self.domain.sizes()
         self.choices = choices
-        self.roomy = list(filter(self.domain.is_roomy, choices))
+        self.above_one = list(filter(self.domain.is_above_one, choices))
         self.samples: list[Sample] = []
-        self.landmarks: list[float] | None = None
+        self.named_numbers: list[float] | None = None
         self.is_extreme = False
         # Rational functions that differ do so nearly everywhere: no place needs a special look.
         self.is_rational = all(x.sign == "=" for x in relations) and all(
@@ -82,7 +99,7 @@ class Trial:
                 ]
         return rules
 
-    def open_cases(self, size: Extents | None = None) -> list[Case]:
+    def open_cases(self, size: Extents | None = None) -> list[Evidence]:
         return [
             case
             for case in self.cases
@@ -91,12 +108,7 @@ class Trial:
 
     def run(self) -> None:
         if not self.choices:
-            raise MathError(
-                "hypotheses",
-                "no sizes meet the hypotheses",
-                None,
-                "sizes are tried from 1 to 5, and near the numbers that the hypotheses name",
-            )
+            raise no_sizes()
         for turn, size in enumerate(self.choices):
             if not self.open_cases():
                 return
@@ -111,6 +123,7 @@ class Trial:
 
     def try_size(self, size: Extents, turn: int) -> None:
         domain = self.domain
+        # Other branches of the solutions show at a few sizes as well as at all.
         thorough = (
             len(self.choices) < 4 or turn in (1, 2, len(self.choices) - 2) or turn >= draws.FRESH
         )
@@ -118,14 +131,14 @@ class Trial:
         sample = domain.sample(
             size, turn, effort if domain.letters or len(domain.inputs) > 2 else Effort.PATIENT
         )
-        if domain.is_searched and not sample.solid.any():
+        if domain.is_searched and not sample.counted.any():
             self.screen(sample)
-            sample = domain.sample(size, turn + 31, Effort.THOROUGH)
+            sample = domain.sample(size, turn + _SECOND_START, Effort.THOROUGH)
         sample = self.screen(sample, drawn=not domain.is_searched and bool(domain.inputs))
         # A hypothesis may still have a far root, which needs a near start.
-        is_patchy = not self.is_rational or (bool(self.hypotheses) and turn in (0, 2))
-        if is_patchy and self.landmarks and domain.inputs and self.open_cases(size):
-            near = draws.near(sample.point, self.landmarks, domain.seed + turn)
+        can_hide = not self.is_rational or (bool(self.hypotheses) and turn in (0, 2))
+        if can_hide and self.named_numbers and domain.inputs and self.open_cases(size):
+            near = draws.near(sample.point, self.named_numbers, domain.seed + turn)
             self.screen(
                 domain.settle(size, near, turn)._replace(decimal=True), drawn=not domain.is_searched
             )
@@ -135,22 +148,22 @@ class Trial:
         sample: Sample,
         drawn: bool = False,
         counts: bool = True,
-        only: list[Case] | None = None,
+        only: list[Evidence] | None = None,
     ) -> Sample:
         """Try every open case at these points. Of `drawn` ones, only the generic are evidence."""
         domain, points = self.domain, len(sample.usable)
         cases = [case for case in self.open_cases(sample.size) if only is None or case in only]
         relations = [case.relation for case in cases]
         run, usable = domain.evaluate(sample, roots_of(relations))
-        solid = sample.solid & usable & counts
-        if drawn and (generic := solid & np.resize(draws.GENERIC, points)).any():
-            solid = generic
-        sample = sample._replace(usable=usable, solid=solid)
+        counted = sample.counted & usable & counts
+        if drawn and (generic := counted & np.resize(draws.GENERIC, points)).any():
+            counted = generic
+        sample = sample._replace(usable=usable, counted=counted)
         self.samples.append(sample)
-        if self.landmarks is None:
-            self.landmarks, self.is_extreme = numbers_in(run, any(map(is_piecewise, relations)))
+        if self.named_numbers is None:
+            self.named_numbers, self.is_extreme = numbers_in(run, any(map(is_piecewise, relations)))
         for case in self.cases:
-            if case.is_open and case.relation.clashes(sample.size) and sample.solid.any():
+            if case.is_open and case.relation.clashes(sample.size) and sample.counted.any():
                 case.clash = (case.relation.clashes(sample.size)[0], sample.size)
         suspects = {}
         for case in cases:
@@ -164,10 +177,10 @@ class Trial:
                 fine, doubtful = fine | noisy, doubtful & ~noisy
             if sample.decimal and is_piecewise(case.relation):
                 # Near a large number in the formula, doubles may have overflowed.
-                doubtful[np.flatnonzero(usable & np.isnan(least))[:12]] = True
+                doubtful[np.flatnonzero(usable & np.isnan(least))[:_OVERFLOWED_POINTS]] = True
             if self.is_extreme:
                 fine, doubtful = fine & False, usable
-            case.passed.append(Passed(sample, fine & sample.solid, run.work))
+            case.passed.append(Passed(sample, fine & sample.counted, run.work))
             if doubtful.any():
                 suspects[case] = np.flatnonzero(doubtful)[
                     np.argsort(least[doubtful], kind="stable")
@@ -183,7 +196,7 @@ class Trial:
         self,
         sample: Sample,
         rows: Array,
-        cases: list[Case],
+        cases: list[Evidence],
         counts: bool = False,
         suspected: bool = False,
     ) -> None:
@@ -195,39 +208,46 @@ class Trial:
         )
         for position, case in enumerate(cases):
             held = np.zeros(len(sample.usable), bool)
-            for row, findings in zip(rows, found, strict=True):
-                finding = findings[position]
-                if finding.truth in REFUTING and case.is_open:
-                    case.refutation = finding
-                held[row] = finding.truth in CONFIRMING and sample.solid[row]
-                case.unsure += finding.truth == Truth.UNSURE
+            for row, observed in zip(rows, found, strict=True):
+                seen = observed[position]
+                if seen.truth in REFUTING and case.is_open:
+                    case.refutation = seen
+                held[row] = seen.truth in CONFIRMING and sample.counted[row]
+                case.unsure += seen.truth == Truth.UNSURE
             if counts:
                 case.passed.append(Passed(sample, held, np.inf))
             else:
                 case.confirmed += int(held.sum())
             case.confirmed += int(counts and self.is_extreme and held.any())
 
-    def _shortfall(self, case: Case) -> MathError | None:
-        return case.shortfall(self.domain, self.samples, bool(self.roomy))
+    def _shortfall(self, case: Evidence) -> MathError | None:
+        return case.shortfall(self.domain, self.samples, bool(self.above_one))
 
     def _try_harder(self) -> None:
         """Doubles may have overflowed, or the formula may be defined in few places."""
         domain = self.domain
         lacking = list(filter(self._shortfall, self.open_cases()))
-        solid = [sample for sample in self.samples if lacking and sample.solid.any()]
-        for sample in solid[::-1][:3]:
+        counted = [sample for sample in self.samples if lacking and sample.counted.any()]
+        for sample in counted[::-1][:_RETRIED_SIZES]:
             if cases := [case for case in self.open_cases(sample.size) if case in lacking]:
-                self.confirm(sample, np.flatnonzero(sample.solid)[:8], cases, counts=True)
+                self.confirm(
+                    sample, np.flatnonzero(sample.counted)[:_UNDEFINED_POINTS], cases, counts=True
+                )
         for turn in _RETRIES[: 2 if domain.is_searched else None]:
             if not (lacking and domain.inputs and any(map(self._shortfall, self.open_cases()))):
                 return
-            for size in (self.roomy or self.choices)[:3]:
+            for size in (self.above_one or self.choices)[:_RETRIED_SIZES]:
                 self.try_size(size, turn)
 
     def _try_larger(self, for_inequality: bool) -> None:
         domain, letters = self.domain, self.domain.letters
-        named = [int(x) + step for x in self.landmarks or () if 10 <= x < 2000 for step in (0, 1)]
-        counts = [17, *named[:4], *_LARGE_COUNTS * for_inequality]
+        named = [
+            int(x) + step
+            for x in self.named_numbers or ()
+            if int(x) in _NAMED_COUNTS
+            for step in (0, 1)
+        ]
+        counts = [_PRIME_COUNT, *named[:4], *_LARGE_COUNTS * for_inequality]
         signs = (1, -1) if any(letter.signed for letter in letters) else (1,)
         for count, sign in product(counts, signs) if not all(x.axis for x in letters) else ():
             moved = [(count + k) * (sign if x.signed else 1) for k, x in enumerate(letters)]
@@ -237,13 +257,15 @@ class Trial:
         if for_inequality and domain.inputs and any(letter.axis for letter in letters):
             burdens = domain.is_searched + any(node.is_matrix for node in domain.inputs)
             if burdens < 2:
-                self._try_if_affordable({letter.name: 11 if burdens else 40 for letter in letters})
+                self._try_if_affordable(
+                    {letter.name: _TALL_MATRIX if burdens else _LONG_VECTOR for letter in letters}
+                )
 
-    def _hunt(self, inequalities: list[Case]) -> None:
+    def _hunt(self, inequalities: list[Evidence]) -> None:
         """Far scales, a descent, and for a strict inequality the point where its sides touch."""
         domain = self.domain
         if inequalities and domain.inputs and not domain.is_searched:
-            size = (self.roomy or self.choices)[0]
+            size = (self.above_one or self.choices)[0]
             far = domain.settle(size, draws.far(domain.draw(size, 0)))
             self.screen(far, counts=False, only=inequalities)
         for case in inequalities:
@@ -258,9 +280,9 @@ class Trial:
 
     def _try_if_affordable(self, letters: dict[str, int]) -> None:
         domain = self.domain
-        if not self.open_cases() or not sizes.allows(domain.rules, letters):
+        if not self.open_cases() or not size_choices.allows(domain.rules, letters):
             return
-        left, domain.budget.left = domain.budget.left, min(domain.budget.left, limits.WORK // 30)
+        left, domain.budget.left = domain.budget.left, min(domain.budget.left, _EXTRA_WORK)
         try:
             self.try_size(domain.extents([letters])[0], 0)
         except MathError as error:
@@ -277,25 +299,26 @@ class Trial:
             """The largest sizes that are affordable, or else the cheapest."""
             costly = passed.work > _AFFORDABLE
             return (
-                not domain.is_roomy(passed.sample.size),
+                not domain.is_above_one(passed.sample.size),
                 costly,
                 passed.work * (1 if costly else -1),
             )
 
-        for attempt in range(6):
+        for attempt in range(_CONFIRMATIONS):
             cases = [case for case in self.open_cases() if not case.confirmed and case.points]
             if not cases:
                 return
             options = sorted((passed for passed in cases[0].passed if passed.rows.any()), key=rank)
             lap, position = divmod(attempt, len(options))
             sample, rows, work = options[position]
-            count = 1 if domain.is_searched or work > 400 else 2 if work > 40 else 6
+            count = _LIGHT_POINTS if work > _TRIVIAL else _TRIVIAL_POINTS
+            count = 1 if domain.is_searched or work > _LIGHT else count
             chosen = set(np.flatnonzero(rows)[lap * count :][: count * (1 + attempt)])
             is_cheap = not attempt and not domain.is_searched and work < _AFFORDABLE
             if is_cheap and any(is_piecewise(case.relation) for case in cases):
                 # A piece may begin only where the rest is huge.
                 far = np.flatnonzero(rows & np.resize(draws.FAR, len(rows)))
-                chosen.update(far[: 21 if work < 40 else 4])
+                chosen.update(far[: _TRIVIAL_FAR_POINTS if work < _TRIVIAL else _FAR_POINTS])
             if chosen:
                 fitting = [case for case in cases if not case.relation.clashes(sample.size)]
                 self.confirm(sample, np.array(sorted(chosen)), fitting)

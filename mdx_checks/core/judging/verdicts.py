@@ -6,10 +6,10 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Mismatch, mismatches_in
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.judging.case import Case
+from mdx_checks.core.judging.evidence import Evidence, no_point, no_sizes
 from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.meaning.plan import Claim, Plan
-from mdx_checks.core.sampling import sizes
+from mdx_checks.core.sampling import size_choices
 from mdx_checks.core.sampling.domain import Domain, connected, letters_in
 from mdx_checks.core.sampling.structures import Assumptions
 from mdx_checks.model import limits
@@ -18,12 +18,12 @@ from mdx_checks.model.problem import StepVerdict
 
 
 @dataclass
-class Outcome:
+class Ruling:
     """`failed` is the case that was refuted; with `converse`, on one side of an `\\iff`."""
 
     verdict: StepVerdict
     diagnostic: Diagnostic | None = None
-    failed: tuple[Trial, Case] | None = None
+    failed: tuple[Trial, Evidence] | None = None
     converse: bool = False
     points: int = 0
     trials: list[Trial] = field(default_factory=list)
@@ -57,8 +57,10 @@ class Judge:
         graph = self.plan.graph
         rules = self.assumptions.resolved_rules()
         names = letters_in(graph, [*mismatch.sizes, *(rule.dim for rule in rules)])
-        letters = [sizes.Letter(name, True, False) for name in sorted(names)]
-        choices = [Extents(graph, choice) for choice in sizes.choose(letters, rules, self.seed)]
+        letters = [size_choices.Letter(name, True, False) for name in sorted(names)]
+        choices = [
+            Extents(graph, choice) for choice in size_choices.choose(letters, rules, self.seed)
+        ]
         return any(size(mismatch.sizes[0]) != size(mismatch.sizes[1]) for size in choices)
 
     def trial(self, premises: tuple[Relation, ...], relations: list[Relation]) -> Trial:
@@ -70,7 +72,7 @@ class Judge:
                 case.error = error
         return trial
 
-    def outcomes(self, claims: list[Claim] | None = None) -> list[Outcome]:
+    def rulings(self, claims: list[Claim] | None = None) -> list[Ruling]:
         claims = self.plan.claims if claims is None else claims
         stages: dict[tuple[Relation, ...], list[Claim]] = {}
         for claim in claims:
@@ -81,7 +83,7 @@ class Judge:
             for premises, group in stages.items()
         }
         self.check_hypotheses([x for trial in trials.values() for x in trial.hypotheses])
-        return [self._outcome(claim, trials.get(claim.premises)) for claim in claims]
+        return [self._ruling(claim, trials.get(claim.premises)) for claim in claims]
 
     def check_hypotheses(self, tried: list[Relation]) -> None:
         """Hypotheses that no step depends on must still be possible."""
@@ -89,24 +91,20 @@ class Judge:
         if assumptions.rules:
             rules = assumptions.resolved_rules()
             names = sorted(letters_in(self.plan.graph, [rule.dim for rule in rules]))
-            letters = [sizes.Letter(name, False, name in assumptions.signed) for name in names]
+            letters = [
+                size_choices.Letter(name, False, name in assumptions.signed) for name in names
+            ]
             if not any(
                 name[0] == "^" for rule in rules for name in dims.letters(rule.dim)
-            ) and not sizes.smallest(letters, rules, self.seed):
-                raise MathError("hypotheses", "no sizes meet the hypotheses")
+            ) and not size_choices.smallest(letters, rules, self.seed):
+                raise no_sizes()
         rest = [x for x in assumptions.relations if x not in tried and x not in assumptions.built]
         while rest:
             group = (
                 connected(self.plan.graph, list(rest[0].nodes), assumptions.relations) or rest[:1]
             )
             if not self._can_be_met(Domain(assumptions, group, [], self.seed, self.budget)):
-                message = "no point was found that meets all the hypotheses"
-                raise MathError(
-                    "hypotheses",
-                    message,
-                    rest[0].place.span,
-                    "check that they do not contradict each other",
-                )
+                raise no_point(rest[0].place.span)
             rest = [relation for relation in rest if relation not in group]
 
     def _can_be_met(self, domain: Domain) -> bool:
@@ -118,33 +116,33 @@ class Judge:
                 return True
         return False
 
-    def _outcome(self, claim: Claim, trial: Trial | None) -> Outcome:
+    def _ruling(self, claim: Claim, trial: Trial | None) -> Ruling:
         if claim.error:
-            return Outcome("error", claim.error)
+            return Ruling("error", claim.error)
         if claim.assumed or trial is None:
-            return Outcome("assumed")
-        outcome = self._conclude(trial, claim.relations)
-        for premises, required in claim.converses if outcome.verdict == "holds" else ():
+            return Ruling("assumed")
+        ruling = self._conclude(trial, claim.relations)
+        for premises, required in claim.converses if ruling.verdict == "holds" else ():
             other_way = self._conclude(self.trial(premises, required), required)
             if other_way.verdict != "holds":
                 other_way.converse = True
                 return other_way
-        return outcome
+        return ruling
 
-    def _conclude(self, trial: Trial, relations: list[Relation]) -> Outcome:
+    def _conclude(self, trial: Trial, relations: list[Relation]) -> Ruling:
         cases = [trial.case_of[relation] for relation in relations]
         for case in cases:
             if case.refutation or case.clash:
                 doubts = self.plan.reader.doubts
                 doubt = next((doubts[x] for x in case.relation.operands if x in doubts), None)
                 return (
-                    Outcome("error", doubt)
+                    Ruling("error", doubt)
                     if doubt
-                    else Outcome("refuted", failed=(trial, case), trials=[trial])
+                    else Ruling("refuted", failed=(trial, case), trials=[trial])
                 )
         if error := next((case.error for case in cases if case.error), None):
-            return Outcome("error", error.diagnostic, trials=[trial])
-        return Outcome("holds", points=min(case.points for case in cases), trials=[trial])
+            return Ruling("error", error.diagnostic, trials=[trial])
+        return Ruling("holds", points=min(case.points for case in cases), trials=[trial])
 
 
 def describe(plan: Plan, mismatch: Mismatch) -> str:

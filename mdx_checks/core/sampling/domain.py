@@ -14,7 +14,7 @@ from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import Balls
 from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.core.operators import atoms
-from mdx_checks.core.sampling import draws, sizes
+from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.equations import Effort, Solver, is_smooth, residuals_of
 from mdx_checks.core.sampling.measure import Truth, decide, is_met
 from mdx_checks.core.sampling.optima import Optimiser
@@ -22,14 +22,17 @@ from mdx_checks.core.sampling.structures import Assumptions, SizeRule
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
 
+# A formula of scalars has one choice of sizes, so it gets as many points as six would give.
+_SCALAR_BATCHES = 6
+
 
 class Sample(NamedTuple):
-    """Points at one choice of sizes. Only `usable` ones count; only `solid` ones are evidence."""
+    """Points at one choice of sizes. Any `usable` one can refute; a tick needs `counted` ones."""
 
     size: Extents
     point: Point
     usable: Array
-    solid: Array
+    counted: Array
     free: Array | None = None
     # Whether 0.1 stands for one tenth, and not for the double nearest to it.
     decimal: bool = False
@@ -40,7 +43,7 @@ class Sample(NamedTuple):
             self.size,
             draws.take(self.point, rows),
             self.usable[rows],
-            self.solid[rows],
+            self.counted[rows],
             free,
             self.decimal,
         )
@@ -143,7 +146,7 @@ class Domain:
         self.is_searched = solved or bool(self.optimisers)
         self._settle_sizes(rules, compared)
         scalars = all(node.is_scalar for node in self.inputs) and not self.letters
-        self.batch = 1 if not self.inputs else draws.BATCH * (6 if scalars else 1)
+        self.batch = 1 if not self.inputs else draws.BATCH * (_SCALAR_BATCHES if scalars else 1)
         self._starts_only = self.is_searched and not (scalars and not self.optimisers)
         if self.is_searched:
             self.batch = draws.BATCH * (1 if self._starts_only else 2)
@@ -204,7 +207,7 @@ class Domain:
         axes = {name for dim in lengths for name in dims.letters(dim)}
         axes |= letters_in(graph, [dims.letter(name) for name in axes & derived])
         self.letters = [
-            sizes.Letter(name, name in axes, name in self.assumptions.signed)
+            size_choices.Letter(name, name in axes, name in self.assumptions.signed)
             for name in sorted(names - derived)
         ]
 
@@ -212,9 +215,9 @@ class Domain:
         return [Extents(self.graph, choice) for choice in choices]
 
     def sizes(self) -> list[Extents]:
-        return self.extents(sizes.choose(self.letters, self.rules, self.seed))
+        return self.extents(size_choices.choose(self.letters, self.rules, self.seed))
 
-    def is_roomy(self, size: Extents) -> bool:
+    def is_above_one(self, size: Extents) -> bool:
         """Whether no array is squeezed to size 1, where too much is true."""
         return all(size.letters[letter.name] > 1 for letter in self.letters if letter.axis)
 

@@ -147,9 +147,9 @@ def draw_small(inputs: Sequence[Node], size: Extents, seed: int) -> Point:
     }
 
 
-def near(point: Point, landmarks: Sequence[float], seed: int) -> Point:
+def near(point: Point, named_numbers: Sequence[float], seed: int) -> Point:
     """Points at, round and beyond the numbers that a formula names."""
-    pool, moved = np.array([*landmarks, 1.0]), {}
+    pool, moved = np.array([*named_numbers, 1.0]), {}
     for slot, (node, array) in enumerate(point.items()):
         picks, powers, factors, shifts = _wobble(seed, slot, array.shape, len(pool))
         moved[node] = array if node.param.choices else pool[picks] ** powers * factors + shifts

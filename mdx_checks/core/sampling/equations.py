@@ -32,7 +32,7 @@ from mdx_checks.model import limits
 
 _ROUNDS = 48
 # The input that says how far inside an inequality a stray point is put.
-ROOM = Symbol("", "raw", SCALAR)
+CLEARANCE = Symbol("", "raw", SCALAR)
 
 
 class Effort(IntEnum):
@@ -48,11 +48,11 @@ class Effort(IntEnum):
 
 
 class Solutions(NamedTuple):
-    """`free` marks the unknowns that moved. A `solid` solution has no array that vanished."""
+    """`free` marks the unknowns that moved. A `counted` solution has no array that vanished."""
 
     point: Point
     found: Array
-    solid: Array
+    counted: Array
     free: Array
 
 
@@ -73,7 +73,7 @@ def residuals_of(relation: Relation) -> tuple[list[Node], list[Node]]:
             exact = [subtract(gap, matrix.adjoint(gap))]
             gap = EXTREME_EIGENVALUE(hermitian_part(gap), param=0)
         gap = REAL(gap) if gap.complex else gap
-        room = spread(ABS(atoms.symbol(gap.graph, ROOM)), gap)
+        room = spread(ABS(atoms.symbol(gap.graph, CLEARANCE)), gap)
         hinges = [CHOOSE(test(gap, -1), subtract(gap, room), atoms.zeros_like(gap))]
     exact = [
         part
@@ -96,7 +96,7 @@ class Solver:
         self.inputs = [
             node for node in nodes if node.op is atoms.INPUT and node not in graph.recipes
         ]
-        self.unknowns = [x for x in self.inputs if not x.param.choices and x.param is not ROOM]
+        self.unknowns = [x for x in self.inputs if not x.param.choices and x.param is not CLEARANCE]
         self.system = (
             System(graph, exact + hinges, self.unknowns, budget) if self.unknowns else None
         )
@@ -135,8 +135,8 @@ class Solver:
         final = magnitudes(point, unknowns)
         x[free & (np.abs(x) < 1e-10 * np.maximum(final, floor))] = 0.0
         arrays = np.repeat([not node.is_scalar for node in unknowns], counts)
-        solid = found & ~((final < 1e-3 * floor) & arrays).any(axis=1)
-        return Solutions(unflatten(start, unknowns, x), found, solid, free)
+        counted = found & ~((final < 1e-3 * floor) & arrays).any(axis=1)
+        return Solutions(unflatten(start, unknowns, x), found, counted, free)
 
     def _snap(self, size: Extents, start: Point, x: Array, found: Array) -> None:
         """At a multiple root, Newton's method gets half the digits. Try the round number nearby."""

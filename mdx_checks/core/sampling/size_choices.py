@@ -13,8 +13,12 @@ from mdx_checks.core.sampling.structures import SizeRule
 from mdx_checks.model import limits
 
 _COMPARE = {"=": operator.eq, "≠": operator.ne, "≥": operator.ge}
-_CANDIDATES = 160
-_TRIES = 4000
+# The choices that are made, those they are picked from, and the draws to find those under rules.
+_CHOSEN, _CANDIDATES, _TRIES = 24, 160, 4000
+# The top value of an axis and of a count. Five rows tell apart what two or three do not, and a
+# letter that is alone can afford more.
+_TOP = {True: 5, False: 7}
+_TOP_ALONE = {True: 6, False: 10}
 Choice = tuple[int, ...]
 
 
@@ -58,7 +62,7 @@ def _canonical(
     }
     values = []
     for letter in letters:
-        top = (6 if len(letters) == 1 else 5) if letter.axis else (10 if len(letters) == 1 else 7)
+        top = (_TOP_ALONE if len(letters) == 1 else _TOP)[letter.axis]
         own = set(range(-3 if letter.signed and not letter.axis else 1, top + 1))
         own |= {c + step for c in constants for step in range(-1, 4)}
         values.append(tuple(sorted(own)))
@@ -98,7 +102,7 @@ def _covering(values: tuple[Choice, ...], rules: tuple[SizeRule, ...], seed: int
         for choice in (allowed[0], *pool)
     }
     chosen, covered = [allowed[0]], covers[allowed[0]]
-    while len(chosen) < 24:
+    while len(chosen) < _CHOSEN:
         best = max(covers, key=lambda choice: (covers[choice] & ~covered).bit_count())
         if not covers[best] & ~covered:
             break
@@ -109,7 +113,7 @@ def _covering(values: tuple[Choice, ...], rules: tuple[SizeRule, ...], seed: int
 
 def _features(choice: Choice) -> list[object]:
     """What one choice shows: values, orders, parities, and a 1 beside larger sizes."""
-    found: list[object] = [("roomy", min(choice) > 1, min(choice) > 2), *enumerate(choice)]
+    found: list[object] = [("above_one", min(choice) > 1, min(choice) > 2), *enumerate(choice)]
     for (i, a), (j, b) in combinations(enumerate(choice[:12]), 2):
         found.append(("order", i, j, (a > b) - (a < b), min(a, b) > 1))
         found += [("parity", i, j, a % 2, b % 2)] * (len(choice) < 4)

@@ -9,24 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdx_checks.core.graph.node import Node, reachable
-from mdx_checks.core.graph.program import Point
-from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.graph.sizes import is_open
-from mdx_checks.core.judging.case import Case
-from mdx_checks.core.judging.edits import (
+from mdx_checks.core.advice.edits import (
     Edit,
+    Factor,
     identities,
     miscounts,
-    negated,
     rearrangements,
     rescaled,
     scaled,
     squared,
     terms,
 )
+from mdx_checks.core.graph.node import Node, reachable
+from mdx_checks.core.graph.program import Point
+from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.graph.sizes import is_open
+from mdx_checks.core.judging.evidence import Evidence
 from mdx_checks.core.judging.trial import Trial
-from mdx_checks.core.judging.verdicts import Judge
+from mdx_checks.core.judging.verdicts import Judge, Ruling
 from mdx_checks.core.latex.spellings import SET_TO
 from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import bracketed, leaf, scripted
@@ -38,50 +38,50 @@ from mdx_checks.core.sampling import draws
 from mdx_checks.core.sampling.domain import Sample
 from mdx_checks.core.sampling.measure import margin, worst
 from mdx_checks.model.diagnostics import MathError
-from mdx_checks.model.problem import LAYOUTS, Formula, Problem
+from mdx_checks.model.problem import LAYOUTS, Formula, Problem, Repair
 
 _EDITS = 24
 _LARGEST_REWRITTEN = 100
 _VERIFICATIONS = 6
 
 
-class Repair(NamedTuple):
+class Proposal(NamedTuple):
     """A changed problem, and in it a changed step."""
 
-    advice: str
+    repair: Repair
     problem: Problem
     link: Link | None = None
     # For a step that becomes an assumption: it is of use only if what follows then holds.
     onward: bool = False
 
 
-def hints_for(
-    problem: Problem, judge: Judge, number: int, trial: Trial, case: Case
-) -> tuple[str, ...]:
+def repair_for(problem: Problem, judge: Judge, number: int, ruling: Ruling) -> Repair | None:
+    """One usual repair with which step `number`, refuted by `ruling`, holds."""
+    if ruling.failed is None or ruling.converse:
+        return None
     with suppress(MathError):
-        for repair in islice(
-            _Repairs(problem, judge, number, trial, case).likely(), _VERIFICATIONS
-        ):
+        likely = _Repairs(problem, judge, number, *ruling.failed).likely()
+        for proposal in islice(likely, _VERIFICATIONS):
             with suppress(MathError):
-                if _mends(repair, judge, number):
-                    return (repair.advice,)
-    return ()
+                if _mends(proposal, judge, number):
+                    return proposal.repair
+    return None
 
 
-def _mends(repair: Repair, judge: Judge, number: int) -> bool:
+def _mends(repair: Proposal, judge: Judge, number: int) -> bool:
     plan, claim = judge.plan, judge.plan.claims[number]
     settled = not (plan.reader.inferred or plan.reader.forks or claim.converses)
     if settled and repair.link and not repair.onward:
         # With every shape declared, the edit cannot change how the rest is read.
         mended = replace(claim, link=repair.link, relations=plan.reread(repair.link))
-        return judge.outcomes([mended])[0].verdict == "holds" and not plan.reader.forks
+        return judge.rulings([mended])[0].verdict == "holds" and not plan.reader.forks
     givens, body = outline(repair.problem)
     body = [*body[:number], repair.link or body[number], *body[number + 1 :]]
     for reading in readings_of(repair.problem, Outline(givens, body)):
         claims = reading.plan.claims
         wanted = claims[number + 1 :] if repair.onward else [claims[number]]
-        outcomes = Judge(reading.plan, judge.seed, judge.budget).outcomes(wanted)
-        if any(outcome.verdict not in ("holds", "assumed") for outcome in outcomes):
+        rulings = Judge(reading.plan, judge.seed, judge.budget).rulings(wanted)
+        if any(ruling.verdict not in ("holds", "assumed") for ruling in rulings):
             return False
     return True
 
@@ -90,37 +90,38 @@ class _Repairs:
     """Proposes the repairs that work at a few ordinary points."""
 
     def __init__(
-        self, problem: Problem, judge: Judge, number: int, trial: Trial, case: Case
+        self, problem: Problem, judge: Judge, number: int, trial: Trial, case: Evidence
     ) -> None:
         self.problem, self.plan, self.domain = problem, judge.plan, trial.domain
         self.link = self.plan.claims[number].link
         self.number = number
         self.is_last = number + 1 == len(self.plan.claims)
         self.relation = case.relation
-        roomy = trial.roomy or trial.choices
+        above_one = trial.above_one or trial.choices
         failing = (
             case.clash[1]
             if case.clash
             else case.refutation.sample.size
             if case.refutation
-            else roomy[0]
+            else above_one[0]
         )
-        size = failing if trial.domain.is_roomy(failing) else roomy[0]
-        known = next((x for x in trial.samples if x.size is size and x.solid.any()), None)
+        size = failing if trial.domain.is_above_one(failing) else above_one[0]
+        known = next((x for x in trial.samples if x.size is size and x.counted.any()), None)
         sample = known or self.domain.settle(size, self.domain.draw(size, 0))
-        self.sample = sample.take(np.flatnonzero(sample.solid)[: 2 * draws.ORDINARY])
+        self.sample = sample.take(np.flatnonzero(sample.counted)[: 2 * draws.ORDINARY])
 
         fits = len(self.sample.usable) and not self.relation.clashes(size)
         self._run = self.domain.evaluate(self.sample, self.relation.nodes)[0] if fits else None
 
-    def likely(self) -> Iterator[Repair]:
+    def likely(self) -> Iterator[Proposal]:
         problem = self.problem
         if len(self.sample.usable) and self.relation.place.parts[1] is self.link.sign:
             if self.plan.reader.layout_used:
                 for layout in LAYOUTS:
                     if layout != problem.layout:
-                        yield Repair(
-                            f"it holds in {layout} layout", replace(problem, layout=layout)
+                        yield Proposal(
+                            Repair("layout", f"it holds in {layout} layout", layout),
+                            replace(problem, layout=layout),
                         )
             yield from self._whole_side()
             yield from self._rescaled_terms()
@@ -130,15 +131,19 @@ class _Repairs:
         derived = any(node in self.plan.reader.captions for node in self.relation.operands)
         if self.link.sign.text == "=" and zero and (derived or not self.is_last):
             premise = replace(self.link, sign=leaf("sign", SET_TO, self.link.sign.span))
-            yield Repair(
-                "if this is a premise, mark it with `\\overset{!}{=}`",
+            yield Proposal(
+                Repair(
+                    "premise", "if this is a premise, mark it with `\\overset{!}{=}`", premise.tex
+                ),
                 problem,
                 premise,
                 onward=True,
             )
         elif not self.is_last and self.plan.claims[self.number + 1].link.connective:
             advice = f"if this is where you start, state it: `given: ${self.link.tex}$`"
-            yield self._given(self.link.tex)._replace(advice=advice, onward=True)
+            yield self._given(self.link.tex)._replace(
+                repair=Repair("premise", advice, self.link.tex), onward=True
+            )
 
     def _holds_at(self, relation: Relation, sample: Sample) -> bool:
         if relation.clashes(sample.size):
@@ -153,7 +158,8 @@ class _Repairs:
         failing = (least <= -1e-7).sum()
         return bool((least > -1e-7).sum() > failing * (4 if relation.sign == "=" else 100))
 
-    def _if_it_works(self, advice: str, link: Link) -> Iterator[Repair]:
+    def _if_it_works(self, edit: Edit) -> Iterator[Proposal]:
+        link = self._applied(edit)
         try:
             relations = self.plan.reread(link)
             # Making both sides the same formula mends nothing.
@@ -162,39 +168,45 @@ class _Repairs:
             # The edit does not read, or it calls for an input or a size that was never drawn.
             return
         if works:
-            yield Repair(advice, self.problem, link)
+            yield Proposal(edit.repair, self.problem, link)
 
-    def _whole_side(self) -> Iterator[Repair]:
+    def _whole_side(self) -> Iterator[Proposal]:
         right = self.link.right
         if self.relation.sign == "=" and not self.relation.right.is_scalar:
             turned = scripted(bracketed(right), None, leaf("mark", "\\top", right.span))
             yield from self._if_it_works(
-                "the right side is transposed", replace(self.link, right=turned)
+                Edit("transpose", right, turned, "the right side is transposed")
             )
         if self.relation.sign != "=" and self.link.sign.text in _REVERSED:
             sign = leaf("sign", _REVERSED[self.link.sign.text], self.link.sign.span)
             reverse = replace(self.link, sign=sign)
             if all(self._holds_at(x, self.sample) for x in self.plan.reread(reverse)):
-                yield Repair(f"it holds with `{sign.text}`", self.problem, reverse)
+                yield Proposal(
+                    Repair(
+                        "relation", f"it holds with `{sign.text}`", sign.text, self.link.sign.text
+                    ),
+                    self.problem,
+                    reverse,
+                )
         if self.relation.sign != "=" or self._run is None:
             return
         ratio = _constant(
             self._run.values[self.relation.left] / self._run.values[self.relation.right]
         )
         for factor in self._spellings(ratio) if ratio else ():
-            signed = negated(right) if factor[0] == "-" else right
-            if factor == "-1":
-                advice, mended = "the right side is off by a sign", signed
-            else:
-                said = factor.replace("\\frac{", "").replace("}{", "/").rstrip("}")
-                advice = f"the right side is off by a factor of {said}: multiply it by that"
-                mended = scaled(signed, factor.lstrip("-"))
-            yield Repair(advice, self.problem, replace(self.link, right=mended))
+            advice = f"the right side is off by a factor of {factor.words}: multiply it by that"
+            advice = "the right side is off by a sign" if factor.kind == "sign" else advice
+            edit = Edit(factor.kind, right, scaled(right, factor), advice)
+            yield Proposal(edit.repair, self.problem, self._applied(edit))
 
-    def _given(self, *hypotheses: str) -> Repair:
+    def _given(self, *hypotheses: str) -> Proposal:
         givens = (*self.problem.givens, *(Formula(tex, display=False) for tex in hypotheses))
-        return Repair(
-            "it holds if " + " and ".join(f"`{tex}`" for tex in hypotheses),
+        return Proposal(
+            Repair(
+                "hypothesis",
+                "it holds if " + " and ".join(f"`{tex}`" for tex in hypotheses),
+                ", ".join(hypotheses),
+            ),
             replace(self.problem, givens=givens),
         )
 
@@ -203,7 +215,7 @@ class _Repairs:
             self.relation, self.sample._replace(point=self.sample.point | changes)
         )
 
-    def _hypotheses(self) -> Iterator[Repair]:
+    def _hypotheses(self) -> Iterator[Proposal]:
         point = self.sample.point
         symbols: list[Node] = [
             x
@@ -242,7 +254,7 @@ class _Repairs:
             ):
                 yield self._given(f"{a} = {b}")
 
-    def _rescaled_terms(self) -> Iterator[Repair]:
+    def _rescaled_terms(self) -> Iterator[Proposal]:
         """Try factors on each term's value, recomputing only what depends on that term."""
         relation, run = self.relation, self._run
         if run is None or relation.sign != "=":
@@ -280,24 +292,22 @@ class _Repairs:
                         run.recomputed(operands, term, multiplier * run.values[term]) - wanted
                     )
                     if (gap < 1e-8 * (np.abs(wanted) + 1e-3)).sum() > 4 * (gap > 1e-6).sum():
-                        yield Repair(
-                            f"on the {which}, {edit.advice}", self.problem, self._applied(edit)
-                        )
+                        yield Proposal(edit.on(which).repair, self.problem, self._applied(edit))
 
-    def _spellings(self, factor: Fraction) -> list[str]:
+    def _spellings(self, factor: Fraction) -> list[Factor]:
         """As a number, and as each size letter that has that value here."""
-        top, bottom, sign = abs(factor.numerator), factor.denominator, "-" * (factor < 0)
+        top, bottom, negative = abs(factor.numerator), factor.denominator, factor < 0
         letters = [
             name
             for name, value in self.sample.size.letters.items()
             if name in self.plan.usage.sizes and "{" not in name and value == top * bottom > 1
         ]
         if 1 not in (top, bottom):
-            return [f"{sign}\\frac{{{top}}}{{{bottom}}}"]
+            return [Factor(negative, str(top), str(bottom))]
         values = [str(top * bottom), *letters][:: 1 if top * bottom <= 2 else -1]
-        return [sign + (x if bottom == 1 else f"\\frac{{1}}{{{x}}}") for x in values]
+        return [Factor(negative, *((x, "1") if bottom == 1 else ("1", x))) for x in values]
 
-    def _rewritten(self) -> Iterator[Repair]:
+    def _rewritten(self) -> Iterator[Proposal]:
         has_arrays = not all(node.is_scalar or node.op is INPUT for node in self.relation.operands)
         if len(self.relation.operands) > _LARGEST_REWRITTEN:
             return
@@ -311,7 +321,7 @@ class _Repairs:
                 rearrangements(side) if has_arrays else (),
             )
             for edit in islice(found, most):
-                yield from self._if_it_works(f"on the {which}, {edit.advice}", self._applied(edit))
+                yield from self._if_it_works(edit.on(which))
 
     def _applied(self, edit: Edit) -> Link:
         left, right = (

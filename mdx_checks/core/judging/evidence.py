@@ -6,14 +6,26 @@ from typing import NamedTuple
 from mdx_checks.core.graph.node import Mismatch
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.judging.confirm import Finding
+from mdx_checks.core.judging.confirm import Observation
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.model import limits
-from mdx_checks.model.diagnostics import MathError
+from mdx_checks.model.diagnostics import MathError, Span
 
+# One random point tells analytic formulas apart; more guard against a domain in pieces. Solutions
+# cost far more than points.
 _ENOUGH_POINTS = 6
 _ENOUGH_SOLUTIONS = 3
+
+
+def no_sizes() -> MathError:
+    hint = "sizes are tried from 1 to 5, and near the numbers that the hypotheses name"
+    return MathError("hypotheses", "no sizes meet the hypotheses", None, hint)
+
+
+def no_point(span: Span | None = None, where: str = "") -> MathError:
+    message = f"no point was found{where} that meets all the hypotheses"
+    return MathError("hypotheses", message, span, "check that they do not contradict each other")
 
 
 class Passed(NamedTuple):
@@ -25,9 +37,9 @@ class Passed(NamedTuple):
 
 
 @dataclass(eq=False)
-class Case:
+class Evidence:
     relation: Relation
-    refutation: Finding | None = None
+    refutation: Observation | None = None
     clash: tuple[Mismatch, Extents] | None = None
     error: MathError | None = None
     passed: list[Passed] = field(default_factory=list)
@@ -44,12 +56,12 @@ class Case:
         return sum(int(passed.rows.sum()) for passed in self.passed)
 
     def shortfall(
-        self, domain: Domain, samples: list[Sample], needs_room: bool
+        self, domain: Domain, samples: list[Sample], needs_above_one: bool
     ) -> MathError | None:
-        """Why the points that passed are too few. With `needs_room`, size 1 does not count."""
+        """Why the points that passed are too few. Size 1 may not count."""
 
         def counts(sample: Sample) -> bool:
-            return not needs_room or domain.is_roomy(sample.size)
+            return not needs_above_one or domain.is_above_one(sample.size)
 
         counted = sum(int(passed.rows.sum()) for passed in self.passed if counts(passed.sample))
         enough = _ENOUGH_SOLUTIONS if domain.is_searched else _ENOUGH_POINTS
@@ -59,17 +71,14 @@ class Case:
             return self.unconfirmed()
         relevant = list(filter(counts, samples))
         tried = sum(int(sample.usable.sum()) for sample in relevant)
-        above_one = " at sizes above 1" * (needs_room and bool(domain.letters))
+        above_one = " at sizes above 1" * (needs_above_one and bool(domain.letters))
         if not tried and domain.optimisers:
             place = domain.optimisers[0].optimum.place.span
             hint = "the objective must be smooth, and reach its optimum"
             return MathError("optimum", "no optimum could be found and confirmed", place, hint)
         if not tried:
-            where = above_one * any(sample.usable.any() for sample in samples)
-            message = f"no point was found{where} that meets all the hypotheses"
-            hint = "check that they do not contradict each other"
-            return MathError("hypotheses", message, None, hint)
-        if not any(sample.solid.any() for sample in relevant):
+            return no_point(None, above_one * any(sample.usable.any() for sample in samples))
+        if not any(sample.counted.any() for sample in relevant):
             message = (
                 "only degenerate points, where a vector or matrix is zero, meet the hypotheses"
             )

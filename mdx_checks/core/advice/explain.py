@@ -6,7 +6,7 @@ import numpy as np
 
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node
-from mdx_checks.core.judging.verdicts import Judge, Outcome
+from mdx_checks.core.judging.verdicts import Judge, Ruling
 from mdx_checks.core.meaning.plan import Claim, Plan
 from mdx_checks.core.meaning.readings import readings_of
 from mdx_checks.core.meaning.symbols import Family
@@ -27,7 +27,7 @@ def explain(problem: Problem) -> str:
                 if len(readings) > 1:
                     why = f" ({reason.message})" if reason else ""
                     lines += [f"Reading {number} of {len(readings)}{why}", ""]
-                lines += _reading(plan, Judge(plan, problem.seed, limits.Budget()).outcomes())
+                lines += _reading(plan, Judge(plan, problem.seed, limits.Budget()).rulings())
     except MathError as error:
         return f"The block could not be read: {error}"
     except Exception:
@@ -36,7 +36,7 @@ def explain(problem: Problem) -> str:
     return "\n".join(lines).rstrip()
 
 
-def _reading(plan: Plan, outcomes: list[Outcome]) -> list[str]:
+def _reading(plan: Plan, rulings: list[Ruling]) -> list[str]:
     names = plan.size_names()
     sections: dict[str, Sequence[str]] = {
         "Hypotheses in force": plan.hypotheses_tex(),
@@ -45,8 +45,8 @@ def _reading(plan: Plan, outcomes: list[Outcome]) -> list[str]:
         * (bool(plan.reader.layout_used) or "layout" in plan.reader.forks),
         "Defined where": [f"{x.tex}: {x.requirement}" for x in plan.conditions()],
     }
-    for number, (claim, outcome) in enumerate(zip(plan.claims, outcomes, strict=True), 1):
-        sections[f"Step {number}: {outcome.verdict}"] = _step(plan, claim, outcome, names)
+    for number, (claim, ruling) in enumerate(zip(plan.claims, rulings, strict=True), 1):
+        sections[f"Step {number}: {ruling.verdict}"] = _step(plan, claim, ruling, names)
     return [
         line
         for title, body in sections.items()
@@ -76,7 +76,7 @@ def _symbols(plan: Plan, names: dict[str, str]) -> list[str]:
     return lines
 
 
-def _step(plan: Plan, claim: Claim, outcome: Outcome, names: dict[str, str]) -> list[str]:
+def _step(plan: Plan, claim: Claim, ruling: Ruling, names: dict[str, str]) -> list[str]:
     lines = [claim.link.tex]
     for relation in claim.relations:
         left, right = (
@@ -84,9 +84,9 @@ def _step(plan: Plan, claim: Claim, outcome: Outcome, names: dict[str, str]) -> 
             for x in relation.nodes[:2]
         )
         lines += [f"read as  {left}", f"      {relation.sign}  {right}"]
-    if outcome.diagnostic:
-        lines.append(outcome.diagnostic.message)
-    for trial in outcome.trials:
+    if ruling.diagnostic:
+        lines.append(ruling.diagnostic.message)
+    for trial in ruling.trials:
         letters = [x.name for x in trial.domain.letters]
         tried = dict.fromkeys(
             tuple(x.size.letters[name] for name in letters) for x in trial.samples

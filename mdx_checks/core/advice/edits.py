@@ -6,12 +6,37 @@ from typing import NamedTuple
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
 from mdx_checks.core.meaning import names
+from mdx_checks.model.problem import Repair, Slip
 
 
 class Edit(NamedTuple):
+    kind: Slip
     old: Syntax
     new: Syntax
     advice: str
+
+    def on(self, side: str) -> "Edit":
+        return self._replace(advice=f"on the {side}, {self.advice}")
+
+    @property
+    def repair(self) -> Repair:
+        return Repair(self.kind, self.advice, self.new.tex, self.old.tex)
+
+
+class Factor(NamedTuple):
+    """`top` and `bottom` are each a whole number or a letter."""
+
+    negative: bool
+    top: str
+    bottom: str
+
+    @property
+    def kind(self) -> Slip:
+        return "sign" if self.words == "-1" else "factor" if self.top != "0" else "term"
+
+    @property
+    def words(self) -> str:
+        return "-" * self.negative + self.top + f"/{self.bottom}" * (self.bottom != "1")
 
 
 def terms(side: Syntax) -> Iterator[tuple[Syntax, int]]:
@@ -21,17 +46,16 @@ def terms(side: Syntax) -> Iterator[tuple[Syntax, int]]:
             yield node, position
 
 
-def rescaled(whole: Syntax, position: int, factor: str) -> Edit:
+def rescaled(whole: Syntax, position: int, factor: Factor) -> Edit:
     term = whole.parts[position]
-    if factor == "-1":
-        advice = f"the term `{_short(term.unsigned)}` has the wrong sign"
-        return Edit(whole, _with_part(whole, position, negated(term)), advice)
-    if factor == "0":
-        advice = f"it holds without the term `{_short(term)}`"
-        return Edit(whole, _with_part(whole, position, leaf("number", "0", term.span)), advice)
-    new = scaled(negated(term) if factor[0] == "-" else term, factor.lstrip("-"))
-    advice = f"the term `{_short(term.unsigned)}` lacks a factor of `{factor}`"
-    return Edit(whole, _with_part(whole, position, new), advice)
+    new, advice = scaled(term, factor), f"the term `{_short(term.unsigned)}` "
+    if factor.kind == "term":
+        new, advice = leaf("number", "0", term.span), f"it holds without the term `{_short(term)}`"
+    else:
+        advice += (
+            "has the wrong sign" if factor.kind == "sign" else f"lacks a factor of `{factor.words}`"
+        )
+    return Edit(factor.kind, whole, _with_part(whole, position, new), advice)
 
 
 def squared(whole: Syntax, position: int, factor: Syntax) -> Edit:
@@ -43,7 +67,7 @@ def squared(whole: Syntax, position: int, factor: Syntax) -> Edit:
         else scripted(factor, None, two)
     )
     new = term.replacing(factor, square)
-    return Edit(whole, _with_part(whole, position, new), _instead(new, term))
+    return Edit("power", whole, _with_part(whole, position, new), _instead(new, term))
 
 
 def identities(side: Syntax) -> Iterator[Edit]:
@@ -60,7 +84,9 @@ def identities(side: Syntax) -> Iterator[Edit]:
             new = term.replacing(
                 bare, unit if bare.text == "1" else joined("product", [bare, unit])
             )
-            yield Edit(whole, _with_part(whole, position, new), _instead(new.unsigned, bare))
+            yield Edit(
+                "factor", whole, _with_part(whole, position, new), _instead(new.unsigned, bare)
+            )
 
 
 def rearrangements(side: Syntax) -> Iterator[Edit]:
@@ -76,7 +102,7 @@ def miscounts(side: Syntax, sizes: set[str]) -> Iterator[Edit]:
             count, one = node.parts[-1], leaf("number", "1", node.span)
             for step in (one, negated(one)):
                 new = _with_part(node, len(node.parts) - 1, joined("sum", [count, step]))
-                yield Edit(node, new, _instead(new, node))
+                yield Edit("limit", node, new, _instead(new, node))
 
 
 def _values(node: Syntax) -> Iterator[Syntax]:
@@ -94,6 +120,7 @@ def _matrix_edits(node: Syntax) -> Iterator[Edit]:
         first, second = factors[position : position + 2]
         if second.text == "\\otimes" and len(factors) == 3:
             yield Edit(
+                "order",
                 node,
                 node.with_parts(factors[::-1]),
                 "the factors of `\\otimes` are the wrong way round",
@@ -103,7 +130,7 @@ def _matrix_edits(node: Syntax) -> Iterator[Edit]:
             and first.tex != second.tex
         ):
             new = node.with_parts([*factors[:position], second, first, *factors[position + 2 :]])
-            yield Edit(node, new, _instead(new, node))
+            yield Edit("order", node, new, _instead(new, node))
     for position, part in enumerate(
         node.parts if node.kind in ("product", "sum", "bracket") else ()
     ):
@@ -116,7 +143,7 @@ def _matrix_edits(node: Syntax) -> Iterator[Edit]:
         else:
             continue
         whole = _with_part(node, position, new)
-        yield Edit(node, whole, _instead(whole, node))
+        yield Edit("transpose", node, whole, _instead(whole, node))
 
 
 def _may_be_array(node: Syntax) -> bool:
@@ -136,11 +163,14 @@ def negated(term: Syntax) -> Syntax:
     return Syntax("minus", "", [bracketed(term) if term.kind == "sum" else term], term.span)
 
 
-def scaled(term: Syntax, factor: str) -> Syntax:
-    """`factor` is a whole number, a letter, or a `\\frac` of those."""
+def scaled(term: Syntax, factor: Factor) -> Syntax:
+    if factor.negative:
+        return scaled(negated(term), factor._replace(negative=False))
+    if factor.words == "1":
+        return term
     if term.kind == "minus":
         return term.with_parts([scaled(term.parts[0], factor)])
-    words = factor.removeprefix("\\frac{").removesuffix("}").split("}{")
+    words = (factor.top, factor.bottom)[: 1 + (factor.bottom != "1")]
     parts = [leaf("number" if word.isdigit() else "name", word, term.span) for word in words]
     number = parts[0] if len(parts) == 1 else Syntax("frac", "", parts, term.span)
     rest = [bracketed(term)] if term.kind == "sum" else list(term.items("product"))

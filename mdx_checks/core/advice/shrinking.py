@@ -1,0 +1,60 @@
+"""Make a counterexample small enough to check by hand."""
+
+import numpy as np
+
+from mdx_checks.core.graph.relation import STRICT
+from mdx_checks.core.judging.confirm import REFUTING, Observation, examine
+from mdx_checks.core.judging.counterexamples import visible_symbols
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.sampling import draws, size_choices
+from mdx_checks.core.sampling.domain import Domain
+from mdx_checks.core.sampling.equations import Effort
+from mdx_checks.core.sampling.measure import worst
+
+
+def shrink(domain: Domain, seen: Observation) -> Observation:
+    """The smallest sizes first, then the simplest numbers."""
+    relation, limit = (
+        seen.relation,
+        sum(seen.sample.size.letters[x.name] for x in domain.letters),
+    )
+    symbols = visible_symbols(domain, relation)
+    roots = [*relation.nodes, *symbols]
+    choices = [
+        x
+        for x in size_choices.smallest(domain.letters, domain.rules, domain.seed)
+        if sum(x.values()) < limit
+    ]
+    for size in [
+        *domain.extents(choices[-3:] if domain.is_searched else choices),
+        seen.sample.size,
+    ]:
+        if relation.clashes(size):
+            continue
+        sample = domain.settle(
+            size, draws.draw_small(domain.inputs, size, domain.seed), effort=Effort.QUICK
+        )
+        run, usable = domain.evaluate(sample, roots)
+        least = worst(relation, run, len(usable))
+        failing = np.flatnonzero(
+            usable & (least <= 0 if relation.sign in STRICT else least < -1e-9)
+        )
+        if len(failing):
+            ugliness = sum(_ugliness(run.values[node], len(usable)) for node in roots)
+            for row in failing[
+                np.argsort((ugliness + 100 * ~sample.counted)[failing], kind="stable")[:2]
+            ]:
+                found = examine(domain, sample.take([row]), [relation], shown=symbols)[0][0]
+                if found.truth in REFUTING:
+                    return found
+    found = examine(domain, seen.sample, [relation], shown=symbols)[0][0]
+    return found if found.truth in REFUTING else seen
+
+
+def _ugliness(array: Array, points: int) -> Array:
+    """Small positive whole numbers are best; a zero shows little; fractions are hard to follow."""
+    x = np.abs(np.nan_to_num(array))
+    score = np.minimum(x, 20) + 1.5 * (x == 0) + 0.5 * (array.real < 0)
+    score += 3 * (np.abs(x - np.rint(x)) > 1e-9) + 30 * (np.abs(20 * x - np.rint(20 * x)) > 1e-7)
+    total: Array = score.reshape(len(score), -1).mean(axis=1) + np.zeros(points)
+    return total
