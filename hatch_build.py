@@ -17,9 +17,10 @@ WANTED = (
     "mathjax/input/tex-base.js",
     "mathjax/input/tex/extensions/*.js",
     "mathjax/output/chtml.js",
-    "@mathjax/mathjax-newcm-font/package.json",
-    "@mathjax/mathjax-newcm-font/chtml.js",
-    "@mathjax/mathjax-newcm-font/chtml/*/*",
+    # The main font, and the arrows and bonds of chemistry.
+    "@mathjax/*/package.json",
+    "@mathjax/*/chtml.js",
+    "@mathjax/*/chtml/*/*",
 )
 
 

@@ -14,7 +14,7 @@ _SCRIPT_AT = "assets/mdx-checks.js"
 
 @cache
 def _style() -> str:
-    return _STYLE.read_text(encoding="utf-8")
+    return typeset.own_css(_STYLE.read_text(encoding="utf-8"))
 
 
 def head(css: str, root: str) -> str:

@@ -60,7 +60,8 @@ class Draft:
         self._marks = [marks.of(each, list(map(locate, each.failures))) for each in outcomes]
         self._typeset: Future[TypesetPage] | None = None
         if style.settings.typeset and self._formulas:
-            self._typeset = submit_page(self._with_wrong_signs_red(), style.settings.macros)
+            settings, shown = style.settings, self._with_wrong_signs_red()
+            self._typeset = submit_page(shown, settings.macros, settings.packages, settings.tags)
 
     def _mark_formula(self, tex: str) -> str:
         self._formulas.append(Formula(tex, display=False))

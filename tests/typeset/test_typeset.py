@@ -6,20 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from mdx_checks.model.problem import Formula
-from mdx_checks.site.typeset import assets, engine, head, standalone_css, typeset_page
-
-
-def page(*texs, macros=(), display=True):
-    return typeset_page([Formula(tex, display) for tex in texs], macros)
-
-
-def mathml(html):
-    return ElementTree.fromstring(html).find("mjx-assistive-mml/math")
-
-
-def spoken(html):
-    return "".join(mathml(html).itertext()).replace("\xa0", " ")
+from mdx_checks.site.typeset import assets, engine, head, standalone_css
+from mdx_checks.site.typeset.names import own_css, own_html
+from tests.typeset.pages import mathml, page, spoken
 
 
 def test_a_formula_is_drawn_for_the_eye_and_given_as_mathml():
@@ -43,8 +32,9 @@ def test_a_formula_is_drawn_for_the_eye_and_given_as_mathml():
         (r"\left( x", r"missing \right"),
         (r"\begin{nothing}x\end{nothing}", "Unknown environment"),
         (r"\eqref{nowhere}", r"no numbered equation on this page has \label{nowhere}"),
-        (r"x \label{bare} \eqref{bare}", r"no numbered equation on this page has \label{bare}"),
-        (r"\text{\mathbf{x}}", "only supported in math mode"),
+        (r"x \label{a} \notag \eqref{a}", r"no numbered equation on this page has \label{a}"),
+        (r"\text{\myop}", r"Undefined control sequence \myop"),
+        (r"\pdv{f}{x}", "needs the setting `packages: [physics]`"),
     ],
 )
 def test_bad_tex_is_an_error_and_spares_its_neighbours(tex, message):
@@ -70,8 +60,8 @@ def test_rows_with_no_environment_break_as_rows(tex, display):
     result = page(tex, display=display)
     assert result.errors == []
     drawn = ElementTree.fromstring(result.html[0])
-    rows = drawn.findall(".//mjx-mtr") + drawn.findall(".//mjx-linebox")
-    assert len(rows) == 2 or drawn.find(".//mjx-break[@newline]") is not None
+    rows = drawn.findall(".//tex-mtr") + drawn.findall(".//tex-linebox")
+    assert len(rows) == 2 or drawn.find(".//tex-break[@newline]") is not None
 
 
 @pytest.mark.parametrize(
@@ -146,7 +136,7 @@ def test_equations_are_numbered_by_page_and_may_be_cited_early():
     for _ in range(2):
         result = page(r"\eqref{b}", plain, plain, labelled, r"\ref{b}")
         assert [spoken(html) for html in result.html] == ["(3)", "(1)a", "(2)a", "(3)b", "3"]
-    assert 'href="#mjx-eqn%3Ab"' in result.html[0]
+    assert 'href="#mjx-eqn:b"' in result.html[0]
     assert result.html[3].count('id="mjx-eqn:b"') == 1
     assert page(r"\eqref{b}").errors
     assert page(r"\eqref{b}", labelled, labelled).errors == [(2, "Label 'b' multiply defined")]
@@ -166,6 +156,8 @@ def test_equations_are_numbered_by_page_and_may_be_cited_early():
         r"\bbox[position:fixed]{x}",
         r"\bbox[border-image:url(/x.png)]{x}",
         r"\colorbox{url(/x.png)}{x}",
+        r"\color{var(--x, url(/x.png))}x",
+        r"\bbox[background:image-set(var(--x) 1x)]{x}",
         r'\color{red" onclick="alert(1)}x',
         r"\unicode[serif;position:fixed]{66}",
     ],
@@ -194,6 +186,10 @@ def test_markup_in_tex_stays_text(tex):
 def test_commands_that_restyle_the_page_show_only_their_maths():
     styled = page(r"\require{html}\style{top:0}{\class{md-header}{\cssId{a}{\data{b=c}{x}}}}")
     assert styled.html == page("{{{{x}}}}").html
+
+
+def test_a_style_keeps_only_its_looks():
+    assert 'style="color: red;"' in page(r"\style{color:red;position:fixed}{x}").html[0]
 
 
 def test_web_links_are_kept():
@@ -239,6 +235,7 @@ def test_the_head_loads_just_the_fonts_in_use_from_the_site():
     assert re.findall(r'url\("\.\./\.\./([^"]+)"', html) == preloaded
     assert html.count("url(") == len(preloaded)
     assert all(assets()[name].is_file() for name in [*preloaded, "assets/mathjax/LICENSE"])
+    assert "GUST Font License" in assets()["assets/mathjax/FONT-LICENSE.txt"].read_text()
     assert head(page().css, ".") == ""
 
 
@@ -254,6 +251,7 @@ VARIED = [
     r"\begin{align} \sum_{i=1}^n a_i &= \underbrace{\sqrt[3]{x'}}_{k} \\ &\ne \hat{y} \end{align}",
     r"\begin{bmatrix} 1 & 2 \\ 3 & 4 \\ 5 & 6 \\ 7 & 8 \end{bmatrix} {\Large\color{red}\cal L}",
     r"\begin{multline} \mathfrak{g} \boldsymbol{\theta} \\ \text{é 中}\xmapsto a\end{multline}",
+    r"\ce{2H2 + O2 <=>[a] 2H2O}",
     r"\mathbb{R} \mathsf{T} \mathscr{F} \mathtt{Ж} \overbrace{a+b+c+d+e+f} \bigoplus \leadsto",
 ]
 
@@ -264,10 +262,12 @@ def test_every_font_that_a_sheet_names_is_published():
     assert set(names) <= set(assets())
 
 
-def test_neither_tuning_nor_earlier_pages_change_the_output():
-    page(*reversed(VARIED))
-    tuned = page(*VARIED)
-    request = {"prelude": "", "macros": [], "formulas": [(tex, True) for tex in VARIED]}
-    with engine.start(tuple(name for name in engine.SCRIPTS if name != "tuning")) as plain:
-        expected = plain.execute(f"typesetPage({json.dumps(request)})")
-    assert (tuned.errors, tuned.html, tuned.css) == ([], expected["html"], expected["css"])
+def test_earlier_pages_do_not_change_the_output():
+    page(*reversed(VARIED), r"\require{physics}\ce{A -> B}")
+    late = page(*VARIED)
+    formulas = [(tex, True) for tex in VARIED]
+    request = {"prelude": "", "macros": [], "packages": [], "tags": "ams", "formulas": formulas}
+    with engine.start() as fresh:
+        expected = fresh.execute(f"typesetPage({json.dumps(request)})")
+    assert late.errors == []
+    assert (late.html, late.css) == ([*map(own_html, expected["html"])], own_css(expected["css"]))

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from py_mini_racer import MiniRacer
 
 HERE = Path(__file__).parent
-SCRIPTS = ("tuning", "boot", "limits", "safety", "habits", "parser", "render", "page")
+SCRIPTS = (
+    *("boot", "limits", "safety", "packages", "numbering"),
+    *("habits", "katex", "parser", "render", "page"),
+)
 V8_FLAGS = (
     "--single-threaded",
     # Over a build of a few seconds, V8's top compiler costs more time than it saves.
@@ -31,9 +34,9 @@ V8_FLAGS = (
 SECONDS_FOR_A_PAGE = 300
 
 
-def start(scripts: tuple[str, ...] = SCRIPTS) -> "MiniRacer":
+def start() -> "MiniRacer":
     """An engine in which `typesetPage` is defined. The caller closes it."""
-    from py_mini_racer import MiniRacer, init_mini_racer  # slow; requests are read meanwhile
+    from py_mini_racer import MiniRacer, init_mini_racer  # here, so that a failure is reported
 
     mathjax = HERE / "mathjax"
     sources = {
@@ -46,7 +49,7 @@ def start(scripts: tuple[str, ...] = SCRIPTS) -> "MiniRacer":
     init_mini_racer(flags=V8_FLAGS, ignore_duplicate_init=True)
     engine = MiniRacer()
     engine.eval(f"const SOURCES = {json.dumps(sources)}, PAGE_CSS = {json.dumps(page_css)};")
-    for name in scripts:
+    for name in SCRIPTS:
         engine.eval((HERE / "js" / f"{name}.js").read_text(encoding="utf-8"))
     return engine
 
@@ -66,10 +69,11 @@ def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Reading and writing have threads of their own, so that a full pipe holds nobody up.
     requests: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_read, args=(requests,), daemon=True).start()
     writer = ThreadPoolExecutor(1)
     try:
         engine = start()
+        # Not sooner: on Windows, a library cannot load while a thread waits on standard input.
+        threading.Thread(target=_read, args=(requests,), daemon=True).start()
         while True:
             call = f"JSON.stringify(typesetPage({requests.get().decode()}))"
             writer.submit(_write, str(engine.eval(call, timeout_sec=SECONDS_FOR_A_PAGE)))

@@ -2,18 +2,24 @@
 
 import re
 from base64 import b64encode
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
 _MATHJAX = Path(__file__).with_name("mathjax")
-_FONTS = _MATHJAX / "@mathjax/mathjax-newcm-font/chtml/woff2"
+_LICENCES = (_MATHJAX / "mathjax/LICENSE", Path(__file__).with_name("FONT-LICENSE.txt"))
 _PUBLISHED_AT = "assets/mathjax"
 _FONT_URL = re.compile(r'FONTS/([^"]+)')
 
 
+@cache
+def _fonts() -> dict[str, Path]:
+    return {file.name: file for file in sorted(_MATHJAX.glob("@mathjax/*/chtml/woff2/*"))}
+
+
 def assets() -> dict[str, Path]:
     """The files to publish, by their path in the site."""
-    files = [*sorted(_FONTS.iterdir()), _MATHJAX / "mathjax/LICENSE"]
+    files = [*_fonts().values(), *_LICENCES]
     return {f"{_PUBLISHED_AT}/{file.name}": file for file in files}
 
 
@@ -35,6 +41,6 @@ def standalone_css(css: str) -> str:
     """A `TypesetPage.css` with its fonts inside it, for a host that cannot publish `assets`."""
 
     def inlined(font: re.Match[str]) -> str:
-        return f"data:font/woff2;base64,{b64encode((_FONTS / font[1]).read_bytes()).decode()}"
+        return f"data:font/woff2;base64,{b64encode(_fonts()[font[1]].read_bytes()).decode()}"
 
     return _FONT_URL.sub(inlined, css)

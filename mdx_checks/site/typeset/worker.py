@@ -15,6 +15,7 @@ from typing import Any
 
 from mdx_checks.core.latex.spellings import TYPESETTER_PRELUDE
 from mdx_checks.model.problem import Formula
+from mdx_checks.site.typeset.names import own_css, own_html
 from mdx_checks.site.typeset.prelude import function_definitions
 
 
@@ -37,7 +38,8 @@ class TypesetterError(Exception):
 
 def _as_page(reply: dict[str, Any]) -> TypesetPage:
     errors, macro_errors = (list(map(tuple, reply[key])) for key in ("errors", "macroErrors"))
-    return TypesetPage(reply["html"], errors, macro_errors, reply["css"])
+    html = list(map(own_html, reply["html"]))
+    return TypesetPage(html, errors, macro_errors, own_css(reply["css"]))
 
 
 class _Worker:
@@ -92,8 +94,13 @@ _lock = threading.Lock()
 _worker: _Worker | None = None
 
 
-def submit_page(formulas: Sequence[Formula], macros: Sequence[str] = ()) -> Future[TypesetPage]:
-    """Start to typeset a page's formulas, given in reading order, after the site's `macros`.
+def submit_page(
+    formulas: Sequence[Formula],
+    macros: Sequence[str] = (),
+    packages: Sequence[str] = (),
+    tags: str = "ams",
+) -> Future[TypesetPage]:
+    """Start to typeset a page's formulas, given in reading order, under the site's settings.
 
     Macros, labels and equation numbers reach across the page, and no further.
     """
@@ -101,6 +108,8 @@ def submit_page(formulas: Sequence[Formula], macros: Sequence[str] = ()) -> Futu
     request = {
         "prelude": TYPESETTER_PRELUDE + "".join(function_definitions().values()),
         "macros": list(macros),
+        "packages": list(packages),
+        "tags": tags,
         "formulas": [(formula.tex, formula.display) for formula in formulas],
     }
     with _lock:
@@ -109,6 +118,11 @@ def submit_page(formulas: Sequence[Formula], macros: Sequence[str] = ()) -> Futu
         return _worker.send(request)
 
 
-def typeset_page(formulas: Sequence[Formula], macros: Sequence[str] = ()) -> TypesetPage:
+def typeset_page(
+    formulas: Sequence[Formula],
+    macros: Sequence[str] = (),
+    packages: Sequence[str] = (),
+    tags: str = "ams",
+) -> TypesetPage:
     """Like `submit_page`, but waits."""
-    return submit_page(formulas, macros).result()
+    return submit_page(formulas, macros, packages, tags).result()

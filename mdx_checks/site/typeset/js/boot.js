@@ -3,24 +3,13 @@
 globalThis.global = globalThis;
 globalThis.console = { log() {}, warn() {}, error() {} };
 
-// Left out on purpose: texhtml, setoptions and require, which let TeX write markup or load code,
-// and noerrors and noundefined, which hide mistakes.
-const PACKAGES = [
-  "ams", "amscd", "bbox", "boldsymbol", "braket", "cancel", "cases", "centernot", "color",
-  "empheq", "enclose", "extpfeil", "gensymb", "html", "mathtools", "newcommand", "textcomp",
-  "textmacros", "unicode", "upgreek", "verb",
-];
-
 const run = (path) => void (0, eval)(SOURCES[path]);
 
 globalThis.MathJax = {
   loader: {
     paths: { mathjax: "/mathjax", fonts: "/@mathjax" },
     require: run,
-    load: [
-      "adaptors/liteDOM", "input/tex-base", "output/chtml",
-      ...PACKAGES.map((name) => `[tex]/${name}`),
-    ],
+    load: ["adaptors/liteDOM", "input/tex-base", "output/chtml"],
   },
   output: { font: "mathjax-newcm" },
   chtml: { fontURL: "FONTS" },

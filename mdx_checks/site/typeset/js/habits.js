@@ -1,11 +1,20 @@
 // Lets MathJax show maths as people type it.
 
-// Commands that would load code or restyle the page. Their maths is shown, and the rest dropped.
-const DISARMED = String.raw`\def\require#1{}\def\class#1#2{{#2}}\let\cssId\class
-  \let\style\class \let\data\class`;
+// Commands that would restyle the page. Their maths is shown, and the rest dropped.
+function onlyMaths(parser, command) {
+  parser.GetArgument(command);
+  parser.Push(parser.create("node", "TeXAtom", [parser.ParseArg(command)]));
+}
 
-const MISSING = String.raw`\def\medspace{\:}\def\thickspace{\;}\def\vspace#1{}\let\lefteqn\mathrlap
-  \let\widecheck\check \def\overrightharpoon#1{\overset{\rightharpoonup}{#1}}
+function harmlessStyle(parser, command) {
+  const style = parser.GetArgument(command).split(";").filter(isHarmlessStyle).join(";");
+  parser.Push(parser.create("node", "TeXAtom", [parser.ParseArg(command)], style ? { style } : {}));
+}
+
+const DISARMED = { class: onlyMaths, cssId: onlyMaths, data: onlyMaths, style: harmlessStyle };
+
+const MISSING = String.raw`\def\medspace{\:}\def\thickspace{\;}\def\vspace#1{}\def\lefteqn{\mathrlap}
+  \def\widecheck{\check}\def\overrightharpoon#1{\overset{\rightharpoonup}{#1}}
   \newenvironment{subequations}{}{}`;
 
 const OUTER_EQUATION = /^\s*\\begin\s*\{(equation\*?)\}([^]*)\\end\s*\{\1\}\s*$/;
@@ -16,7 +25,7 @@ const environment = (name, rows) => `\\begin{${name}}${rows}\n\\end{${name}}`;
 
 // What the checker reads and MathJax refuses as typed, by MathJax's name for its refusal.
 const REPAIRS = {
-  Misplaced: (tex, display) => environment(display ? "align*" : "aligned", tex),
+  Misplaced: (tex) => environment("aligned", tex),
   MultipleCommand: (tex) => environment(tex.includes("&") ? "align*" : "gather*", tex),
   CommandNotAllowedInEnv: (tex) =>
     tex.replace(OUTER_EQUATION, "$2").replace(OUTER_ROWS, (_, name, rows) =>
@@ -34,11 +43,22 @@ function relaxText() {
   const { MapHandler, textmacros } = MathJax._.input.tex;
   for (const sign of "_^&#") MapHandler.MapHandler.getMap("text-special").remove(sign);
   const { prototype } = textmacros.TextParser.TextParser;
-  const refuse = prototype.Error;
-  prototype.Error = function (id, message, command, ...rest) {
-    const isSymbol = id === "MathMacro" && this.texParser.lookup("macro", command.slice(1)).char;
-    if (!isSymbol) refuse.call(this, id, message, command, ...rest);
+  const parseAsText = prototype.parse;
+  prototype.parse = function (kind, input) {
+    const [, name] = input;
+    if (kind !== "macro" || !isOnlyForMaths(this, name)) return parseAsText.call(this, kind, input);
+    let tex = `\\${name}`;
+    while (this.string[this.i] === "{") tex += `{${this.GetArgument(tex)}}`;
+    this.saveText();
+    const TexParser = MathJax._.input.tex.TexParser.default;
+    this.PushMath(new TexParser(tex, this.stack.env, this.texParser.configuration).mml());
   };
+}
+
+function isOnlyForMaths(textParser, name) {
+  if (textParser.contains("macro", name)) return false;
+  const command = textParser.texParser.lookup("macro", name);
+  return command && command.func !== MathJax._.input.tex.base.BaseMethods.default.Macro;
 }
 
 /** Drops what editors leave unseen, as the checker does. */

@@ -25,15 +25,18 @@ function context(...definitions) {
 
 function describe(error) {
   if (error instanceof RangeError) return "too large to typeset: nested too deeply";
+  if (error.id === "UndefinedControlSequence") {
+    const name = packageDefining(error.message.split("\\").at(-1));
+    if (name) return `${error.message}, which needs the setting \`packages: [${name}]\``;
+  }
   if (error instanceof Refusal || error.id) return error.message;
   return `MathJax failed on this formula (${error.message})`;
 }
 
 /** One run through the page. `labels` are those that an earlier run found. */
-function pass({ prelude, macros, formulas }, labels) {
-  const parser = new PageParser();
+function pass({ prelude, macros, packages, tags, formulas }, labels) {
+  const parser = new PageParser(packages, tags, fallbacksOf(prelude));
   if (labels) parser.foresee(labels);
-  parser.parse(prelude, false);
   const macroErrors = [];
   macros.forEach((tex, index) => {
     try {
@@ -42,7 +45,7 @@ function pass({ prelude, macros, formulas }, labels) {
       macroErrors.push([index, describe(error)]);
     }
   });
-  let inForce = context(prelude, macros);
+  let inForce = context(prelude, macros, packages, tags);
   const results = formulas.map(([tex, display]) => {
     const key = `${inForce} ${display} ${tex}`;
     if (remembered.has(key)) return remembered.get(key);
@@ -85,6 +88,10 @@ function typesetPage(request) {
   };
 }
 
+// This method only notes on each node the TeX that it came from, which takes time.
+MathJax._.input.tex.TexParser.default.prototype.updateResult = () => {};
+loadPackages();
+installNumbering();
 installLimits();
 relaxText();
 endScriptsAfterOneLetter();

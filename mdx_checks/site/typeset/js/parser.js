@@ -1,16 +1,44 @@
 // TeX to a MathML tree, with the macros and labels of one page.
 
 // Commands whose effect outlasts their formula.
-const DEFINES =
-  /^(?:(?:re)?new(?!line)|provide|New|Declare|(?:def|definecolor|let|usetagform|mathtoolsset)$)/;
+const DEFINES = new RegExp(
+  "^(?:(?:re)?new(?!line)|provide|New|Declare|" +
+    "(?:def|gdef|definecolor|let|usetagform|mathtoolsset|require|(?:begin|end)group\\w*)$)",
+);
 const REFERS = /^(?:ref|eqref|refeq)$/;
 
+// The tables of commands and environments that each prelude defines.
+const fallbacks = new Map();
+
+function fallbacksOf(prelude) {
+  if (!fallbacks.has(prelude)) {
+    const parser = new PageParser([], "none");
+    parser.parse(MISSING + KATEX + prelude, false);
+    const { handlers } = parser.input.parseOptions;
+    const { CommandMap, DelimiterMap, EnvironmentMap } = MathJax._.input.tex.TokenMap;
+    const { delimiter, environment } = MathJax._.input.tex.ParseMethods.default;
+    const commands = new CommandMap(`fallback-commands-${fallbacks.size}`, {});
+    const environments = new EnvironmentMap(`fallback-envs-${fallbacks.size}`, environment, {});
+    commands.map = handlers.retrieve("new-Command").map;
+    environments.map = handlers.retrieve("new-Environment").map;
+    const brackets = new DelimiterMap("fallback-brackets", delimiter, KATEX_BRACKETS);
+    fallbacks.set(prelude, {
+      macro: [commands.name, brackets.name],
+      delimiter: [brackets.name],
+      environment: [environments.name],
+    });
+  }
+  return fallbacks.get(prelude);
+}
+
 class PageParser {
-  constructor() {
+  /** `fallback` names tables that count only where no package has the command. */
+  constructor(packages, tags, fallback = {}) {
+    this.packages = new Set([...STANDING, ...packages.filter((name) => OPTIONAL.includes(name))]);
     // Only a new input processor is sure to have forgotten the last page.
     this.input = new MathJax._.input.tex_ts.TeX({
-      packages: ["base", ...PACKAGES],
-      tags: "ams",
+      packages: ["base", ...this.packages],
+      tags: NUMBERINGS[tags],
       maxBuffer: 2 * LIMITS.characters[0],
       formatError: (_, error) => {
         throw error;
@@ -18,16 +46,34 @@ class PageParser {
     });
     this.input.setMmlFactory(MathJax.startup.document.mmlFactory);
     this.tags = this.input.parseOptions.tags;
-    before(this.input.parseOptions.handlers.get("macro"), "parse", ([parser, name]) => {
+    letAutoloadedGiveWay(this.input);
+    const { handlers } = this.input.parseOptions;
+    new MathJax._.input.tex.TokenMap.CommandMap("overriding", {
+      ...DISARMED,
+      providecommand: provideCommand,
+      require: (parser, command) => this.require(parser.GetArgument(command).trim()),
+    });
+    handlers.add({ macro: ["overriding"] }, {}, PRIORITY.overriding);
+    handlers.add(fallback, {}, PRIORITY.fallback);
+    before(handlers.get("macro"), "parse", ([parser, name]) => {
       this.defines ||= DEFINES.test(name);
+      if (CHEMISTRY.test(name)) loadChemistryFont();
       this.refers ||= name === "label";
       if (REFERS.test(name)) {
         const label = peekArgument(parser);
         this.refers = true;
-        if (!this.tags.allLabels[label]?.id) this.unknownLabel ??= label;
+        const { id, tag } = this.tags.allLabels[label] ?? {};
+        if (!id || !tag) this.unknownLabel ??= label;
       }
     });
-    this.parse(DISARMED + MISSING, false);
+  }
+
+  /** Any other name is passed over: a command that is then missing is an error of its own. */
+  require(name) {
+    if (OPTIONAL.includes(name) && !this.packages.has(name)) {
+      this.packages.add(name);
+      this.input.configuration.add(name, this.input);
+    }
   }
 
   /** Gives MathJax's item, and whether the formula changes or depends on the page. */

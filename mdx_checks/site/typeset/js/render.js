@@ -16,7 +16,9 @@ function setUpOutput() {
   // `fontRules` names only the fonts in use.
   output.font.constructor.defaultFonts = {};
   output.font.constructor.defaultStyles = {};
-  output.font.addDynamicFontCss = () => {};
+  output.font.addDynamicFontCss = output.font.constructor.addDynamicFontCss = () => {};
+  // Pages have no script to listen with; page.css shows tooltips.
+  output.factory.getNodeClass("maction").prototype.setEventHandler = () => {};
   before(output, "processMath", (wrapper) => (output.outermost = wrapper));
 }
 
@@ -77,7 +79,7 @@ function render(item) {
   return {
     html: `${drawn}<mjx-assistive-mml>${mathml}</mjx-assistive-mml></mjx-container>`,
     usage: usages().map((usage) => usage.update()),
-    fonts: new Set(drawn.match(/(?<=[" ])NCM-[\w-]+(?=[^<>]*>)/g)),
+    fonts: new Set(drawn.match(/(?<=[" ])(?:NCM|MHC)-[\w-]+(?=[^<>]*>)/g)),
     breaks: drawn.includes("<mjx-break"),
   };
 }

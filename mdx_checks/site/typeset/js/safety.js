@@ -1,14 +1,26 @@
 // Keeps TeX from writing anything but maths and web links. \mmlToken, \bbox, \color and others copy
 // an author's text into attributes, so the tree is vetted, whichever command built it.
 
-const PLAIN = String.raw`(?:[\w\s#.,%+!-]|(?:rgb|hsl)a?\([\d\s.,%/]*\))*`;
-const BOX_STYLE = `\\s*(?:border|padding|background-color|color)[a-z-]*\\s*:${PLAIN}`;
-const PLAIN_VALUE = new RegExp(`^${PLAIN}$`);
+// A bracket may open only after the name of one of these, so that nothing is fetched.
+const CSS_FUNCTIONS = "rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color(?:-mix)?|light-dark|var|calc";
+const PLAIN_CHARACTER = String.raw`[\w \t\n#.,%+!/)\u00a0-\uffff-]`;
+const PLAIN_VALUE = new RegExp(`^(?:${PLAIN_CHARACTER}|(?<=(?:^|[ ,(])(?:${CSS_FUNCTIONS}))[(])*$`);
+// What a formula looks like, but not where it stands.
+const LOOKS =
+  /^\s*(?:background|border|box-shadow|color|font|margin|opacity|outline|padding|text-|visibility)/;
+
+function isHarmlessStyle(declaration) {
+  const [, property, value] = declaration.match(/^([\sa-z-]+):([^]*)$/) ?? [];
+  return value !== undefined && LOOKS.test(property) && PLAIN_VALUE.test(value);
+}
+
 const ALLOWED_VALUES = new Map([
-  ["href", /^(?:#|https?:\/\/|[^:]*$)/],
+  ["href", /^(?:#|https?:\/\/|mailto:|[^:]*$)/],
   ["id", /^mjx-eqn:/],
-  ["class", /^MathJax_ref$/],
-  ["style", new RegExp(`^(?:${BOX_STYLE}(?:;|$))*\\s*$`)],
+  ["class", /^(?:MathJax_ref|MathML-Unit)$/],
+  ["style", { test: (style) => style.split(";").every((it) => !it.trim() || isHarmlessStyle(it)) }],
+  // A proof tree's notes on its own parts.
+  ["semantics", /^bspr_[\w:;]*$/],
   // Brackets, which MathJax draws as text.
   ["open", /^/],
   ["close", /^/],
