@@ -84,7 +84,7 @@ class Cache:
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True)
             self._file.with_name(".gitignore").write_text("*\n", encoding="utf-8")
-            with closing(sqlite3.connect(self._file, _LOCK_SECONDS)) as database, database:
+            with closing(_connect(self._file)) as database, database:
                 self._write(database)
         except _TROUBLE as error:
             # Do without a file that is locked or read-only; have a damaged one started afresh.
@@ -130,7 +130,7 @@ class Cache:
             if self._reader is None:
                 if not self._file.exists():
                     return None
-                self._reader = sqlite3.connect(self._file, _LOCK_SECONDS, check_same_thread=False)
+                self._reader = _connect(self._file)
             query = "SELECT used, value FROM entry WHERE key = ?"
             rows = self._reader.execute(query, (key,)).fetchall()
         except _TROUBLE:
@@ -146,6 +146,10 @@ class Cache:
         if self._reader:
             self._reader.close()
         self._reader = None
+
+
+def _connect(file: Path) -> sqlite3.Connection:
+    return sqlite3.connect(file, timeout=_LOCK_SECONDS, check_same_thread=False)
 
 
 def _seal(key: bytes, payload: bytes) -> bytes:
