@@ -5,5 +5,5 @@
   entry: mdx-checks check
   args: [docs]
   language: python
-  files: \.(md|markdown|ya?ml|toml)$
+  files: \.(md|markdown|ipynb|ya?ml|toml)$
   pass_filenames: false

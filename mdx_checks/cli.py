@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mdx_checks.model.settings import SettingsError
-from mdx_checks.running.cpu import load_core
 
 _INTERRUPTED = 130
 
@@ -30,21 +29,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(options: argparse.Namespace) -> int:
-    load_core()
-    from mdx_checks.running import commands
+    from mdx_checks.command import commands
+    from mdx_checks.running.project import Projects
 
     try:
+        projects = Projects(options.config)
         if options.command == "explain":
             path, line = options.place
-            return commands.run_explain(path, line, options.seed)
-        return commands.run_check(options.paths, options.format, options.seed, not options.no_cache)
+            return commands.run_explain(path, line, projects, options.seed)
+        return commands.run_check(
+            options.paths, projects, options.format, options.seed, not options.no_cache
+        )
     except SettingsError as error:
         return commands.complain(str(error), commands.WRONG_CALL)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="mdx-checks", description="Check the LaTeX derivations in Markdown files."
+        prog="mdx-checks",
+        description="Check the LaTeX derivations in Markdown files and notebooks.",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     checker = commands.add_parser(
@@ -52,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
         help="judge every block in files and folders",
         epilog="Exit status: 0 all pass, 1 a block fails or there is none, 2 wrong call.",
     )
-    checker.add_argument("paths", nargs="+", type=_existing, metavar="PATH", help="file or folder")
+    checker.add_argument("paths", nargs="*", type=_existing, metavar="PATH", help="file or folder")
     checker.add_argument(
         "--format", choices=("text", "json", "github"), default="text", help="default: text"
     )
@@ -60,6 +63,12 @@ def _parser() -> argparse.ArgumentParser:
     explainer = commands.add_parser("explain", help="show how one block was read")
     explainer.add_argument("place", type=_place, metavar="FILE:LINE", help="any line of the block")
     for command in (checker, explainer):
+        command.add_argument(
+            "--config",
+            type=_existing,
+            metavar="FILE",
+            help="the site's configuration file; default: the nearest above each file",
+        )
         command.add_argument(
             "--seed", type=_seed, default=0, metavar="N", help="try other random points"
         )

@@ -1,60 +1,35 @@
-"""Where the text of a page was typed: its own file, or a snippet that it includes."""
+"""Where the text of a page was typed: its own file, a snippet, or the cells of a notebook."""
 
-import os
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
+
+from mdx_checks.document import notebook
+from mdx_checks.document.origins import (
+    InCell,
+    Origin,
+    Place,
+    UnreadableError,
+    matching_lines,
+    origins_of,
+    read_text,
+)
+from mdx_checks.document.page import Page
+from mdx_checks.document.scanner import scan
+
+__all__ = ["SNIPPETS", "Place", "Source", "UnreadableError", "is_notebook"]
 
 SNIPPETS = "pymdownx.snippets"
 _SNIPPET_SIGN = "8<-"
+# Results are stored by a page's text, so the text has to show where each cell ends.
+_END_OF_CELL = ("", "<!-- end of cell -->")
 
 
-class Origin(NamedTuple):
-    path: Path
-    line: int
-    text: str
-
-
-class Place(NamedTuple):
-    """`line` and `column` count from 1, in characters. `row` is the line as it was typed."""
-
-    path: Path
-    line: int
-    column: int
-    row: str
-
-
-class UnreadableError(Exception):
-    """A file cannot be opened, or is not UTF-8."""
-
-    def __init__(self, path: Path, cause: OSError | UnicodeError | LookupError) -> None:
-        self.place = Place(path, 1, 1, "")
-        self.hints: tuple[str, ...] = ()
-        if isinstance(cause, UnicodeDecodeError):
-            self.place = Place(path, cause.object.count(b"\n", 0, cause.start) + 1, 1, "")
-            self.hints = ("save it again with the encoding UTF-8",)
-            super().__init__("this file is not UTF-8")
-        else:
-            super().__init__(f"this file cannot be read: {getattr(cause, 'strerror', cause)}")
-
-
-def absolute(path: Path) -> Path:
-    """With no `..`, but with its links kept: a page belongs to the site that links to it."""
-    return Path(os.path.normpath(path.absolute()))
-
-
-def read_origins(path: Path, encoding: str = "utf-8-sig") -> list[Origin]:
-    try:
-        return origins_of(path, path.read_text(encoding=encoding))
-    except (OSError, UnicodeError, LookupError) as error:
-        raise UnreadableError(path, error) from error
-
-
-def origins_of(path: Path, text: str) -> list[Origin]:
-    return [Origin(path, number, line) for number, line in enumerate(text.split("\n"), 1)]
+def is_notebook(path: Path) -> bool:
+    return path.suffix.lower() == notebook.SUFFIX
 
 
 class Source:
@@ -71,15 +46,22 @@ class Source:
 
     @classmethod
     def read(cls, path: Path, snippets: Mapping[str, Any] | None = None) -> Self:
-        """Read a file; `snippets` are the options of `pymdownx.snippets`, if the site has it."""
-        source = cls.typed(read_origins(path))
-        if snippets is None or not (snippets.get("auto_append") or _SNIPPET_SIGN in source.text):
-            return source
+        """Read Markdown, or the Markdown cells of a notebook.
+
+        `snippets` are the options of `pymdownx.snippets`, if the site has it.
+        """
+        text = read_text(path)
+        if is_notebook(path):
+            return cls.typed(_notebook_origins(path, text))
+        origins = origins_of(path, text)
+        if snippets is None or not (snippets.get("auto_append") or _SNIPPET_SIGN in text):
+            return cls.typed(origins)
         # Imported late: it loads Python-Markdown, which takes longer than checking a page.
         from mdx_checks.document.snippets import include
 
-        source = cls(*include(source.origins, snippets))
-        source.included = {origin.path for origin in source.origins} - {path}
+        lines, origins, files = include(origins, snippets)
+        source = cls(lines, origins)
+        source.included = files - {path}
         return source
 
     @cached_property
@@ -90,34 +72,49 @@ class Source:
     def _starts(self) -> list[int]:
         return list(accumulate((len(line) + 1 for line in self.lines[:-1]), initial=0))
 
+    def scan(self) -> Page:
+        """A notebook is one page, but what a cell leaves open hides nothing in the next."""
+        cuts = [
+            self._starts[index]
+            for index, (above, origin) in enumerate(pairwise(self.origins), 1)
+            if above.in_cell and origin.in_cell and above.in_cell.cell != origin.in_cell.cell
+        ]
+        if not cuts:
+            return scan(self.text)
+        page = Page(self.text)
+        for start, end in pairwise([0, *cuts, len(self.text) + 1]):
+            # One blank line in place of the cells above keeps the offsets those of the whole.
+            above = "\n".rjust(start) if start else ""
+            cell = scan(above + self.text[start : end - 1])
+            page.maths += cell.maths
+            page.outline += cell.outline
+            page.faults += cell.faults
+        return page
+
     def place(self, offset: int) -> Place:
         index = bisect_right(self._starts, offset) - 1
         line, origin = self.lines[index], self.origins[index]
         column = offset - self._starts[index]
-        if line.strip() != origin.text.strip():
-            return Place(origin.path, origin.line, column + 1, line)
-        # A snippet is indented to suit the place that includes it.
-        column += len(origin.text.rstrip()) - len(line.rstrip())
-        return Place(origin.path, origin.line, max(column, 0) + 1, origin.text)
+        if line.strip() == origin.text.strip():
+            # A snippet is indented to suit the place that includes it.
+            column = max(column + len(origin.text.rstrip()) - len(line.rstrip()), 0)
+            line = origin.text
+        return Place(origin.path, origin.line, column + 1, line, origin.in_cell)
 
     def changed_to(self, lines: Sequence[str]) -> "Source":
-        """The same page after a host has cut its front matter and plugins have edited it.
+        """The same page after a host has cut its front matter and plugins have edited it."""
+        return Source(lines, [self.origins[index] for index in matching_lines(self.lines, lines)])
 
-        A line that nobody typed takes the origin of the line that it replaced or follows.
-        """
-        from difflib import SequenceMatcher
 
-        old = [line.strip() for line in self.lines]
-        new = [line.strip() for line in lines]
-        for side in (old, new):
-            while len(side) > 1 and not side[-1]:
-                side.pop()
-        cut = len(old) - len(new)
-        if cut >= 0 and old[cut:] == new:
-            indices = list(range(cut, len(old)))
-        else:
-            indices = []
-            for _, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():
-                indices += [max(min(start + step, end - 1), 0) for step in range(last - first)]
-        indices += indices[-1:] * (len(lines) - len(indices))
-        return Source(lines, [self.origins[index] for index in indices])
+def _notebook_origins(path: Path, text: str) -> list[Origin]:
+    try:
+        cells = notebook.markdown_cells(text)
+    except notebook.NotebookError as error:
+        raise UnreadableError(path, error) from error
+    origins: list[Origin] = []
+    for number, rows in cells:
+        for index, (line, row) in enumerate(rows, 1):
+            origins.append(Origin(path, line, row, InCell(number, index)))
+        last = origins[-1]
+        origins += [last._replace(text=row) for row in _END_OF_CELL]
+    return origins or origins_of(path, "")

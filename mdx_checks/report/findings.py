@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from mdx_checks.document.origins import Place, UnreadableError, absolute
 from mdx_checks.document.outcome import Failure
-from mdx_checks.document.source import Place, Source, UnreadableError, absolute
+from mdx_checks.document.source import Source
 from mdx_checks.model.problem import Counterexample
 
 
@@ -47,13 +48,23 @@ def unreadable(error: UnreadableError) -> Finding:
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     """Each once: a faulty hypothesis fails every block under it, and pages repeat by language."""
-    return sorted(dict.fromkeys(findings), key=lambda finding: finding.place[:3])
+    return sorted(dict.fromkeys(findings), key=_position)
+
+
+def _position(finding: Finding) -> tuple[Path, int, tuple[int, ...], int]:
+    place = finding.place
+    return place.path, place.line, place.in_cell or (), place.column
 
 
 def shown_path(path: Path) -> str:
     """Relative to the working folder if it lies there, which is what editors and CI link."""
     whole, here = absolute(path), Path.cwd()
     return (whole.relative_to(here) if whole.is_relative_to(here) else whole).as_posix()
+
+
+def cell_label(place: Place) -> str:
+    """Opens a message about a notebook, whose author sees cells and not the lines of the file."""
+    return "cell {}, line {}: ".format(*place.in_cell) if place.in_cell else ""
 
 
 def counted(number: int, noun: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
 from mdx_checks.model.problem import Counterexample, Value
-from mdx_checks.report.findings import Finding, shown_path
+from mdx_checks.report.findings import Finding, cell_label, shown_path
 
 _RED, _BLUE, _GREEN, _BOLD = "1;31", "1;34", "1;32", "1"
 _CONTEXT = 70
@@ -41,7 +41,8 @@ def describe(finding: Finding, colour: bool = False) -> str:
 
     place = finding.place
     where = paint(_BOLD, f"{harmless(shown_path(place.path))}:{place.line}:{place.column}:")
-    lines = [f"{where} {paint(_RED, f'error[{finding.code}]:')} {_prose(finding.message)}"]
+    message = cell_label(place) + _prose(finding.message)
+    lines = [f"{where} {paint(_RED, f'error[{finding.code}]:')} {message}"]
     gutter = " " * (len(str(place.line)) + 2)
     if place.row.strip():
         row, underline = _underlined(finding, paint)

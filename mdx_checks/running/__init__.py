@@ -1,1 +1,1 @@
-"""Gets pages judged: their projects and files, the cache, and the worker processes."""
+"""Gets pages judged: their projects, the cache, and the worker processes."""

@@ -13,9 +13,6 @@ def load_core() -> None:
     """Import NumPy and the maths core as cheaply as can be."""
     if _CORE in sys.modules:
         return
-    # The matrices here are tiny, and starting threads doubles the time to import NumPy.
-    for name in _BLAS_THREADS:
-        os.environ.setdefault(name, "1")
     # Modules are never garbage, and searching them for some is a tenth of a short run.
     collecting = gc.isenabled()
     gc.disable()
@@ -25,6 +22,18 @@ def load_core() -> None:
     finally:
         if collecting:
             gc.enable()
+
+
+def load_core_on_one_thread() -> None:
+    """Only for a process of our own: in a host's, other plugins share NumPy and its threads."""
+    # The matrices here are tiny, and starting threads doubles the time to import NumPy.
+    unset = [name for name in _BLAS_THREADS if name not in os.environ]
+    os.environ.update(dict.fromkeys(unset, "1"))
+    try:
+        load_core()
+    finally:
+        for name in unset:
+            del os.environ[name]
 
 
 def cores() -> int:

@@ -12,7 +12,10 @@ from threading import Thread
 
 from mdx_checks.model.problem import Judgement, Problem
 from mdx_checks.running.cache import Cache
-from mdx_checks.running.cpu import load_core
+from mdx_checks.running.cpu import load_core_on_one_thread
+
+# Windows refuses a larger pool.
+MOST_WORKERS = 61
 
 
 class Pool:
@@ -21,7 +24,9 @@ class Pool:
     def __init__(self, workers: int, root: Path | None) -> None:
         self._root = root
         # Forking is unsafe beside the threads of `mkdocs serve`.
-        self._executor = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
+        self._executor = ProcessPoolExecutor(
+            min(workers, MOST_WORKERS), get_context("spawn"), _start_worker
+        )
 
     def submit(self, problems: Sequence[Problem]) -> Future[list[Judgement]] | None:
         """None if no worker can be had."""
@@ -52,14 +57,14 @@ def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, and quietly.
     _hold_interrupts(False)
     Thread(target=end_with_parent, daemon=True).start()
-    load_core()
+    load_core_on_one_thread()
 
 
 _cache_under = cache(Cache)
 
 
 def _judge(problems: Sequence[Problem], root: Path | None) -> list[Judgement]:
-    from mdx_checks.running.answers import judgement  # Only once `load_core` has run.
+    from mdx_checks.running.answers import judgement  # Only once the worker has started.
 
     store = _cache_under(root)
     judgements = [judgement(problem, store) for problem in problems]

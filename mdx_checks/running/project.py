@@ -1,117 +1,180 @@
-"""Finds a file's site and reads its configuration, without loading MkDocs or running its tags."""
+"""Finds a file's site: its settings, its snippets and which files are its pages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mdx_checks.document.source import SNIPPETS, absolute
+from mdx_checks.document.origins import absolute
+from mdx_checks.document.source import SNIPPETS, is_notebook
 from mdx_checks.model.settings import NAME, Settings, SettingsError, parse_settings
+from mdx_checks.running.configuration import PAGE_FOLDER, config_file_in, load
 
-CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml", "zensical.toml")
-_DEEPEST_INHERITANCE = 20
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_GROUPS = ("group", "material/group")
+_JUPYTER = "mkdocs-jupyter"
+_TEMPLATES = "templates"
 
 
 class Project(NamedTuple):
-    """`snippets` are the options of `pymdownx.snippets`; `excluded` is MkDocs' `exclude_docs`."""
+    """`has_checks` says that the site's build runs mdx_checks.
+
+    `snippets` are the options of `pymdownx.snippets`, and `jupyter` those of mkdocs-jupyter.
+    `generated` is the folder that the site is built into.
+    """
 
     root: Path
+    config_file: Path | None = None
     settings: Settings = Settings()
+    has_checks: bool = False
     snippets: Mapping[str, Any] | None = None
+    jupyter: Mapping[str, Any] | None = None
     docs_dir: Path | None = None
-    excluded: str = ""
+    generated: Path | None = None
+    exclude_docs: str = ""
+    draft_docs: str = ""
 
     def publishes(self, path: Path) -> bool:
-        """Whether the file is a page of the site, rather than only a part for pages to include."""
+        """Whether a file is a page of the site, or a folder is one that the site's pages are in."""
         if self.docs_dir is None or not path.is_relative_to(self.docs_dir):
             return False
-        from pathspec import GitIgnoreSpec
+        if self.jupyter and is_notebook(path) and not _converts(self.jupyter, path):
+            return False
+        parts = path.relative_to(self.docs_dir).parts
+        if not parts:
+            return True
+        name = "/".join(parts) + "/" * path.is_dir()
+        if self.draft_docs and _patterns(self.draft_docs).match_file(name):
+            return False
+        if not self.exclude_docs:  # MkDocs' own two patterns, without the time to load pathspec.
+            return parts[:1] != (_TEMPLATES,) and not any(part[0] == "." for part in parts)
+        return not _patterns(f".*\n/{_TEMPLATES}/\n{self.exclude_docs}").match_file(name)
 
-        patterns = GitIgnoreSpec.from_lines([".*", *self.excluded.splitlines()])
-        return not patterns.match_file(path.relative_to(self.docs_dir))
+    def leaves_out(self, path: Path) -> bool:
+        """Whether the file is among the site's sources or its output, and yet is no page."""
+        folders = filter(None, (self.docs_dir, self.generated))
+        return any(map(path.is_relative_to, folders)) and not self.publishes(path)
+
+    def snippets_for(self, page: Path) -> Mapping[str, Any] | None:
+        if self.snippets is None:
+            return None
+        bases = [
+            page.parent if base == PAGE_FOLDER else base for base in self.snippets["base_path"]
+        ]
+        return {**self.snippets, "base_path": bases}
 
 
 class Projects:
-    """Reads each configuration file once."""
+    """Reads each configuration file once. With `config_file`, every file belongs to that site."""
 
-    def __init__(self) -> None:
+    def __init__(self, config_file: Path | None = None) -> None:
         self._in = cache(_project_in)
+        self.chosen = None
+        if config_file:
+            # `mkdocs build -f` looks for snippets from the working folder.
+            file = absolute(config_file)
+            self.chosen = _project_of(file, snippet_roots=(Path.cwd(), file.parent))
 
     def of(self, path: Path) -> Project:
         """The project of the nearest configuration file above `path`, which is absolute."""
-        return next(filter(None, map(self._in, path.parents)), Project(Path.cwd()))
+        found = filter(None, map(self._in, path.parents))
+        return self.chosen or next(found, None) or Project(Path.cwd())
 
 
-def config_file_in(folder: Path) -> Path | None:
-    return next((folder / name for name in CONFIG_NAMES if (folder / name).is_file()), None)
+def snippet_bases(options: Mapping[str, Any]) -> list[Any]:
+    bases = options.get("base_path", ".")
+    return list(bases) if isinstance(bases, list | tuple) else [bases]
+
+
+@cache
+def _patterns(lines: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines.splitlines())
+
+
+def _converts(jupyter: Mapping[str, Any], notebook: Path) -> bool:
+    def listed(option: str, default: list[str]) -> bool:
+        return any(notebook.match(str(glob)) for glob in jupyter.get(option) or default if glob)
+
+    return listed("include", ["*"]) and not listed("ignore", [])
 
 
 def _project_in(root: Path) -> Project | None:
     file = config_file_in(root)
-    if file is None:
-        return None
+    return _project_of(file, snippet_roots=(root,)) if file else None
+
+
+def _project_of(file: Path, snippet_roots: Sequence[Path]) -> Project:
     try:
-        config = _load(file)
-        extensions = _by_name(config.get("markdown_extensions"))
-        options = extensions.get(NAME, {}) | _by_name(config.get("plugins")).get(NAME, {})
+        config, root = load(file), file.parent
+        extensions = _by_name(_entries(config.get("markdown_extensions")))
+        plugins = _by_name(_plugins(config.get("plugins")))
+        if file.suffix == ".toml" and NAME in plugins and NAME not in extensions:
+            raise SettingsError(
+                f"Zensical never runs `{NAME}` as a plugin, so its build checks nothing: "
+                f"move the settings to `[project.markdown_extensions.{NAME}]`"
+            )
+        options = extensions.get(NAME, {}) | plugins.get(NAME, {})
         options.pop("enabled", None)
+        docs_dir = absolute(root / str(config.get("docs_dir", "docs")))
         snippets = extensions.get(SNIPPETS, extensions.get("pymdownx", {}).get("snippets"))
         if snippets is not None:
-            bases = snippets.get("base_path", ".")
-            bases = bases if isinstance(bases, list) else [bases]
-            snippets["base_path"] = [str(root / _expand(str(base), config)) for base in bases]
-        docs_dir = absolute(root / str(config.get("docs_dir", "docs")))
-        excluded = "\n".join(str(config.get(key) or "") for key in ("exclude_docs", "draft_docs"))
-        return Project(root, parse_settings(options), snippets, docs_dir, excluded)
+            bases = snippet_bases(snippets)
+            snippets["base_path"] = list(_folders(bases, snippet_roots, root, docs_dir))
+        project = Project(
+            root,
+            file,
+            parse_settings(options),
+            has_checks=NAME in extensions or NAME in plugins,
+            snippets=snippets,
+            jupyter=plugins.get(_JUPYTER),
+            docs_dir=docs_dir,
+            generated=absolute(root / str(config.get("site_dir", "site"))),
+            exclude_docs=str(config.get("exclude_docs") or ""),
+            draft_docs=str(config.get("draft_docs") or ""),
+        )
+        project.publishes(
+            docs_dir / "index.md"
+        )  # A malformed pattern is the configuration's fault.
     except (SettingsError, OSError, ValueError) as error:
         raise SettingsError(f"{file}: {error}") from error
+    return project
 
 
-def _expand(base: str, config: Mapping[str, Any]) -> str:
-    """The folders that MkDocs' `!relative` tag names."""
-    return base.replace("$config_dir", ".").replace("$docs_dir", config.get("docs_dir", "docs"))
+def _folders(
+    bases: list[Any], roots: Sequence[Path], config_dir: Path, docs_dir: Path
+) -> Iterator[str]:
+    """The folders that `base_path` names, some of them with MkDocs' `!relative` tag."""
+    for base in map(str, bases):
+        path = base.replace("$config_dir", str(config_dir)).replace("$docs_dir", str(docs_dir))
+        yield from [base] if base == PAGE_FOLDER else (str(root / path) for root in roots)
 
 
-def _load(file: Path, depth: int = 0) -> dict[str, Any]:
-    text = file.read_text(encoding="utf-8-sig")
-    if file.suffix == ".toml":
-        import tomllib
-
-        config = tomllib.loads(text)
-        return dict(config.get("project", config))
-    config = _load_yaml(text) or {}
-    if not isinstance(config, dict):
-        raise SettingsError("this is not a mapping of settings")
-    if "INHERIT" not in config:
-        return config
-    if depth == _DEEPEST_INHERITANCE:
-        raise SettingsError("`INHERIT` goes round in a circle")
-    from mergedeep import merge
-
-    return dict(merge(_load(file.parent / str(config.pop("INHERIT")), depth + 1), config))
-
-
-def _load_yaml(text: str) -> Any:
-    import yaml
-    from yaml_env_tag import construct_env_tag
-
-    class Loader(yaml.SafeLoader):
-        """Reads a tag such as `!!python/name:` as the text that it is attached to."""
-
-    Loader.add_constructor("!ENV", construct_env_tag)
-    Loader.add_multi_constructor("", lambda _loader, _tag, node: str(node.value))
-    try:
-        return yaml.load(text, Loader)
-    except yaml.YAMLError as error:
-        raise SettingsError(str(error)) from error
-
-
-def _by_name(entries: object) -> dict[str, dict[str, Any]]:
+def _entries(listed: object) -> Iterator[tuple[str, Any]]:
     """Plugins or extensions, which may be a mapping, or a list of names and mappings."""
-    found: dict[str, Any] = {}
-    for entry in entries if isinstance(entries, list) else [entries]:
-        found |= entry if isinstance(entry, dict) else {str(entry): None}
-    for name in (NAME, SNIPPETS):
+    for entry in listed if isinstance(listed, list) else [listed]:
+        yield from entry.items() if isinstance(entry, dict) else [(str(entry), None)]
+
+
+def _plugins(listed: object) -> Iterator[tuple[str, Any]]:
+    """With those in Material's groups. A group that is off yields first, and so is overruled."""
+    entries = list(_entries(listed))
+    groups = [options for name, options in entries if name in _GROUPS and isinstance(options, dict)]
+    yield from (entry for group in groups if not group.get("enabled") for entry in _grouped(group))
+    yield from entries
+    yield from (entry for group in groups if group.get("enabled") for entry in _grouped(group))
+
+
+def _grouped(group: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    return _entries(group.get("plugins"))
+
+
+def _by_name(entries: Iterator[tuple[str, Any]]) -> dict[str, dict[str, Any]]:
+    found = dict(entries)
+    for name in (NAME, SNIPPETS, _JUPYTER):
         if not isinstance(found.get(name), dict | None):
             raise SettingsError(f"the settings of `{name}` must be a mapping")
     return {name: options or {} for name, options in found.items()}

@@ -1,11 +1,13 @@
 """Which page a host is converting. Python-Markdown does not say, but each host leaves a trace."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mdx_checks.document.source import SNIPPETS, Source, UnreadableError, origins_of
-from mdx_checks.running.project import config_file_in
+from mdx_checks.document.origins import UnreadableError, origins_of
+from mdx_checks.document.source import SNIPPETS, Source
+from mdx_checks.running.configuration import config_file_in
+from mdx_checks.running.project import snippet_bases
 
 
 class HostPage(NamedTuple):
@@ -37,13 +39,14 @@ def host_page(md: Any) -> HostPage:
 
 def mkdocs_page(file: Any, config: Any) -> HostPage:
     meta = getattr(file.page, "meta", {})
+    in_docs = Path(config.docs_dir, file.src_uri)
     return HostPage(
-        Path(file.abs_src_path or Path(config.docs_dir, file.src_uri)),
+        Path(file.abs_src_path or in_docs),
         mkdocs_file(config),
         # mkdocs-static-i18n gives each file a locale.
         meta.get("lang") or getattr(file, "locale", None),
         config.theme.get("language") or config.theme.get("locale"),
-        _snippets(config),
+        _snippets(config, in_docs),
     )
 
 
@@ -56,11 +59,41 @@ def _zensical_page(context: Any) -> HostPage:
     path = root / config["docs_dir"] / context.page.path
     config_file = config_file_in(root)
     language = config["theme"].get("language")
-    return HostPage(path, config_file, context.page.meta.get("lang"), language, _snippets(config))
+    snippets = _snippets(config, path)
+    return HostPage(path, config_file, context.page.meta.get("lang"), language, snippets)
 
 
-def _snippets(config: Any) -> Mapping[str, Any] | None:
+def _snippets(config: Any, page: Path) -> Mapping[str, Any] | None:
     if SNIPPETS not in config["markdown_extensions"]:
         return None
+    options = config["mdx_configs"].get(SNIPPETS, {})
+    # MkDocs gives a bare `!relative` its value only while it converts the page.
+    bases = [
+        str(page.parent if type(base).__name__ == "RelativeDirPlaceholder" else base)
+        for base in snippet_bases(options)
+    ]
     # The host does the downloading, and reports a snippet that is missing.
-    return {**config["mdx_configs"].get(SNIPPETS, {}), "url_download": False, "check_paths": False}
+    return {**options, "base_path": bases, "url_download": False, "check_paths": False}
+
+
+class SnippetWatch:
+    """Has a preview server watch every snippet, also one that is first included after start-up."""
+
+    def __init__(self) -> None:
+        self._files: set[Path] = set()
+        self._server: Any = None
+
+    def add(self, files: Iterable[Path], docs_dir: str) -> None:
+        """The host itself watches all of `docs_dir`."""
+        self._watch({file for file in files if not file.is_relative_to(docs_dir)})
+
+    def _watch(self, files: set[Path]) -> None:
+        new = files - self._files
+        self._files |= new
+        for file in new if self._server else ():
+            self._server.watch(str(file))
+
+    def start(self, server: Any) -> None:
+        """The server exists only after the first build."""
+        files, self._files, self._server = self._files, set(), server
+        self._watch(set(filter(Path.exists, files)))

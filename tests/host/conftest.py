@@ -7,7 +7,7 @@ from tests.host.sites import Site
 @pytest.fixture
 def site(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in ("FORCE_COLOR", "NO_COLOR"):
+    for name in ("FORCE_COLOR", "NO_COLOR", "GITHUB_WORKSPACE"):
         monkeypatch.delenv(name, raising=False)
     return Site(tmp_path)
 

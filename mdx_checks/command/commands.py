@@ -4,14 +4,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from mdx_checks.document.problems import questions
-from mdx_checks.document.source import UnreadableError, absolute
+from mdx_checks.command.checking import check_paths
+from mdx_checks.command.files import page_showing
+from mdx_checks.document.origins import UnreadableError, absolute
 from mdx_checks.report import machine, terminal
 from mdx_checks.report.findings import locate, shown_path, summary, unreadable
 from mdx_checks.running.cache import Cache
-from mdx_checks.running.check import Check
-from mdx_checks.running.files import check_paths, page_showing
-from mdx_checks.running.workers import Workers
+from mdx_checks.running.cpu import load_core_on_one_thread
+from mdx_checks.running.project import Projects
 
 PASSED, FAILED, WRONG_CALL = 0, 1, 2
 
@@ -22,29 +22,43 @@ def complain(message: str, status: int) -> int:
     return status
 
 
-def run_check(paths: Sequence[Path], form: str, seed: int, use_cache: bool) -> int:
+def run_check(
+    paths: Sequence[Path], projects: Projects, form: str, seed: int, use_cache: bool
+) -> int:
+    if not paths:
+        if not (projects.chosen and projects.chosen.docs_dir):
+            return complain("name a file or a folder, or a site with `--config`", WRONG_CALL)
+        if not projects.chosen.docs_dir.is_dir():
+            return complain(
+                f"there is no folder {shown_path(projects.chosen.docs_dir)}", WRONG_CALL
+            )
+        paths = [projects.chosen.docs_dir]
     progress = terminal.ProgressLine(sys.stderr, "blocks")
-    outcomes, findings = check_paths(paths, seed, use_cache, progress)
+    blocks, findings = check_paths(paths, projects, seed, use_cache, progress)
     if form == "json":
-        print(machine.as_json(outcomes, findings))
+        print(machine.as_json(blocks, findings))
     else:
         if form == "github":
             sys.stdout.writelines(machine.as_annotation(finding) + "\n" for finding in findings)
         else:
             terminal.write_findings(findings, sys.stdout)
-        if outcomes or findings:
-            steps = sum(len(outcome.judgement.steps) for outcome, _ in outcomes)
-            print(summary(len(outcomes), steps, len(findings)))
-    if not outcomes and not findings:
+        if blocks or findings:
+            steps = sum(len(block.outcome.judgement.steps) for block in blocks)
+            print(summary(len(blocks), steps, len(findings)))
+    if not blocks and not findings:
         return complain("found no block; put maths between `/// identity` and `///`", FAILED)
     return FAILED if findings else PASSED
 
 
-def run_explain(path: Path, line: int, seed: int) -> int:
+def run_explain(path: Path, line: int, projects: Projects, seed: int) -> int:
+    load_core_on_one_thread()
     from mdx_checks.core.advice.explain import explain
+    from mdx_checks.document.problems import questions
+    from mdx_checks.running.check import Check
+    from mdx_checks.running.workers import Workers
 
     try:
-        file = page_showing(path)
+        file = page_showing(path, projects)
     except UnreadableError as error:
         terminal.write_findings([unreadable(error)], sys.stdout)
         return FAILED
