@@ -23,6 +23,7 @@ from mdx_checks.site.draft import Style
 from mdx_checks.site.formulas import Arithmatex
 from mdx_checks.site.hosts import HostPage, host_page
 from mdx_checks.site.markup import BLOCK_TOKEN, CLOSE, OPEN, Markup
+from mdx_checks.site.outside.site_macros import at_their_lines
 from mdx_checks.site.rendering import Job, Renderer
 from mdx_checks.site.wording import known_language
 
@@ -132,7 +133,7 @@ class _Conversion(Preprocessor):
     def _finish_alone(self, html: str, job: Job) -> str:
         with closing(self.renderer):
             css = self.renderer.finish(job).css
-        if findings := in_order(job.findings):
+        if findings := in_order(at_their_lines(job.findings, self.extension.settings)):
             terminal.write_findings(findings, sys.stderr)
             raise ChecksError(f"mdx_checks found {counted(len(findings), 'error')}, listed above")
         html, used = self.renderer.fill(html)

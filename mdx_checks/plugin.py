@@ -20,7 +20,8 @@ from mdx_checks.report import terminal
 from mdx_checks.report.findings import Finding, in_order, summary, unreadable
 from mdx_checks.running.cache import Cache
 from mdx_checks.site import assets, marks
-from mdx_checks.site.hosts import HostPage, mkdocs_file, mkdocs_page
+from mdx_checks.site.hosts import HostPage, SnippetWatch, mkdocs_file, mkdocs_page
+from mdx_checks.site.outside.bypassed import check_if_bypassed
 from mdx_checks.site.rendering import Renderer
 
 log = get_plugin_logger(NAME)
@@ -32,7 +33,6 @@ class _Build:
     def __init__(self, root: Path) -> None:
         self.renderer = Renderer(Cache(root))
         self.unreadable: dict[Path | None, Finding] = {}
-        self.included: set[Path] = set()
         self.progress = terminal.ProgressLine(sys.stderr, "pages")
         self.pages = self.stages_done = 0
         self.needs_assets = False
@@ -42,6 +42,9 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     _serving = _dirty = False
     _build: _Build
     _extension: ChecksExtension
+
+    def __init__(self) -> None:
+        self._snippets = SnippetWatch()
 
     def load_config(
         self, options: dict[str, Any], config_file_path: str | None = None
@@ -79,17 +82,17 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             host = mkdocs_page(file, config)
             # `--dirty` looks only at a page's own file, but its verdicts rest on the settings and
             # on its snippets too. A page that has not been written is always built.
-            if self._must_rebuild(host) and self._dirty:
+            if self._must_rebuild(host, config.docs_dir) and self._dirty:
                 Path(file.abs_dest_path).unlink(missing_ok=True)
 
-    def _must_rebuild(self, host: HostPage) -> bool:
+    def _must_rebuild(self, host: HostPage, docs_dir: str) -> bool:
         assert host.path
         try:
             source = Source.read(host.path, host.snippets)
         except UnreadableError as error:
             self._build.unreadable[host.path] = unreadable(error)
             return True
-        self._build.included |= source.included
+        self._snippets.add(source.included, docs_dir)
         return "///" in source.text
 
     @event_priority(100)
@@ -107,7 +110,9 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         self._build.renderer.pages_left = max(self._build.pages - self._build.stages_done - 1, 0)
 
     @event_priority(-100)
-    def on_page_content(self, html: str, /, **_: Any) -> None:
+    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, **_: Any) -> None:
+        host, settings = mkdocs_page(page.file, config), self._extension.settings
+        check_if_bypassed(self._build.renderer, settings, host, page.markdown or "", html)
         self._extension.current_page = None
         self._advance()
 
@@ -166,10 +171,8 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             self._build.progress.clear()
             self._build.renderer.close()
 
-    def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, **_: Any) -> None:
-        for path in self._build.included:
-            if not path.is_relative_to(config.docs_dir):
-                server.watch(str(path))
+    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
+        self._snippets.start(server)
 
 
 def _in_another_language(config: MkDocsConfig) -> bool:
