@@ -81,7 +81,7 @@ def test_the_key_covers_the_packages_code(tmp_path, monkeypatch):
     )
     monkeypatch.setattr(cache, "__file__", str(package / "cache.py"))
     versions = {cache.code_version.__wrapped__()}
-    for name in ("core/judging/judge.py", "site/typeset/package-lock.json"):
+    for name in ("core/judge.py", "site/typeset/package-lock.json"):
         with (package / name).open("a") as file:
             file.write("\n")
         versions.add(cache.code_version.__wrapped__())
