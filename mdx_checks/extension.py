@@ -13,6 +13,8 @@ from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 from markdown.treeprocessors import Treeprocessor
 
+from mdx_checks.core.latex.macros import defines_macros
+from mdx_checks.document.delimiters import Delimiters
 from mdx_checks.document.scanner import scan
 from mdx_checks.model.settings import parse_settings
 from mdx_checks.report import terminal
@@ -37,7 +39,7 @@ class ChecksError(Exception):
 class ChecksExtension(Extension):
     """Alone, it finishes each page as it is converted, and raises `ChecksError` at a failing one.
 
-    The plugin sets `renderer` and `current_page`, and fills the slots and reports failures itself.
+    The plugin sets `renderer`, calls `turn_to`, and fills the slots and reports failures itself.
     """
 
     def __init__(self, **options: Any) -> None:
@@ -45,8 +47,14 @@ class ChecksExtension(Extension):
         self.settings = parse_settings(options)
         self.renderer: Renderer | None = None
         self.current_page: HostPage | None = None
+        # What the current page defines, for text that is converted apart and then shown in it.
+        self.page_macros: tuple[str, ...] = ()
+
+    def turn_to(self, page: HostPage | None) -> None:
+        self.current_page, self.page_macros = page, ()
 
     def extendMarkdown(self, md: Markdown) -> None:
+        md.registerExtension(self)  # So that markdown-exec hands us its output.
         run = _Conversion(md, self)
         if "$" not in md.ESCAPED_CHARS:
             md.ESCAPED_CHARS = [*md.ESCAPED_CHARS, "$"]
@@ -60,6 +68,8 @@ class ChecksExtension(Extension):
         md.treeprocessors.register(_OnTree(run.parse_bodies), "mdx_checks_footnote_bodies", 40)
         # After inline Markdown (20), and then after all the rest.
         md.treeprocessors.register(_OnTree(run.review), "mdx_checks_review", 19)
+        # After headings (5) and tabs (4) get their anchors, and before the title is taken (1).
+        md.treeprocessors.register(_OnTree(run.word_headings), "mdx_checks_headings", 3.5)
         md.treeprocessors.register(_OnTree(run.end_of_tree), "mdx_checks_end", -100)
         # After raw HTML is put back (30), since that can hold maths too.
         md.postprocessors.register(_OnHtml(run.finish), "mdx_checks", 5)
@@ -77,12 +87,16 @@ class _Conversion(Preprocessor):
 
     def run(self, lines: list[str]) -> list[str]:
         self.markup, self.tree_is_done = None, False
-        arithmatex = self._take_over_from_arithmatex()
+        options = self._take_over_from_arithmatex()
         text = _RESERVED.sub("\ufffd", re.sub("\r\n?", "\n", "\n".join(lines)))
-        page = scan(text)
+        page = scan(text, Delimiters.of(options))
         if not (page.maths or page.blocks or page.faults or "///" in text):
             return lines
         settings = self.extension.settings
+        settings = settings._replace(macros=settings.macros + self.extension.page_macros)
+        if self.extension.current_page:
+            defining = (maths.tex for maths in page.maths if defines_macros(maths.tex))
+            self.extension.page_macros += tuple(defining)
         host = self.extension.current_page or host_page(self.md)
         language = known_language(
             host.language_of_page or settings.language or host.language_of_site
@@ -90,18 +104,18 @@ class _Conversion(Preprocessor):
         self.renderer = self.extension.renderer or Renderer(
             Cache(host.config_file and host.config_file.parent)
         )
-        style = Style(settings, language, arithmatex)
+        style = Style(settings, language, Arithmatex.of(options))
         self.markup = Markup(self.renderer.add(page, style, host))
         return self.markup.outside_blocks(self._preprocess_body)
 
-    def _take_over_from_arithmatex(self) -> Arithmatex:
-        """What the scanner leaves is prose, so Arithmatex must not find maths in it."""
+    def _take_over_from_arithmatex(self) -> dict[str, Any]:
+        """Gives its options. What the scanner leaves is prose, so it must find no maths there."""
         self.md.inlinePatterns.deregister("arithmatex-inline", strict=False)
         self.md.parser.blockprocessors.deregister("arithmatex-block", strict=False)
         for extension in self.md.registeredExtensions:
             if type(extension).__name__ == "ArithmatexExtension":
-                return Arithmatex(*map(extension.getConfig, Arithmatex._fields))
-        return Arithmatex()
+                return extension.getConfigs()
+        return {}
 
     def _preprocess_body(self, lines: list[str]) -> list[str]:
         preprocessors = list(self.md.preprocessors)
@@ -118,6 +132,10 @@ class _Conversion(Preprocessor):
             self.markup.review(root)
             self.renderer.start(self.markup.job)
 
+    def word_headings(self, root: Element) -> None:
+        if self.markup:
+            self.markup.word_headings(self.md, root)
+
     def end_of_tree(self, _root: Element) -> None:
         self.tree_is_done = True
 
@@ -125,7 +143,7 @@ class _Conversion(Preprocessor):
         """Also called for a heading's text, while the tree is still being worked on."""
         if self.markup is None:
             return html
-        html = self.markup.with_slots(html)
+        html = self.markup.with_slots(html, for_anchor=not self.tree_is_done)
         if self.extension.renderer or not self.tree_is_done:
             return html
         return self._finish_alone(html, self.markup.job)

@@ -19,12 +19,15 @@ from mdx_checks.model.settings import NAME, SettingsError, parse_settings
 from mdx_checks.report import terminal
 from mdx_checks.report.findings import Finding, in_order, summary, unreadable
 from mdx_checks.running.cache import Cache
-from mdx_checks.site import assets, marks
+from mdx_checks.site import assets
 from mdx_checks.site.hosts import HostPage, SnippetWatch, mkdocs_file, mkdocs_page
+from mdx_checks.site.output import slots
+from mdx_checks.site.output.pages import Pages
 from mdx_checks.site.outside.bypassed import check_if_bypassed
 from mdx_checks.site.rendering import Renderer
 
 log = get_plugin_logger(NAME)
+_TO_ENCRYPT = "html_to_encrypt"
 
 
 class _Build:
@@ -35,7 +38,7 @@ class _Build:
         self.unreadable: dict[Path | None, Finding] = {}
         self.progress = terminal.ProgressLine(sys.stderr, "pages")
         self.pages = self.stages_done = 0
-        self.needs_assets = False
+        self.output = Pages(self.renderer)
 
 
 class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
@@ -70,7 +73,8 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             for extension in config["markdown_extensions"]
             if extension != NAME and not isinstance(extension, ChecksExtension)
         ]
-        config["markdown_extensions"] = [*others, self._extension]
+        # In place, since markdown-exec may have kept the list.
+        config["markdown_extensions"][:] = [*others, self._extension]
 
     @event_priority(-200)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
@@ -106,33 +110,41 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def on_page_markdown(
         self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files
     ) -> None:
-        self._extension.current_page = mkdocs_page(page.file, config)
+        host = mkdocs_page(page.file, config)
+        self._extension.turn_to(host)
+        self._build.output.urls[host.path] = page.url
         self._build.renderer.pages_left = max(self._build.pages - self._build.stages_done - 1, 0)
 
     @event_priority(-100)
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, **_: Any) -> None:
         host, settings = mkdocs_page(page.file, config), self._extension.settings
         check_if_bypassed(self._build.renderer, settings, host, page.markdown or "", html)
-        self._extension.current_page = None
+        self._extension.turn_to(None)
         self._advance()
+
+    # Before search plugins read the content, and before mkdocs-encryptcontent seals its copy.
+    @event_priority(100)
+    def on_page_context(
+        self, context: Any, /, *, page: Page, config: MkDocsConfig, **_: Any
+    ) -> None:
+        page.content = page.content and slots.without_tex(page.content)
+        secret = getattr(page, "encryptcontent", {})
+        if content := secret.get(_TO_ENCRYPT):
+            path, root = mkdocs_page(page.file, config).path, get_relative_url(".", page.url)
+            secret[_TO_ENCRYPT] = self._build.output.with_own_sheet(content, path, root)
 
     @event_priority(100)
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         build, path = self._build, mkdocs_page(page.file, config).path
-        output, shown = build.renderer.fill(output)
+        file, root = Path(page.file.abs_dest_path), get_relative_url(".", page.url).rstrip("/")
+        output, shown = build.output.fill(output, path, root)
         findings = build.renderer.findings([*shown, *build.renderer.jobs_of(path)])
         findings += [build.unreadable[path]] if path in build.unreadable else []
         self._advance()
         if findings and not self._serving:
-            Path(page.file.abs_dest_path).unlink(missing_ok=True)
+            file.unlink(missing_ok=True)
             return ""
-        if findings:
-            output = _inserted(output, "</body>", marks.banner(findings))
-        if findings or shown:
-            build.needs_assets = True
-            head = assets.head(build.renderer.css(shown), get_relative_url(".", page.url))
-            output = _inserted(output, "</head>", head)
-        return output
+        return build.output.complete(output, file, root, shown, findings)
 
     def _advance(self) -> None:
         """Each page is counted half when it is read and half when it is written."""
@@ -152,8 +164,9 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         )
         findings = renderer.findings(jobs) or renderer.findings(renderer.jobs)
         findings = in_order([*findings, *build.unreadable.values()])
+        build.output.complete_the_rest(Path(config.site_dir), keep_failing=self._serving)
         renderer.close()
-        if build.needs_assets:
+        if build.output.needs_assets:
             assets.publish(Path(config.site_dir), fonts=self._extension.settings.typeset)
         terminal.write_findings(findings, sys.stderr)
         blocks = sum(len(job.page.blocks) for job in jobs)
@@ -177,9 +190,3 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
 def _in_another_language(config: MkDocsConfig) -> bool:
     return bool(getattr(config.plugins.get("i18n"), "building", False))
-
-
-def _inserted(page: str, closing_tag: str, html: str) -> str:
-    """A theme may leave the tag out; then the end of the page does as well."""
-    before, tag, after = page.partition(closing_tag)
-    return before + html + tag + after

@@ -13,6 +13,10 @@ _LETTER = re.compile(r"[^\W\d_]")
 _PROSE_FOLLOWS = re.compile(r"[^\n$|<]{0,8}?[^\W\d_]")
 _RELATION = re.compile(r"[=<>≤≥≠]|\\(?:[lg]eq?|neq?|in|succ\w*|prec\w*)\b")
 _NEEDS_DISPLAY = re.compile(r"\\(?:tag|label|begin|\\)")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+_INLINE_FORMULA = re.compile(r"\$[^$]+\$")
+_FORMULA_SIGN = re.compile(r"[=^≤≥]|\\[A-Za-z]|_\{")
+_SENTENCE_END = re.compile(r"[^\W\d_]{2}[.:,。：，]\s*$")
 
 
 def is_maths(before: str, tex: str, after: str) -> bool:
@@ -33,6 +37,29 @@ def is_maths(before: str, tex: str, after: str) -> bool:
 def _reads_as_prose(text: str) -> bool:
     # "Lo" is the category of Chinese characters, kana and Hangul, and of no letter used in maths.
     return bool(_PRICE.match(text) or _WORDS.search(text)) or "Lo" in map(category, text)
+
+
+def borders_a_display(before: str, after: str) -> bool:
+    """Whether a `$$` with no partner was meant for a display, given the text on each side."""
+    if not before.strip():
+        return not after.strip() or bool(_FORMULA_SIGN.search(after))
+    parts = _FORMULA_SIGN.split(after if after.strip() else before)
+    # No words may stand between it and a sign of TeX.
+    return len(parts) > 1 and not _reads_as_prose(parts[0 if after.strip() else -1])
+
+
+def runs_into_prose(tex: str) -> bool:
+    """Whether a paragraph of words, not of TeX, follows a blank line in what seems a display."""
+    first, *others = _BLANK_LINE.split(tex)
+    if first.count("{") > first.count("}"):
+        return False
+    words = (_INLINE_FORMULA.sub(" ", paragraph) for paragraph in others)
+    return any(
+        not _TEX_SIGN.search(text)
+        and not text.lstrip().startswith("%")
+        and (_reads_as_prose(text) or _SENTENCE_END.search(text))
+        for text in words
+    )
 
 
 def has_prose(line: str) -> bool:

@@ -1,25 +1,29 @@
 """Finds the maths in running text, stepping over code, comments and HTML tags."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from mdx_checks.document import dollars
+from mdx_checks.document.delimiters import Delimiters
 from mdx_checks.document.margins import INVISIBLE, Line, is_blank
 from mdx_checks.document.page import Extent, Fault, Maths
 
 # Outside a block, other environments (`document`, `itemize`) are talk about LaTeX, not maths.
 _ENVIRONMENTS = re.compile(
     r"(?:equation|align|aligned|alignat|alignedat|flalign|gather|gathered|multline|multlined|split"
-    r"|eqnarray|array|[dr]?cases|[pbBvV]?(?:small)?matrix|CD)\*?"
+    r"|eqnarray|array|[dr]?cases|[pbBvV]?(?:small)?matrix|CD|prooftree|(?:sub)?numcases"
+    r"|empheq|subequations|displaymath|xx?alignat|spreadlines|drcases|[lr]gathered)\*?"
 )
 _TOKEN = re.compile(
     r"""
       (?P<environment>\\begin\s?\{(?P<name>[A-Za-z]{1,30}\*?)\})
     | (?P<opener>\$\$|\$`|\$|\\\(|\\\[)
     | (?P<stray>\\\)|\\\]|\\end\s?\{[A-Za-z*]{1,30}\}|＄)
+    | `(?:\#!|:::)math[ ]++(?P<highlighted>[^`]++)`(?!`)
+    | \\(?:eq)?ref\{(?P<reference>[^{}]{1,200})\}
     | (?P<code>`+)
     | (?P<comment><!--)
     | <(?P<raw>(?i:pre|code|script|style|textarea))(?=[\s>]|$)
@@ -42,6 +46,8 @@ _CLOSERS = {
     "<!--": re.compile("(?P<end>-->)"),
 }
 _INLINE = ("$", "$`", "\\(")
+# How many characters on each side tell what a stray `$$` is.
+_NEAR = 80
 _DEPTH: dict[str | None, int] = {"again": 1, "end": -1}
 _NO_WORDS = re.compile(r"[\W\d]{0,80}")
 _LOOKS_LIKE_TEX = re.compile(r"[=^]|\\[A-Za-z]")
@@ -87,6 +93,8 @@ def stray(extent: Extent, token: str) -> Fault:
     hint = "close the formula, or remove the delimiter"
     if token == "$":
         hint = r"close the formula, or write `\$` for a dollar sign"
+    elif token == "$$":
+        hint = r"close the display with `$$`, or write `\$\$` for dollar signs"
     elif token == "＄":
         hint = "type the ASCII `$`"
     elif token.startswith("\\begin"):
@@ -95,10 +103,15 @@ def stray(extent: Extent, token: str) -> Fault:
 
 
 class InlineReader:
-    """Reads one page. It remembers searches that failed, so that no text is searched twice."""
+    """Reads one page. It remembers searches that failed, so that no text is searched twice.
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    In prose, `\\eqref` is maths if it cites one of `labels`, and otherwise talk about LaTeX.
+    `faults` gathers those that lie outside blocks.
+    """
+
+    def __init__(self, text: str, delimiters: Delimiters, labels: Container[str]) -> None:
+        self._text, self._delimiters, self._labels = text, delimiters, labels
+        self.faults: list[Fault] = []
         self._unclosed_until: dict[tuple[str, bool], int] = {}
         self._prose_lines: dict[int, bool] = {}
 
@@ -108,17 +121,28 @@ class InlineReader:
         """The maths that opens on a line, and the end of the last line that was used up.
 
         Without `below`, nothing reaches past the line. In a block, stray delimiters are added to
-        `faults`; outside, where that is None, they are text.
+        `faults`; outside, where that is None, they are text, but for a display left open.
         """
         found = []
         while token := _TOKEN.search(self._text, line.content, line.end):
             whole_line, line = line, Line(line.start, token.end(), line.end)
             if token["opener"] or token["environment"]:
+                if faults is None and not self._delimiters.allow(token[0]):
+                    line = Line(line.start, token.start() + len(token[0].rstrip("`")), line.end)
+                    continue
                 if enclosed := self._enclose_maths(token, line, below, faults is not None):
                     found.append(self._maths(token, whole_line, enclosed))
                     line = enclosed.rest
                 elif faults is not None:
                     faults.append(stray(Extent(*token.span()), token[0]))
+                elif token[0] == "$$" and self._is_left_open(token, whole_line, below):
+                    self.faults.append(stray(Extent(*token.span()), token[0]))
+            elif token["highlighted"]:
+                rows = [Extent(*token.span("highlighted"))]
+                found.append(maths_of(self._text, Extent(*token.span()), rows, display=False))
+            elif token["reference"] and token["reference"] in self._labels:
+                extent = Extent(*token.span())
+                found.append(maths_of(self._text, extent, [extent], display=False))
             elif token["stray"] and faults is not None:
                 faults.append(stray(Extent(*token.span()), token[0]))
             elif token["code"] or token["comment"] or token["raw"]:
@@ -126,6 +150,15 @@ class InlineReader:
                 if enclosed := self._enclose(token[0], line, reach):
                     line = enclosed.rest
         return found, line.end
+
+    def _is_left_open(self, token: re.Match[str], line: Line, below: Below | None) -> bool:
+        text = self._text
+        before = text[max(line.content, token.start() - _NEAR) : token.start()]
+        after = text[token.end() : min(line.end, token.end() + _NEAR)]
+        if before.strip() and not after.strip() and below:
+            row = next(iter(below.paragraph(line.end)), None)
+            after = text[row.content : min(row.end, row.content + _NEAR)] if row else ""
+        return dollars.borders_a_display(before, after)
 
     def _enclose_maths(
         self, token: re.Match[str], line: Line, below: Below | None, in_block: bool
@@ -142,6 +175,8 @@ class InlineReader:
         enclosed = self._enclose(
             opener, line, below and (below.display if may_span else below.paragraph)
         )
+        if enclosed and opener == "$$" and dollars.runs_into_prose(_tex(text, enclosed.rows)):
+            return None  # Its closer is missing, and this one opens the next display.
         if enclosed is None or opener not in ("$", "\\["):
             return enclosed
         tex = _tex(text, enclosed.rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from mdx_checks.document import fences, margins
+from mdx_checks.document.delimiters import ALL_DELIMITERS, Delimiters
 from mdx_checks.document.inline import Below, InlineReader, maths_of, stray
 from mdx_checks.document.margins import INDENT, QUOTE, Line, Margin, ink, is_blank
 from mdx_checks.document.page import Block, Extent, Fault, Heading, Maths, Page
@@ -19,11 +20,18 @@ _UNDERLINE = re.compile(r"=++ *|-++ *")
 # Most lines have none of the signs of a fence or a heading, and need no closer look.
 _MAY_INTERRUPT = re.compile("[/／`~#]")
 _OPENS_MATHS = re.compile(r"\$|\\[(\[]|\\begin\b")
+_LABEL = re.compile(r"\\label\s*\{([^{}]{1,200})\}")
 
 
-def scan(text: str) -> Page:
+def scan(text: str, delimiters: Delimiters = ALL_DELIMITERS) -> Page:
     """Find the blocks, headings and maths of Markdown whose lines end in a bare newline."""
-    return _Scanner(text).scan()
+    mentioned = set(_LABEL.findall(text))
+    page = _Scanner(text, delimiters, mentioned).scan()
+    if not mentioned:
+        return page
+    # A label that stands in code cannot be cited.
+    labels = {label for maths in page.maths for label in _LABEL.findall(maths.tex)}
+    return page if labels == mentioned else _Scanner(text, delimiters, labels).scan()
 
 
 @dataclass
@@ -37,10 +45,10 @@ class _OpenBlock:
 
 
 class _Scanner:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, delimiters: Delimiters, labels: set[str]) -> None:
         self.text = text
         self.page = Page(text)
-        self.inline = InlineReader(text)
+        self.inline = InlineReader(text, delimiters, labels)
         self.below = Below(self._paragraph_below, self._display_below, self._lines_below)
         self.open: _OpenBlock | None = None
         # The containers that are open, counted from the left edge of the page or of the body.
@@ -58,6 +66,7 @@ class _Scanner:
             end = self._read(margins.line_at(self.text, end + 1, self._body_edge()))
         if self.open:
             self._abandon(self.open, len(self.text))
+        self.page.faults += self.inline.faults
         return self.page
 
     def _read(self, line: Line) -> int:
@@ -166,6 +175,10 @@ class _Scanner:
         foreign = self.open.foreign if self.open else self.foreign
         if fence["name"]:
             foreign.append(slashes)
+            # What follows `/// html` is a selector, and not a title.
+            if fence["name"] != "html":
+                title = Line(line.start, *fence.span("rest"))
+                self._add(self._in_title(title, self.open.block.faults if self.open else None))
         elif fence["rest"]:
             return self._prose(line, present)
         elif foreign and (foreign[-1] == slashes or not self.open):
@@ -217,7 +230,10 @@ class _Scanner:
 
     def _in_header(self, block: Block, row: Extent) -> list[Maths]:
         """The maths of a title or of an option, which is never a display."""
-        found, _ = self.inline.read(Line(row.start, *row), None, block.faults)
+        return self._in_title(Line(row.start, *row), block.faults)
+
+    def _in_title(self, line: Line, faults: list[Fault] | None) -> list[Maths]:
+        found, _ = self.inline.read(line, None, faults)
         return [maths._replace(display=False) for maths in found]
 
     def _claim_anchor(self, block: Block) -> None:

@@ -7,34 +7,50 @@ from urllib.parse import quote
 
 from mdx_checks.site import typeset
 
-_STYLE = Path(__file__).with_name("blocks.css")
-_SCRIPT = Path(__file__).with_name("copy.js")
+_HERE = Path(__file__).parent
+_SCRIPTS = ("copy.js", "output/references.js", "output/second-mathjax.js")
 _SCRIPT_AT = "assets/mdx-checks.js"
+
+
+def _read(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
 
 
 @cache
 def _style() -> str:
-    return typeset.own_css(_STYLE.read_text(encoding="utf-8"))
+    return typeset.own_css(_read("blocks.css"))
 
 
-def head(css: str, root: str) -> str:
-    """For the head of a page; the sheet is inlined, since a request would delay the first paint."""
-    script = f'<script defer src="{quote(root.rstrip("/"), safe="/:%")}/{_SCRIPT_AT}"></script>'
-    return f"{typeset.head(css, root)}<style>{_style()}</style>{script}"
+def _script() -> str:
+    return "".join(map(_read, _SCRIPTS))
+
+
+def sheet(css: str, root: str) -> str:
+    """It is inlined, since a request would delay the first paint."""
+    return f"{typeset.head(css, root)}<style>{_style()}</style>"
+
+
+def banner_sheet() -> str:
+    return f"<style>{_read('output/banner.css')}</style>"
+
+
+def script(root: str) -> str:
+    return f'<script defer src="{quote(root.rstrip("/"), safe="/:%")}/{_SCRIPT_AT}"></script>'
 
 
 def publish(site_dir: Path, fonts: bool) -> None:
-    files = {_SCRIPT_AT: _SCRIPT} | (typeset.assets() if fonts else {})
-    for name, file in files.items():
+    (site_dir / _SCRIPT_AT).parent.mkdir(parents=True, exist_ok=True)
+    (site_dir / _SCRIPT_AT).write_text(_script(), encoding="utf-8")
+    for name, file in typeset.assets().items() if fonts else ():
         (site_dir / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, site_dir / name)
 
 
 def embedded(css: str) -> str:
     """For a host that publishes nothing of ours. Held in attributes, they stay out of search."""
-    sheet = _data_url("text/css", typeset.standalone_css(css) + _style())
-    script = _data_url("text/javascript", _SCRIPT.read_text(encoding="utf-8"))
-    return f'<link rel="stylesheet" href="{sheet}"><script defer src="{script}"></script>'
+    style = _data_url("text/css", typeset.standalone_css(css) + _style())
+    code = _data_url("text/javascript", _script())
+    return f'<link rel="stylesheet" href="{style}"><script defer src="{code}"></script>'
 
 
 def _data_url(kind: str, text: str) -> str:

@@ -16,6 +16,7 @@ from mdx_checks.site import formulas
 from mdx_checks.site.formulas import Arithmatex
 from mdx_checks.site.marks import Marks
 from mdx_checks.site.typeset import TypesetPage, TypesetterError, submit_page
+from mdx_checks.site.typeset.prelude import defined_in, self_contained
 from mdx_checks.site.wording import WORDINGS
 
 _MARK_FORMULA = re.compile("\0([0-9]+)\0")
@@ -85,7 +86,10 @@ class Draft:
         failures, css = list(failures_of(self._page, self._outcomes)), ""
         findings: list[Finding] = []
         settings, _, arithmatex = self._style
-        pieces = [formulas.arithmatex_markup(each, arithmatex) for each in self._formulas]
+        left, macros = self._formulas, list(settings.macros)
+        if not settings.typeset:
+            left, macros = self._for_the_sites_script()
+        pieces = [formulas.arithmatex_markup(each, arithmatex) for each in left]
         if self._typeset:
             try:
                 typeset = self._typeset.result()
@@ -103,9 +107,20 @@ class Draft:
         steps = sum(len(outcome.judgement.steps) for outcome in self._outcomes)
         preamble = ""
         if self._formulas and not settings.typeset:
-            preamble = formulas.hidden_macros(settings.macros, self._formulas, arithmatex)
+            preamble = formulas.hidden_macros(macros, arithmatex)
         rendered = Rendered(pieces[: len(self._page.maths)] + marks, css, steps, preamble)
         return rendered, findings + list(map(self._locate, failures))
+
+    def _for_the_sites_script(self) -> tuple[list[Formula], list[str]]:
+        """The formulas and the site's macros. What the checker read brings our shorthands along."""
+        page, macros = self._page, self._style.settings.macros
+        taken = defined_in([*macros, *(maths.tex for maths in page.maths)])
+        checked = {maths for block in page.blocks for maths in (*block.givens, *block.body)}
+        left = list(self._formulas)
+        for index, formula in enumerate(left):
+            if index >= len(page.maths) or page.maths[index] in checked:
+                left[index] = formula._replace(tex=self_contained(formula.tex, taken))
+        return left, [self_contained(macro, taken) for macro in macros]
 
     def _rejected(self, typeset: TypesetPage) -> list[Failure]:
         maths = self._page.maths

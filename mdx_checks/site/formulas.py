@@ -1,17 +1,12 @@
 """The HTML round a formula: typeset, or left in Arithmatex's markup for the site's own script."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from mdx_checks.core.latex.spellings import TYPESETTER_PRELUDE
 from mdx_checks.model.problem import Formula
-from mdx_checks.site.typeset.prelude import function_definitions
 from mdx_checks.site.wording import Wording
-
-_DEFINED = re.compile(r"\\(?:newcommand|def|DeclareMathOperator\*?)\s*\{?(\\[A-Za-z]+)")
-_COMMAND = re.compile(r"\\[A-Za-z]+")
 
 
 class Arithmatex(NamedTuple):
@@ -20,6 +15,11 @@ class Arithmatex(NamedTuple):
     generic: bool = True
     tex_inline_wrap: Sequence[str] = (r"\(", r"\)")
     tex_block_wrap: Sequence[str] = (r"\[", r"\]")
+    preview: bool = True
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Arithmatex":
+        return cls(**{name: options[name] for name in cls._fields if name in options})
 
 
 def typeset_markup(formula: Formula, html: str, words: Wording) -> str:
@@ -34,10 +34,19 @@ def typeset_markup(formula: Formula, html: str, words: Wording) -> str:
     return f'<span class="mdx-math mdx-display" {attributes} {labels}>{html}</span>'
 
 
+def wrapped(tex: str, display: bool, options: Arithmatex) -> str:
+    opener, closer = options.tex_block_wrap if display else options.tex_inline_wrap
+    return f"{opener}{tex}{closer}"
+
+
+def anchor_text(tex: str, options: Arithmatex) -> str:
+    """The text of Arithmatex's markup for inline maths. A preview repeats the TeX."""
+    return wrapped(tex, False, options) if options.generic else tex * (1 + options.preview)
+
+
 def arithmatex_markup(formula: Formula, options: Arithmatex) -> str:
     if options.generic:
-        opener, closer = options.tex_block_wrap if formula.display else options.tex_inline_wrap
-        content = escape(f"{opener}{formula.tex}{closer}", quote=False)
+        content = escape(wrapped(formula.tex, formula.display, options), quote=False)
     else:
         mode = "; mode=display" if formula.display else ""
         # A script's text is not unescaped, and must not be able to close it.
@@ -53,12 +62,8 @@ def as_block(markup: str) -> str:
     return f"<div{markup.removeprefix('<span').removesuffix('span>')}div>"
 
 
-def hidden_macros(macros: Sequence[str], formulas: Sequence[Formula], options: Arithmatex) -> str:
+def hidden_macros(macros: Sequence[str], options: Arithmatex) -> str:
     """Definitions for the site's own MathJax, so that it reads the macros that the checker read."""
-    used = set(_COMMAND.findall(" ".join([*macros, *(formula.tex for formula in formulas)])))
-    macros = [*(tex for name, tex in function_definitions().items() if name in used), *macros]
-    if used.intersection(_DEFINED.findall(TYPESETTER_PRELUDE)):
-        macros = [TYPESETTER_PRELUDE, *macros]
     if not macros:
         return ""
     definitions = arithmatex_markup(Formula("\n".join(macros), display=False), options)

@@ -14,6 +14,8 @@ from markdown.util import STX, AtomicString
 
 from mdx_checks.document import fences
 from mdx_checks.document.page import Block, Extent, Fault
+from mdx_checks.site import formulas, headings
+from mdx_checks.site.output import slots
 from mdx_checks.site.plain import plain
 from mdx_checks.site.rendering import Job
 from mdx_checks.site.wording import WORDINGS
@@ -29,7 +31,7 @@ _TOKEN_IN_HTML = re.compile(
     rf"|{OPEN}(?P<kind>[bfm])(?P<number>\d+){CLOSE}",
     re.DOTALL | re.IGNORECASE,
 )
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
+_FORMULA_TOKEN = re.compile(rf"{OPEN}f(\d+){CLOSE}")
 
 
 class Markup:
@@ -41,7 +43,8 @@ class Markup:
         self._starts = [maths.extent.start for maths in self._maths]
         self._bodies: list[str] = []
         self._placed: dict[Element, int] = {}
-        self._in_headings: set[int] = set()
+        # The formulas that were asked for before the page was done, by the text given for them.
+        self._in_anchors: dict[str, int] = {}
 
     def outside_blocks(self, preprocess: Callable[[list[str]], list[str]]) -> list[str]:
         """The page's lines. Each body is set aside, once `preprocess` has been through it."""
@@ -108,10 +111,6 @@ class Markup:
 
     def review(self, root: Element) -> None:
         """Fault whatever shows as prose though the scanner took it for code, or never saw it."""
-        for element in root.iter():
-            if element.tag in _HEADINGS:
-                tokens = _TOKEN.findall("".join(element.itertext()))
-                self._in_headings |= {int(index) for kind, index in tokens if kind == "f"}
         for text in _prose(root):
             for line in text.split("\n") if "///" in text else ():
                 fence = fences.FENCE.fullmatch(line.strip())
@@ -123,20 +122,58 @@ class Markup:
             if not block.faults and any("$" in text for text in _prose(element)):
                 block.faults.append(_unread(block.fence))
 
-    def with_slots(self, html: str) -> str:
-        return _TOKEN_IN_HTML.sub(self._replace, html) if OPEN in html else html
+    def word_headings(self, md: Markdown, root: Element) -> None:
+        """Once anchors are made, have the maths in headings read as plain text."""
+        if not self._maths:
+            return
+        wordings = {
+            " ".join(escape(text, quote=False).split()): escape(self._plain(index), quote=False)
+            for text, index in self._in_anchors.items()
+        }
+        headings.reword_contents(md, root, wordings)
+        for part in headings.parts_of_headings(root):
+            children = list(part)
+            part.text, part[:] = self._with_plain_slots(part.text)
+            for child in children:
+                child.tail, following = self._with_plain_slots(child.tail)
+                part.extend([child, *following])
 
-    def _replace(self, found: re.Match[str]) -> str:
+    def _with_plain_slots(self, text: str | None) -> tuple[str | None, list[Element]]:
+        """The text up to its first formula, and the rest as elements, which survive a copy."""
+        if not text or OPEN not in text:
+            return text, []
+        first, *rest = _FORMULA_TOKEN.split(text)
+        elements = []
+        for index, tail in zip(map(int, rest[::2]), rest[1::2], strict=True):
+            element = Element("span", {slots.ATTRIBUTE: slots.address(self.job.number, index)})
+            element.text, element.tail = AtomicString(self._plain(index)), tail
+            elements.append(element)
+        return first, elements
+
+    def _plain(self, index: int) -> str:
+        return plain(self._maths[index].tex)
+
+    def with_slots(self, html: str, for_anchor: bool) -> str:
+        if OPEN not in html:
+            return html
+        return _TOKEN_IN_HTML.sub(lambda found: self._replace(found, for_anchor), html)
+
+    def _replace(self, found: re.Match[str], for_anchor: bool) -> str:
         if found["literal"]:
             return _TOKEN.sub(lambda token: self._typed(token[1], int(token[2])), found[0])
         kind, index = found["alone"] or found["kind"], int(found["index"] or found["number"])
         if kind == "m":
-            return self.job.slot(len(self._maths) + index, "div")
-        if kind == "f" and found["alone"] and self._maths[index].display:
-            return self.job.slot(index, "div")
+            return slots.slot("div", slots.address(self.job.number, len(self._maths) + index))
         if kind == "f":
-            text = plain(self._maths[index].tex) if index in self._in_headings else ""
-            html = self.job.slot(index, "span", text)
+            maths, options = self._maths[index], self.job.style.arithmatex
+            text = formulas.wrapped(maths.tex, maths.display, options)
+            if for_anchor:
+                text = formulas.anchor_text(maths.tex, options)
+                self._in_anchors[text] = index
+            at = slots.address(self.job.number, index)
+            if found["alone"] and maths.display:
+                return slots.slot("div", at, text)
+            html = slots.slot("span", at, text)
         else:
             html = self._typed(kind, index)
         return f"<p>{html}</p>" if found["alone"] else html

@@ -2,44 +2,109 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from html.entities import html5
 
+from mdx_checks.core.latex.spellings import NUMBER_SETS
+
+# Most signs have the same name in HTML as in TeX. These do not.
 _SIGNS = {
-    "ast": "*", "cdot": "·", "circ": "∘", "dagger": "†", "ell": "ℓ", "ge": "≥", "geq": "≥",
-    "in": "∈", "infty": "∞", "intercal": "T", "langle": "⟨", "le": "≤", "leq": "≤", "lVert": "‖",
-    "lvert": "|", "nabla": "∇", "ne": "≠", "neq": "≠", "odot": "⊙", "otimes": "⊗", "partial": "∂",
-    "pm": "±", "prod": "∏", "rangle": "⟩", "rVert": "‖", "rvert": "|", "sqrt": "√", "succ": "≻",
-    "succeq": "⪰", "sum": "∑", "times": "×", "to": "→", "top": "T", "|": "‖", ",": " ", " ": " ",
+    "ast": "*", "bmod": " mod ", "cdot": "·", "cdots": "⋯", "circ": "∘", "dots": "…",
+    "epsilon": "ε", "exists": "∃", "gets": "←", "iff": "⇔", "implies": "⇒", "infty": "∞",
+    "intercal": "T", "land": "∧", "ldots": "…", "lnot": "¬", "lor": "∨", "lVert": "‖", "lvert": "|",
+    "neg": "¬", "neq": "≠", "partial": "∂", "rVert": "‖", "rvert": "|", "to": "→", "top": "T",
+    "varphi": "φ", "|": "‖", "quad": " ", "qquad": " ", ",": " ", ":": " ", ";": " ", " ": " ",
+    "\\": " ", "!": "",
 }  # fmt: skip
+# And these functions have the name of an unrelated sign there.
+_WORDS = {"deg", "lg", "Pr", "sup"}
+_ACCENTS = {
+    "acute": "\u0301", "bar": "\u0304", "breve": "\u0306", "check": "\u030c", "ddot": "\u0308",
+    "dot": "\u0307", "grave": "\u0300", "hat": "\u0302", "overline": "\u0305", "tilde": "\u0303",
+    "vec": "\u20d7", "widehat": "\u0302", "widetilde": "\u0303",
+}  # fmt: skip
+_FORMS = {"binom": "C({}, {})", "pmod": " (mod {})", "abs": "|{}|", "norm": "‖{}‖"}
+_HIDDEN_ARGUMENT = {"color", "textcolor", "label", "hspace", "phantom", "begin", "end"}
 _DECORATION = re.compile(
-    r"math\w+|text\w*|bm|boldsymbol|operatorname|left|right|[bB]igg?[lr]?|\w+style|[dt]?frac"
-    r"|(?:wide)?(?:hat|tilde)|bar|vec|rm|bf|q?quad|\W"
+    r"math\w+|text\w*|bm|boldsymbol|operatorname|left|right|[bB]igg?[lr]?|\w+style|(?:no)?limits"
+    r"|rm|bf|it|cal|mbox|underline"
 )
-_FRACTION = re.compile(r"\\[dt]?frac\s*\{((?:[^{}]|\{[^{}]*+\})*+)\}")
-_COMMAND = re.compile(r"\\([A-Za-z]+|.)")
-_SCRIPT = re.compile(r"([_^])(?:\{([^{}]*)\}|(.))")
 _SMALL = {
-    "^": str.maketrans("0123456789+-Tin", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀⁱⁿ"),
-    "_": str.maketrans("0123456789ijkn", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₙ"),
+    "^": dict(zip("0123456789+-()Tikn′*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀⁱᵏⁿ′*", strict=True)),
+    "_": dict(zip("0123456789+-()ijkmn", "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ᵢⱼₖₘₙ", strict=True)),
 }
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\s+|.", re.DOTALL)
+_ONE_TERM = re.compile(r"[∂d√]? ?(?:[\d.]+|\w[\u0300-\u036f\u20d7]*)[⁰¹²³⁴-ₜᵀᵏᵢⱼ]*|\([^()]*\)")
+# No heading is longer, and the limit keeps nesting within Python's stack.
+_MOST_TOKENS = 250
 
 
 def plain(tex: str) -> str:
-    text = _COMMAND.sub(lambda command: _spell(command[1]), _FRACTION.sub(r"\1/", tex))
-    text = _SCRIPT.sub(
-        lambda script: (script[2] or script[3] or "").translate(_SMALL[script[1]]), text
-    )
-    return " ".join(re.sub(r"[{}&~^_]", "", text).split())
+    tokens = iter(_TOKEN.findall(tex)[:_MOST_TOKENS])
+    return " ".join("".join(_item(token, tokens) for token in tokens).split())
 
 
-def _spell(name: str) -> str:
+def _item(token: str, rest: Iterator[str]) -> str:
+    if token == "{":
+        return "".join(_item(inner, rest) for inner in iter(lambda: next(rest, "}"), "}"))
+    if token in _SMALL:
+        script, small = _argument(rest), _SMALL[token]
+        if all(character in small for character in script):
+            return "".join(small[character] for character in script)
+        return token + (script if script.isalnum() else _bracketed(script))
+    if token.startswith("\\"):
+        return _command(token[1:], rest)
+    return " " if token in "&~}" else token
+
+
+def _command(name: str, rest: Iterator[str]) -> str:
+    if name.endswith("frac"):
+        return f"{_bracketed(_argument(rest))}/{_bracketed(_argument(rest))}"
+    if name == "sqrt":
+        return _root(rest)
+    if name in _ACCENTS:
+        return "".join(letter + _ACCENTS[name] for letter in _argument(rest))
+    if form := _FORMS.get(name.removeprefix("d").removeprefix("t")):
+        return form.format(*(_argument(rest) for _ in range(form.count("{}"))))
+    if name == "mathbb":
+        return "".join(map(_double_struck, _argument(rest)))
+    if name == "not":
+        return unicodedata.normalize("NFC", _argument(rest) + "\u0338")
+    if name in _HIDDEN_ARGUMENT:
+        _argument(rest)
+        return ""
+    return _symbol(name)
+
+
+def _symbol(name: str) -> str:
     if name in _SIGNS:
         return _SIGNS[name]
+    if letter := NUMBER_SETS.get(f"\\{name}"):
+        return _double_struck(letter)
     if _DECORATION.fullmatch(name):
         return ""
-    letter = name.upper().removeprefix("VAR").replace("LAMBDA", "LAMDA")
-    try:
-        return unicodedata.lookup(
-            f"GREEK {'CAPITAL' if name[0].isupper() else 'SMALL'} LETTER {letter}"
-        )
-    except KeyError:
-        return name
+    return name if name in _WORDS else html5.get(f"{name};", name)
+
+
+def _root(rest: Iterator[str]) -> str:
+    radicand, degree = _argument(rest), ""
+    if radicand == "[":
+        typed = "".join(iter(lambda: next(rest, "]"), "]"))
+        degree, radicand = plain(f"^{{{typed}}}"), _argument(rest)
+    return f"{degree}√{_bracketed(radicand)}"
+
+
+def _argument(rest: Iterator[str]) -> str:
+    """A font command that stands for an argument takes the next one with it."""
+    for token in rest:
+        if (text := _item(token, rest).strip()) or token == "{":
+            return text
+    return ""
+
+
+def _bracketed(text: str) -> str:
+    return text if _ONE_TERM.fullmatch(text) else f"({text})"
+
+
+def _double_struck(letter: str) -> str:
+    return html5.get(f"{letter}opf;", letter)

@@ -1,18 +1,13 @@
-"""Judges and typesets pages while the host builds, and fills the slots left in their HTML.
-
-A slot is an empty element that stands for a formula or a mark. Until it is filled, the typesetter
-works in parallel, and search plugins meet neither TeX nor MathJax's bulky markup.
-"""
+"""Judges and typesets pages while the host builds, and fills the slots left in their HTML."""
 
 import json
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,12 +20,14 @@ from mdx_checks.running.cpu import load_core
 from mdx_checks.site.draft import Draft, Rendered, Style
 from mdx_checks.site.formulas import as_block
 from mdx_checks.site.hosts import HostPage
+from mdx_checks.site.output.labels import Guest
+from mdx_checks.site.output.slots import SLOT
 
 if TYPE_CHECKING:
     from mdx_checks.running.check import Check
     from mdx_checks.running.workers import Workers
 
-_SLOT = re.compile(r'<(span|div) data-mdx-slot="(\d{1,9})-(\d{1,9})"[^<>]*>[^<]*</\1>')
+_CSS_RULE = re.compile(r"[^{}]++\{(?:[^{}]++|\{[^{}]*+\})*+\}")
 
 
 @dataclass(eq=False)
@@ -55,10 +52,6 @@ class Job:
 
     def locate(self, failure: Failure) -> Finding:
         return locate(failure, self._source)
-
-    def slot(self, piece: int, tag: str, text: str = "") -> str:
-        """Stands for one of `Rendered.pieces`; `text` is for whatever reads the page unfilled."""
-        return f'<{tag} data-mdx-slot="{self.number}-{piece}">{escape(text)}</{tag}>'
 
 
 class Renderer:
@@ -136,22 +129,36 @@ class Renderer:
             self._workers.close()
         self.cache.save()
 
-    def fill(self, html: str) -> tuple[str, list[Job]]:
-        """The HTML with its slots filled, and the jobs that they came from."""
-        used: dict[Job, None] = {}
+    def fill(
+        self, html: str, home: Callable[[Job], str | None] = lambda _: None
+    ) -> tuple[str, list[Job]]:
+        """The HTML with its slots filled, and the jobs that they came from.
 
-        def piece(slot: re.Match[str]) -> str:
-            number, index = int(slot[2]), int(slot[3])
-            if number >= len(self.jobs) or index >= len(self.finish(self.jobs[number]).pieces):
-                return slot[0]  # The author's own HTML, which only looks like a slot.
-            job = self.jobs[number]
-            pieces, _, _, preamble = self.finish(job)
-            if job in used:
-                preamble = ""
-            used[job] = None
-            return preamble + (as_block(pieces[index]) if slot[1] == "div" else pieces[index])
+        `home` gives the URL of a job's own page, if this is another.
+        """
+        slots = [(slot, job) for slot in SLOT.finditer(html) if (job := self._job_of(slot))]
+        shown: defaultdict[Job, list[str]] = defaultdict(list)
+        for slot, job in slots:
+            shown[job].append(self.finish(job).pieces[int(slot["piece"])])
+        for number, (job, pieces) in enumerate(shown.items(), 1):
+            if (url := home(job)) is not None:
+                pieces[:] = map(Guest(number, pieces, url).moved, pieces)
+        pieces_left = {job: iter(pieces) for job, pieces in shown.items()}
+        preambles = {job: self.finish(job).preamble for job in shown}
+        parts, done = [], 0
+        for slot, job in slots:
+            piece = next(pieces_left[job])
+            parts += [html[done : slot.start()], preambles.pop(job, "")]
+            parts.append(as_block(piece) if slot["tag"] == "div" else piece)
+            done = slot.end()
+        return "".join([*parts, html[done:]]), list(shown)
 
-        return _SLOT.sub(piece, html), list(used)
+    def _job_of(self, slot: re.Match[str]) -> Job | None:
+        """None for the author's own HTML, which only looks like a slot."""
+        number, piece = int(slot["job"]), int(slot["piece"])
+        if number < len(self.jobs) and piece < len(self.finish(self.jobs[number]).pieces):
+            return self.jobs[number]
+        return None
 
     def jobs_of(self, path: Path | None) -> list[Job]:
         return self._by_path[path]
@@ -164,7 +171,11 @@ class Renderer:
         return in_order(found)
 
     def css(self, jobs: list[Job]) -> str:
-        return "".join(dict.fromkeys(self.finish(job).css for job in jobs))
+        sheets = "".join(self.finish(job).css for job in jobs)
+        if len(jobs) == 1:
+            return sheets
+        # Of equal rules the last is kept, since it is the one that counts.
+        return "".join(reversed(dict.fromkeys(reversed(_CSS_RULE.findall(sheets)))))
 
     @contextmanager
     def _timed(self) -> Iterator[None]:

@@ -12,7 +12,6 @@ import markdown
 import pytest
 
 from mdx_checks.extension import ChecksError
-from mdx_checks.site.plain import plain
 from mdx_checks.site.wording import WORDINGS
 from tests.host.sites import FALSE, TICK, TRUE, block, typeset, visible_text
 
@@ -95,18 +94,6 @@ def test_a_built_in_theme_gets_maths_and_a_search_without_tex(site, theme):
     assert all((site.root / "site/a/b" / url).is_file() for url in needed)
     (page, *_) = json.loads(site.html("search/search_index.json"))["docs"]
     assert (page["title"], page["text"].strip()) == ("About α²", "About α²")
-
-
-@pytest.mark.parametrize(
-    ("tex", "text"),
-    [
-        (r"\nabla_A \operatorname{tr} AB", "∇A tr AB"),
-        (r"(\mathbf{X}^\top X)^{-1}", "(Xᵀ X)⁻¹"),
-        (r"\frac{\partial y}{\partial \lambda}", "∂ y/∂ λ"),
-    ],
-)
-def test_plain_text_of_a_formula(tex, text):
-    assert plain(tex) == text
 
 
 def test_beside_arithmatex_everything_is_typeset_once(site):

@@ -43,6 +43,9 @@ BODIES = {
     "code beside it": "`$y = 0$` and $@$\n\n```\n$$y = 0$$\n///\n```",
     "comment beside it": "<!-- $y = 0$\n///\n--> $@$",
     "heading": "### Why $@$",
+    "another block's title": "/// details | Since $@$\nText\n///",
+    "highlighted code": "So `#!math @` holds.",
+    "beside a reference": "$$y = y \\label{eq:a=b}$$\nBy \\eqref{eq:a=b}, $@$.",
 }
 PLAIN = "/// identity\n\n$$\n@\n$$\n\n///"
 
@@ -157,6 +160,9 @@ def test_in_code_or_a_comment_a_block_is_only_text(site, page):
         "US$5.50, US$6",
         "$HOME and $PATH, or $HOME/$USER",
         "costs $$ a lot",
+        "With x=1 the price is $$",
+        "$$ means that it costs more",
+        "in a shell, $$ is the process and x=1 a variable",
         "one $ sign\n\nanother $ sign",
     ],
 )
@@ -180,12 +186,46 @@ def test_money_stays_text(site, prose):
         ("[$x$](https://example.org/$a$b) <a title='$y$'>z</a>", ["x"]),
         (r"[V8](https://example.org/V8_\(engine\)) and https://example.org/?$a=1&$b=2", []),
         (r"\begin{document} text \end{document}", []),
+        (
+            r"\begin{prooftree}\AxiomC{A}\end{prooftree}",
+            [r"\begin{prooftree}\AxiomC{A}\end{prooftree}"],
+        ),
+        ("$$\na = b\n\n% the next row\n\n= c\n$$", ["a = b % the next row = c"]),
+        ("`#!math a_1` and `` `#!math b` `` and `#!python c`", ["a_1"]),
+        ("/// tab | The $a$ case\nText\n///\n\n/// details | $$b$$\nText\n///", ["a", "b"]),
+        (
+            "By \\eqref{b} or \\ref{b}:\n\n$$a \\label{b}$$",
+            [r"\eqref{b}", r"\ref{b}", r"a \label{b}"],
+        ),
+        (r"Write `\label{b}` there, and cite it as \ref{b}.", []),
     ],
 )
 def test_maths_outside_blocks_is_typeset(site, prose, formulas):
     site.page(prose)
     assert site.build() == (0, "")
     assert typeset(site.html()) == formulas
+
+
+@pytest.mark.parametrize(
+    ("page", "line"),
+    [
+        ("Text\n\n$$\nx = 1\n\nMore text.", 3),
+        ("$$ x = 1\n\nMore text.", 1),
+        ("So $$x^2$ and more.", 1),
+        ("We have $$\n\\alpha", 1),
+        ("x = 1 $$", 1),
+        ("$$\nx = 1\n\nand then for $y$ we get\n\n$$\ny = 2\n$$", 1),
+        ("$$\nx = 1\n\n于是得到\n\n$$\ny = 2\n$$", 1),
+        ("$$\nx = 1\n\nThus:\n\n$$\ny = 2\n$$", 1),
+        ("- item\n\n    $$\n    x = 1\n\n# Next", 3),
+    ],
+)
+def test_a_display_left_open_is_an_error_at_its_opener(site, page, line):
+    site.page(page)
+    assert site.errors() == [("stray-delimiter", line)]
+    status, output = site.build()
+    assert status == 1
+    assert re.findall(r"(?m)^docs/index.md:(\d+):\d+: error", output) == [str(line)]
 
 
 def test_a_dollar_sign_can_be_escaped_in_a_block(site):

@@ -1,18 +1,57 @@
-"""Teaches MathJax the functions that the checker reads as commands, such as `\\erf`."""
+"""Teaches MathJax the commands that the checker reads and it lacks, such as `\\erf`."""
 
+import re
+from collections.abc import Iterable
 from functools import cache
 
-from mdx_checks.core.latex.spellings import FUNCTION_COMMANDS
+from mdx_checks.core.latex.spellings import FUNCTION_COMMANDS, TYPESETTER_PRELUDE
 
 # MathJax has these already, or `TYPESETTER_PRELUDE` gives them a form of their own.
 _DEFINED = FUNCTION_COMMANDS | {"log", "sup", "inf", "Re", "Im", "vec", "abs", "argmin", "argmax"}
+_DEFINER = r"\\(?:(?:re)?newcommand|providecommand|g?def|let|DeclareMathOperator)(?![A-Za-z])"
+_NAME = re.compile(rf"{_DEFINER}\*?\s*\{{?(\\[A-Za-z]+)")
+_OPERATOR = re.compile(r"\\DeclareMathOperator(\*?)(\{\\\w+\})(.*)")
+_COMMAND = re.compile(r"\\(?:[A-Za-z]+|.)")
 
 
 @cache
-def function_definitions() -> dict[str, str]:
-    """Each such command, with the TeX that defines it."""
+def prelude() -> str:
     # Imported late: a build that finds every page in the cache never loads NumPy.
     from mdx_checks.core.operators.catalogue import SPELLINGS
 
     names = sorted(SPELLINGS.keys() - _DEFINED)
-    return {rf"\{name}": rf"\DeclareMathOperator{{\{name}}}{{{name}}}" for name in names}
+    return TYPESETTER_PRELUDE + "".join(rf"\DeclareMathOperator{{\{n}}}{{{n}}}" for n in names)
+
+
+@cache
+def _definitions() -> dict[str, str]:
+    """By command, and in a form that KaTeX reads too."""
+    return {
+        name[1]: _OPERATOR.sub(r"\\newcommand\2{\\operatorname\1\3}", definition)
+        for definition in re.split(f"(?={_DEFINER})", prelude())
+        if (name := _NAME.match(definition))
+    }
+
+
+def defined_in(texs: Iterable[str]) -> set[str]:
+    return {name for tex in texs for name in _NAME.findall(tex)}
+
+
+def self_contained(tex: str, taken: set[str]) -> str:
+    """TeX for a site's own script, with the prelude's commands that it uses, but those `taken`.
+
+    They get private names, since the site may have macros of its own under the usual ones.
+    """
+    used: dict[str, str] = {}
+
+    def renamed(command: re.Match[str]) -> str:
+        name = command[0]
+        if name in taken or name not in _definitions():
+            return name
+        if name not in used:
+            used[name] = ""  # Its definition names it too.
+            used[name] = _COMMAND.sub(renamed, _definitions()[name])
+        return rf"\mdx{name[1:]}"
+
+    tex = _COMMAND.sub(renamed, tex)
+    return "".join(used.values()) + tex

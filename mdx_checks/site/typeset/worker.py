@@ -13,10 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mdx_checks.core.latex.spellings import TYPESETTER_PRELUDE
 from mdx_checks.model.problem import Formula
 from mdx_checks.site.typeset.names import own_css, own_html
-from mdx_checks.site.typeset.prelude import function_definitions
+from mdx_checks.site.typeset.prelude import prelude
 
 
 @dataclass(frozen=True)
@@ -106,7 +105,7 @@ def submit_page(
     """
     global _worker
     request = {
-        "prelude": TYPESETTER_PRELUDE + "".join(function_definitions().values()),
+        "prelude": prelude(),
         "macros": list(macros),
         "packages": list(packages),
         "tags": tags,

@@ -1,0 +1,1 @@
+"""From a page that holds slots to the file that is published."""
