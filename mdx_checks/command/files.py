@@ -82,7 +82,7 @@ def _walk(top: Path, projects: Projects) -> Iterator[Path]:
 def _read_file(path: Path, projects: Projects) -> File:
     project = projects.of(path)
     source = Source.read(path, project.snippets_for(path))
-    return File(path, project, source, source.scan())
+    return File(path, project, source, source.scan(project.delimiters))
 
 
 def _without_parts(files: list[File]) -> list[File]:

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 SUFFIX = ".ipynb"
+# The last is only in format 3.
+_KINDS = ("markdown", "code", "raw", "heading")
 _SOURCE_KEY = re.compile(r'"source"\s*:\s*')
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -39,8 +41,10 @@ def markdown_cells(text: str) -> list[Cell]:
     # The JSON reader keeps no positions, so each cell's source is looked up again, in order.
     sources, found = _sources(text), []
     for number, cell in enumerate(_cells(text), 1):
-        source = cell.get("source")
-        if cell.get("cell_type") != "markdown" or not source:
+        kind, source = cell.get("cell_type"), cell.get("source")
+        if kind not in _KINDS:
+            raise NotebookError(f"the `cell_type` of cell {number} is not markdown, code or raw")
+        if kind != "markdown" or not source:
             continue
         pieces = source if isinstance(source, list) else [source]
         if not all(isinstance(piece, str) for piece in pieces):

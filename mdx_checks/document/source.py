@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from mdx_checks.document import notebook
+from mdx_checks.document.delimiters import ALL_DELIMITERS, Delimiters
 from mdx_checks.document.origins import (
     InCell,
     Origin,
@@ -72,15 +73,16 @@ class Source:
     def _starts(self) -> list[int]:
         return list(accumulate((len(line) + 1 for line in self.lines[:-1]), initial=0))
 
-    def scan(self) -> Page:
+    def scan(self, delimiters: Delimiters = ALL_DELIMITERS) -> Page:
+        return self._scan_cells() if self.origins[0].in_cell else scan(self.text, delimiters)
+
+    def _scan_cells(self) -> Page:
         """A notebook is one page, but what a cell leaves open hides nothing in the next."""
         cuts = [
             self._starts[index]
             for index, (above, origin) in enumerate(pairwise(self.origins), 1)
             if above.in_cell and origin.in_cell and above.in_cell.cell != origin.in_cell.cell
         ]
-        if not cuts:
-            return scan(self.text)
         page = Page(self.text)
         for start, end in pairwise([0, *cuts, len(self.text) + 1]):
             # One blank line in place of the cells above keeps the offsets those of the whole.
@@ -88,7 +90,8 @@ class Source:
             cell = scan(above + self.text[start : end - 1])
             page.maths += cell.maths
             page.outline += cell.outline
-            page.faults += cell.faults
+            # Outside blocks, a notebook's maths is for its own typesetter to judge.
+            page.faults += [fault for fault in cell.faults if fault.code != "stray-delimiter"]
         return page
 
     def place(self, offset: int) -> Place:

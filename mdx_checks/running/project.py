@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mdx_checks.document.delimiters import ALL_DELIMITERS, ARITHMATEX, Delimiters
 from mdx_checks.document.origins import absolute
 from mdx_checks.document.source import SNIPPETS, is_notebook
 from mdx_checks.model.settings import NAME, Settings, SettingsError, parse_settings
@@ -29,6 +30,7 @@ class Project(NamedTuple):
     config_file: Path | None = None
     settings: Settings = Settings()
     has_checks: bool = False
+    delimiters: Delimiters = ALL_DELIMITERS
     snippets: Mapping[str, Any] | None = None
     jupyter: Mapping[str, Any] | None = None
     docs_dir: Path | None = None
@@ -120,7 +122,7 @@ def _project_of(file: Path, snippet_roots: Sequence[Path]) -> Project:
         options = extensions.get(NAME, {}) | plugins.get(NAME, {})
         options.pop("enabled", None)
         docs_dir = absolute(root / str(config.get("docs_dir", "docs")))
-        snippets = extensions.get(SNIPPETS, extensions.get("pymdownx", {}).get("snippets"))
+        snippets = _pymdownx(extensions, SNIPPETS)
         if snippets is not None:
             bases = snippet_bases(snippets)
             snippets["base_path"] = list(_folders(bases, snippet_roots, root, docs_dir))
@@ -129,6 +131,7 @@ def _project_of(file: Path, snippet_roots: Sequence[Path]) -> Project:
             file,
             parse_settings(options),
             has_checks=NAME in extensions or NAME in plugins,
+            delimiters=Delimiters.of(_pymdownx(extensions, ARITHMATEX) or {}),
             snippets=snippets,
             jupyter=plugins.get(_JUPYTER),
             docs_dir=docs_dir,
@@ -136,12 +139,16 @@ def _project_of(file: Path, snippet_roots: Sequence[Path]) -> Project:
             exclude_docs=str(config.get("exclude_docs") or ""),
             draft_docs=str(config.get("draft_docs") or ""),
         )
-        project.publishes(
-            docs_dir / "index.md"
-        )  # A malformed pattern is the configuration's fault.
-    except (SettingsError, OSError, ValueError) as error:
+        # Use the patterns once here, so that a malformed one is blamed on the configuration.
+        project.publishes(docs_dir / "index.md")
+    except (SettingsError, OSError, TypeError, ValueError) as error:
         raise SettingsError(f"{file}: {error}") from error
     return project
+
+
+def _pymdownx(extensions: Mapping[str, dict[str, Any]], name: str) -> dict[str, Any] | None:
+    """In TOML, a name with a dot and no quotes makes a table within a table."""
+    return extensions.get(name, extensions.get("pymdownx", {}).get(name.partition(".")[2]))
 
 
 def _folders(
@@ -174,7 +181,7 @@ def _grouped(group: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _by_name(entries: Iterator[tuple[str, Any]]) -> dict[str, dict[str, Any]]:
     found = dict(entries)
-    for name in (NAME, SNIPPETS, _JUPYTER):
+    for name in (NAME, SNIPPETS, ARITHMATEX, _JUPYTER, "pymdownx"):
         if not isinstance(found.get(name), dict | None):
             raise SettingsError(f"the settings of `{name}` must be a mapping")
     return {name: options or {} for name, options in found.items()}

@@ -50,6 +50,13 @@ def test_a_draft_is_checked_when_it_is_named(site, path):
     assert errors(site.command("check", "docs", path)) == [("docs/drafts/a.md:2:9", "refuted")]
 
 
+@pytest.mark.parametrize(("syntax", "count"), [(["square"], 0), (["dollar"], 1)])
+def test_the_same_delimiters_mark_maths(site, syntax, count):
+    site.configure(markdown_extensions=[{"pymdownx.arithmatex": {"block_syntax": syntax}}])
+    site.page(block(TRUE) + "\n$$\nx = 1\n")
+    assert len(agreed_errors(site)) == count
+
+
 def test_the_built_site_is_no_source(site):
     site.page(block(TRUE))
     site.write("site/copy.md", block(FALSE))

@@ -61,6 +61,11 @@ def test_what_a_cell_leaves_open_hides_no_block(site, opener, closer):
     assert site.verdicts() == ["refuted"]
 
 
+def test_a_display_left_open_outside_blocks_is_let_be(site):
+    site.write(PATH, notebook("$$\nx = 1", block(TRUE)))
+    assert site.errors() == []
+
+
 def test_a_block_ends_in_its_own_cell(site):
     site.write(PATH, notebook(f"/// identity\n${TRUE}$", "///"))
     assert [code for code, _ in site.errors()] == ["unclosed-block", "stray-fence"]
@@ -95,6 +100,7 @@ def test_cells_with_the_same_text_keep_their_own_lines():
     [
         ('{\n"cells": [\n<<<<<<< HEAD', 3),
         ("[]", 1),
+        (notebook(cell(block(FALSE), "Markdown")), 1),
         ('{"cells": [1]}', 1),
         ('{"cells": [{"cell_type": "markdown", "source": [1]}]}', 1),
         pytest.param("[" * 1_000_000, 1, id="deep"),
@@ -140,3 +146,11 @@ def test_a_block_in_a_notebook_kept_as_python_is_refused(jupyter_site):
     status, output = jupyter_site.build()
     assert status == 1
     assert "docs/notes.py:2:3: error[unchecked-markup]" in output
+
+
+def test_a_block_in_a_cells_output_is_refused(jupyter_site):
+    shown = {"output_type": "display_data", "metadata": {}, "data": {"text/markdown": block(FALSE)}}
+    jupyter_site.write(PATH, notebook(cell("show()", "code") | {"outputs": [shown]}))
+    status, output = jupyter_site.build()
+    assert status == 1
+    assert "error[unchecked-markup]" in output
