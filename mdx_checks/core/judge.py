@@ -7,8 +7,8 @@ import numpy as np
 from mdx_checks.core.advice.advise import advised
 from mdx_checks.core.judging import counterexamples
 from mdx_checks.core.judging.verdicts import Judge, Ruling, describe
-from mdx_checks.core.meaning.plan import Claim, Plan
-from mdx_checks.core.meaning.readings import Reading, readings_of
+from mdx_checks.core.reading.plan import Claim, Plan
+from mdx_checks.core.reading.readings import Reading, readings_of
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import Diagnostic, MathError
 from mdx_checks.model.problem import Judgement, Problem, Step, Verdict
@@ -128,5 +128,5 @@ def _described(judgement: Judgement, plan: Plan) -> Judgement:
         hypotheses=tuple(plan.hypotheses_tex()),
         shapes=tuple(plan.inferred_shapes()),
         conditions=tuple(plan.conditions()),
-        layout=plan.reader.layout_used,
+        layout=plan.builder.layout_used,
     )

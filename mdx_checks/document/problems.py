@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from mdx_checks.core.latex.macros import defines_macros
-from mdx_checks.core.meaning.outline import defined_names, has_relation
+from mdx_checks.core.reading.outline import defined_names, has_relation
 from mdx_checks.document.page import Block, Fault, Heading, Maths, Page
 from mdx_checks.document.question import Question
 from mdx_checks.model.problem import Formula, Layout, Problem

@@ -4,7 +4,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 from mdx_checks.core.judge import judge
-from mdx_checks.core.meaning.outline import fingerprint, relocate
+from mdx_checks.core.reading.outline import fingerprint, relocate
 from mdx_checks.model.diagnostics import Diagnostic, Span
 from mdx_checks.model.problem import (
     Condition,

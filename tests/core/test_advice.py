@@ -5,7 +5,7 @@ import pytest
 from mdx_checks import check_latex
 from mdx_checks.core.advice.explain import explain
 from mdx_checks.core.judge import judge
-from mdx_checks.core.meaning.outline import defined_names, fingerprint, relocate
+from mdx_checks.core.reading.outline import defined_names, fingerprint, relocate
 from mdx_checks.model.problem import Condition, Formula, Problem
 
 SQUARE = r"A \in \mathbb{R}^{n \times n}"

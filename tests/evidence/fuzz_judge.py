@@ -16,7 +16,7 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["mdx_checks.core.latex", "mdx_checks.core.meaning"]):
+with atheris.instrument_imports(include=["mdx_checks.core.latex", "mdx_checks.core.resolve"]):
     from tests.evidence.soundness import judge_soundly
     from tests.evidence.sources import corpus, problem_of
 

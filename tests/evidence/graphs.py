@@ -7,7 +7,7 @@ import numpy as np
 from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Operator, reachable
 from mdx_checks.core.graph.program import Program
-from mdx_checks.core.meaning.readings import readings_of
+from mdx_checks.core.reading.readings import readings_of
 from mdx_checks.core.numeric.balls import Balls
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, TIMES

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from mdx_checks.core.meaning.outline import fingerprint, has_relation
+from mdx_checks.core.reading.outline import fingerprint, has_relation
 from mdx_checks.document.page import Heading
 from mdx_checks.document.problems import questions
 from mdx_checks.document.scanner import scan

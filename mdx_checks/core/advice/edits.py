@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mdx_checks.core.context import names
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
-from mdx_checks.core.meaning import names
 from mdx_checks.model.problem import Repair, Slip
 
 
@@ -95,7 +95,7 @@ def rearrangements(side: Syntax) -> Iterator[Edit]:
         yield from _matrix_edits(node)
 
 
-def miscounts(side: Syntax, sizes: set[str]) -> Iterator[Edit]:
+def miscounts(side: Syntax, sizes: frozenset[str]) -> Iterator[Edit]:
     """A count that is off by one, in an exponent, a limit or a denominator."""
     for node in side.walk():
         if node.kind in ("script", "frac") and node.parts[-1].text in sizes:

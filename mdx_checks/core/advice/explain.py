@@ -7,12 +7,12 @@ import numpy as np
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.judging.verdicts import Judge, Ruling
-from mdx_checks.core.meaning.plan import Claim, Plan
-from mdx_checks.core.meaning.readings import readings_of
-from mdx_checks.core.meaning.symbols import Family
+from mdx_checks.core.lower.symbols import Family
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD
 from mdx_checks.core.operators.indexing import INDEX
+from mdx_checks.core.reading.plan import Claim, Plan
+from mdx_checks.core.reading.readings import readings_of
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Problem
@@ -42,7 +42,7 @@ def _reading(plan: Plan, rulings: list[Ruling]) -> list[str]:
         "Hypotheses in force": plan.hypotheses_tex(),
         "Symbols": _symbols(plan, names),
         "Layout": [plan.layout_taken]
-        * (bool(plan.reader.layout_used) or "layout" in plan.reader.forks),
+        * (bool(plan.builder.layout_used) or "layout" in plan.builder.guesses),
         "Defined where": [f"{x.tex}: {x.requirement}" for x in plan.conditions()],
     }
     for number, (claim, ruling) in enumerate(zip(plan.claims, rulings, strict=True), 1):
@@ -65,8 +65,8 @@ def _symbols(plan: Plan, names: dict[str, str]) -> list[str]:
         f"{name}: a whole number, as it is used as a size or a count"
         for name in sorted(plan.usage.sizes)
     ]
-    for declaration in (*plan.scope.declarations, *plan.reader.inferred.values()):
-        if node := plan.reader.nodes.get(declaration) or plan.reader.nodes.get((declaration,)):
+    for declaration in (*plan.usage.declarations, *plan.builder.inferred.values()):
+        if node := plan.builder.nodes.get(declaration) or plan.builder.nodes.get((declaration,)):
             link = declaration.link
             origin = f"from {link.tex}" if link else "inferred from its spelling and its use"
             shape = "each member " * bool(declaration.indices) + _shape(
@@ -107,7 +107,7 @@ def _bracketed(plan: Plan, node: Node, names: dict[str, str], depth: int = 10) -
     def inner(part: Node) -> str:
         return _bracketed(plan, part, names, depth - 1) if depth else "…"
 
-    if caption := plan.reader.captions.get(node):
+    if caption := plan.builder.captions.get(node):
         return f"{caption[0]}[{inner(caption[1])}]"
     if node.op is atoms.INPUT:
         return str(node.param.name or "random")

@@ -27,13 +27,13 @@ from mdx_checks.core.graph.sizes import is_open
 from mdx_checks.core.judging.evidence import Evidence
 from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.judging.verdicts import Judge, Ruling
-from mdx_checks.core.latex.spellings import SET_TO
+from mdx_checks.core.latex.signs import SET_TO
 from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import bracketed, leaf, scripted
-from mdx_checks.core.meaning.outline import Outline, outline
-from mdx_checks.core.meaning.readings import readings_of
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.operators.atoms import INPUT, is_zero
+from mdx_checks.core.reading.outline import Outline, outline
+from mdx_checks.core.reading.readings import readings_of
 from mdx_checks.core.sampling import draws
 from mdx_checks.core.sampling.domain import Sample
 from mdx_checks.core.sampling.measure import margin, worst
@@ -70,11 +70,11 @@ def repair_for(problem: Problem, judge: Judge, number: int, ruling: Ruling) -> R
 
 def _mends(repair: Proposal, judge: Judge, number: int) -> bool:
     plan, claim = judge.plan, judge.plan.claims[number]
-    settled = not (plan.reader.inferred or plan.reader.forks or claim.converses)
+    settled = not (plan.builder.inferred or plan.builder.guesses or claim.converses)
     if settled and repair.link and not repair.onward:
         # With every shape declared, the edit cannot change how the rest is read.
         mended = replace(claim, link=repair.link, relations=plan.reread(repair.link))
-        return judge.rulings([mended])[0].verdict == "holds" and not plan.reader.forks
+        return judge.rulings([mended])[0].verdict == "holds" and not plan.builder.guesses
     givens, body = outline(repair.problem)
     body = [*body[:number], repair.link or body[number], *body[number + 1 :]]
     for reading in readings_of(repair.problem, Outline(givens, body)):
@@ -116,7 +116,7 @@ class _Repairs:
     def likely(self) -> Iterator[Proposal]:
         problem = self.problem
         if len(self.sample.usable) and self.relation.place.parts[1] is self.link.sign:
-            if self.plan.reader.layout_used:
+            if self.plan.builder.layout_used:
                 for layout in LAYOUTS:
                     if layout != problem.layout:
                         yield Proposal(
@@ -128,7 +128,7 @@ class _Repairs:
             yield from self._hypotheses()
             yield from self._rewritten()
         zero = any(map(is_zero, self.relation.nodes[:2]))
-        derived = any(node in self.plan.reader.captions for node in self.relation.operands)
+        derived = any(node in self.plan.builder.captions for node in self.relation.operands)
         if self.link.sign.text == "=" and zero and (derived or not self.is_last):
             premise = replace(self.link, sign=leaf("sign", SET_TO, self.link.sign.span))
             yield Proposal(
@@ -259,7 +259,7 @@ class _Repairs:
         relation, run = self.relation, self._run
         if run is None or relation.sign != "=":
             return
-        read = self.plan.reader.nodes_read()
+        read = self.plan.builder.nodes_read()
         for which, side, root, other in (
             ("right", self.link.right, relation.right, relation.left),
             ("left", self.link.left, relation.left, relation.right),

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from mdx_checks.core.graph.dims import Dim
 from mdx_checks.core.graph.node import Mismatch, Node, Operator, reachable
+from mdx_checks.core.latex.signs import Comparison
 from mdx_checks.core.latex.syntax import Syntax
 
-# `>` and its like are turned round. `≺` and `⪯` are the Loewner order.
-Sign = Literal["=", "≠", "<", "≤", "≺", "⪯"]
 STRICT = ("≠", "<", "≺")
 
 
@@ -33,7 +31,7 @@ class Relation:
     there are none.
     """
 
-    sign: Sign
+    sign: Comparison
     left: Node
     right: Node
     place: Syntax

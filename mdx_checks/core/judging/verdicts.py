@@ -8,7 +8,7 @@ from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.judging.evidence import Evidence, no_point, no_sizes
 from mdx_checks.core.judging.trial import Trial
-from mdx_checks.core.meaning.plan import Claim, Plan
+from mdx_checks.core.reading.plan import Claim, Plan
 from mdx_checks.core.sampling import size_choices
 from mdx_checks.core.sampling.domain import Domain, connected, letters_in
 from mdx_checks.core.sampling.structures import Assumptions
@@ -133,7 +133,7 @@ class Judge:
         cases = [trial.case_of[relation] for relation in relations]
         for case in cases:
             if case.refutation or case.clash:
-                doubts = self.plan.reader.doubts
+                doubts = self.plan.builder.doubts
                 doubt = next((doubts[x] for x in case.relation.operands if x in doubts), None)
                 return (
                     Ruling("error", doubt)

@@ -1,81 +1,28 @@
 """Tokens to syntax. Juxtaposition stays flat: declarations decide later what `f(x)` is."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
-
 from mdx_checks.core.latex import spellings as spelt
+from mdx_checks.core.latex.cases import pieces_of_case
+from mdx_checks.core.latex.cursor import STARTS_OPERAND, Cursor, Vocabulary, closer_of, not_checked
 from mdx_checks.core.latex.scripts import accented, letter_name, split_superscript, word_name
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError, Span
 
-STARTS_OPERAND = frozenset(
-    [
-        "letter",
-        "digit",
-        "word",
-        "text",
-        "open",
-        "bar",
-        "frac",
-        "binom",
-        "root",
-        "accent",
-        "begin",
-        "braced",
-        "dots",
-        "mark",
-        "unchecked",
-        "unknown",
-    ]
-)
-ENDS_OPERAND = frozenset(
-    ["letter", "digit", "word", "text", "close", "bar", "}", "end", "prime", "!", "mark"]
-)
 _POSTFIX = frozenset(("^", "_", "prime", "!"))
 _LEAVES = frozenset(("letter", "digit"))
 
 
-class Vocabulary(NamedTuple):
-    """`functions` maps spellings to names. `bare` are the runs of letters that are one word."""
-
-    functions: Mapping[str, str]
-    bare: frozenset[str]
-
-
-def not_checked(what: str, span: Span) -> MathError:
-    return MathError(
-        "unsupported", f"{what} are not checked", span, "move this formula out of the block"
-    )
-
-
-class Parser:
+class Parser(Cursor):
     def __init__(self, tokens: list[Token], vocabulary: Vocabulary) -> None:
-        last = tokens[-1].span
-        self.tokens = [*tokens, Token("stop", "", last)]
-        self.position = 0
-        self.token = self.tokens[0]
+        super().__init__(vocabulary.respell(tokens, vocabulary))
         self.vocabulary = vocabulary
         self.depth = 0
         self.retries = 0
+        # Where the label of the latest brace starts.
+        self.label = 0
         # The bars that would close the innermost bracket.
         self.open_bar = ""
-
-    def advance(self) -> Token:
-        token = self.token
-        self.seek(self.position + 1)
-        return token
-
-    def seek(self, position: int) -> None:
-        self.position = position = min(position, len(self.tokens) - 1)
-        self.token = self.tokens[position]
-
-    def ahead(self, count: int = 1) -> Token:
-        return self.tokens[min(self.position + count, len(self.tokens) - 1)]
-
-    def since(self, first: Span) -> Span:
-        return first.to(self.tokens[self.position - 1].span)
 
     def whole(self) -> Syntax:
         result = self.listing()
@@ -83,27 +30,23 @@ class Parser:
             raise self.unexpected()
         return result
 
-    def unexpected(self) -> MathError:
-        kind, text, span = self.token[:3]
-        if kind == "unchecked":
-            return not_checked(spelt.NOT_CHECKED[text], span)
-        if kind == "unknown":
-            return MathError("unknown-notation", f"`{text}` has no known meaning", span)
-        if kind == "close":
-            return MathError("syntax", f"this `{text}` closes nothing", span)
-        if kind in ("stop", "}", "end"):
-            before = self.tokens[self.position - 1]
-            return MathError("syntax", f"something is missing after `{before.text}`", before.span)
-        return MathError("syntax", f"`{text}` was not expected here", span)
+    def listing(self) -> Syntax:
+        """The bar of a condition binds less tightly than any separator."""
+        before = self.separated(";,")
+        if self.token.kind != "mid":
+            return before
+        self.advance()
+        after = self.separated(";,")
+        return Syntax("conditional", "", [before, after], before.span.to(after.span))
 
-    def listing(self, separators: str = ";,") -> Syntax:
+    def separated(self, separators: str) -> Syntax:
         if not separators:
             return self.chain()
-        items = [self.listing(separators[1:])]
+        items = [self.separated(separators[1:])]
         while self.token.kind == separators[0] or (separators == "," and self.listed_by_dots()):
             if self.token.kind == separators[0]:
                 self.advance()
-            items.append(self.listing(separators[1:]))
+            items.append(self.separated(separators[1:]))
         return joined("list", items, separators[0])
 
     def listed_by_dots(self) -> bool:
@@ -111,7 +54,9 @@ class Parser:
         return self.tokens[self.position - 1].kind == "dots" and self.token.kind in _LEAVES
 
     def chain(self) -> Syntax:
-        parts = [self.sum()]
+        """After a brace, or where a row goes on with a chain, the first side is `empty`."""
+        opens = self.token.kind == "relation" and self.position in (0, self.label)
+        parts = [leaf("empty", "", self.token.span) if opens else self.sum()]
         while self.token.kind == "relation":
             sign = self.advance()
             parts += [leaf("sign", sign.text, sign.span), self.sum()]
@@ -225,30 +170,12 @@ class Parser:
         self.open_bar = outer
         return inner
 
-    def argument_tokens(self) -> list[Token]:
-        """What stands in the argument that opens here."""
-        depth, end = 0, self.position
-        while depth := depth + {"{": 1, "}": -1}.get(self.tokens[end].kind, 0):
-            end += 1
-            if end == len(self.tokens):
-                raise MathError(
-                    "syntax", "the brackets in this script do not match", self.token.span
-                )
-        return self.tokens[self.position + 1 : end]
-
     def subscript(self) -> Syntax:
         inside = self.argument_tokens()
         span, texts = self.token.span, [token.text for token in inside]
         if inside and (set(texts) <= {"+", "-", "*"} or inside[0].kind == "relation"):
             self.seek(self.position + len(inside) + 2)
             return leaf("mark", " ".join(texts), self.since(span))
-        for offset, token in enumerate(inside, self.position + 1):
-            if token.kind == "row":
-                self.tokens[offset] = token._replace(kind=",")
-            elif token.text in ("*", "\\cdot", "\\bullet") and ("," in texts or len(texts) == 2):
-                self.tokens[offset] = token._replace(kind="mark", text=":")
-            elif token.kind == ":" and len(texts) == 2:
-                self.tokens[offset] = token._replace(kind="mark")
         return self.argument()
 
     def superscripts(self) -> list[Syntax]:
@@ -297,18 +224,11 @@ class Parser:
         if kind == "accent":
             return accented(token.text, first, self.since(token.span))
         if kind == "braced":
-            # The label is a chain that lacks its first side.
-            self.tokens.insert(self.position + 1, Token("digit", "0", token.span))
+            self.label = self.position + 1
             label = self.argument()
-            if label.kind != "chain":
+            if label.kind != "chain" or label.parts[0].kind != "empty":
                 raise MathError("syntax", "the label of this brace is not understood", label.span)
-            blank = leaf("empty", "", label.span)
-            return Syntax(
-                kind,
-                "",
-                [first, label.with_parts([blank, *label.parts[1:]])],
-                self.since(token.span),
-            )
+            return Syntax(kind, "", [first, label], self.since(token.span))
         return Syntax(kind, "", [first, self.argument()], self.since(token.span))
 
     def letters(self) -> Syntax:
@@ -352,23 +272,21 @@ class Parser:
         if word == "arg" and self.token.kind != "open":
             following = self.atom()
             if following.text in ("min", "max"):
-                return leaf("function", "arg" + following.text, span.to(following.span))
+                return self.function("arg" + following.text, span.to(following.span))
             raise MathError("unknown-notation", "`\\arg` is read only before min or max", span)
         if word in functions:
-            return leaf("function", functions[word], span)
+            return self.function(functions[word], span)
         if token.font == "command" and word_name(word) not in spelt.STATISTICAL_NAMES:
             hint = f"define it with `\\newcommand{{\\{word}}}{{…}}`, or in the `macros` setting"
             raise MathError("unknown-notation", f"`\\{word}` has no known meaning", span, hint)
-        # \mathrm{dx}, \mathrm{dtr}
-        differential = word[:1] == "d" and (len(word) == 2 or word[1:] in functions)
-        if differential and token.kind == "word" and word not in self.vocabulary.bare:
-            rest = Token("letter" if len(word) == 2 else "word", word[1:], span)
-            self.tokens.insert(self.position, rest)
-            self.seek(self.position)
-            return leaf("name", "\\mathrm{d}", span)
         if word.isascii() and word.replace("_", "").isalnum() and word[0].isalpha():
             return leaf("name", word_name(word), span)
         return leaf("name", f"\\text{{{token.text}}}", span)
+
+    def function(self, name: str, span: Span) -> Syntax:
+        node = leaf("function", name, span)
+        node.binder = self.vocabulary.binders.get(name)
+        return node
 
     def number(self) -> Syntax:
         first, digits = self.token, ""
@@ -410,17 +328,7 @@ class Parser:
         return Syntax("bracket", text, [inner], self.since(opener.span))
 
     def is_one_sided_brace(self) -> bool:
-        depth = 0
-        for offset, token in enumerate(self.tokens[self.position :]):
-            depth += (token.kind == "begin") - (token.kind == "end")
-            if depth == 0:
-                return self.ahead(offset + 1).text != "\\}"
-        return False
-
-    def unclosed(self, opener: Token) -> MathError:
-        if self.token.kind in ("stop", "}", "close", "end", "&", "row"):
-            return MathError("syntax", f"this `{opener.text}` is never closed", opener.span)
-        return self.unexpected()
+        return self.tokens[closer_of(self.tokens[:-1], self.position) + 1].text != "\\}"
 
     def bars(self) -> Syntax:
         opener = self.token
@@ -429,14 +337,7 @@ class Parser:
             if (norm := self.attempt_double_bars(opener)) is not None:
                 return norm
             self.seek(self.position - 1)
-        try:
-            return self.bracket()
-        except MathError as error:
-            before = self.tokens[: self.tokens.index(opener)]
-            called = next((n for n in range(len(before))[::-1] if before[n].kind == "open"), 0)
-            if called and before[called - 1].text in ("P", "p", "Pr", "E", "N", "q"):
-                raise not_checked("probabilities and expectations", opener.span) from error
-            raise
+        return self.bracket()
 
     def attempt_double_bars(self, opener: Token) -> Syntax | None:
         """`||x||` is a norm if it can be; `||a| - |b||` cannot."""
@@ -488,25 +389,11 @@ class Parser:
     def cells(self) -> list[Syntax]:
         cells = []
         while True:
-            self.skip_rules()
             blank = self.token.kind in ("&", "row", "end")
-            cells.append(leaf("empty", "", self.token.span) if blank else self.listing(","))
+            cells.append(leaf("empty", "", self.token.span) if blank else self.separated(","))
             if self.token.kind != "&":
                 return cells
             self.advance()
-
-    def skip_rules(self) -> None:
-        """Drop the strokes that only show which way a block runs: `|` and `- x^T -`."""
-        end = self.position
-        while self.tokens[end].kind not in ("&", "row", "end", "begin", "stop"):
-            end += 1
-        cell = self.tokens[self.position : end]
-        strokes = [token.text.strip("-—") == "" for token in cell]
-        if len(cell) == 1 and cell[0].kind == "bar":
-            self.advance()
-        elif len(cell) > 2 and strokes[0] and strokes[-1] and not all(strokes):
-            del self.tokens[end - strokes[::-1].index(False) : end]
-            self.seek(self.position + strokes.index(False))
 
     def case(self) -> list[Syntax]:
         """A value and its condition, which is `empty` for "otherwise"."""
@@ -517,49 +404,9 @@ class Parser:
             end += 1
         row = self.tokens[self.position : end]
         self.seek(end)
-        return _parse_case(row, self.vocabulary) if row else []
-
-
-def _parse_case(row: list[Token], vocabulary: Vocabulary) -> list[Syntax]:
-    pieces: list[list[Token]] = [[]]
-    depth = 0
-    for token in _with_prose(row, vocabulary):
-        depth += (token.kind in ("open", "{", "begin")) - (token.kind in ("close", "}", "end"))
-        breaks = token.kind in ("&", ",", ";", "prose", "connective") or token.gap >= spelt.WIDE
-        if depth == 0 and breaks:
-            if token.kind == "prose" and not spelt.CASE_WORDS.fullmatch(token.text):
-                message = f"the condition `{token.text}` is not understood"
-                raise MathError("unknown-notation", message, token.span, "write it as maths")
-            pieces.append([token] if token.kind in STARTS_OPERAND | {"plus"} else [])
-        elif not (token is row[-1] and token.kind == "."):
-            pieces[-1].append(token)
-    parsed = [Parser(piece, vocabulary).whole() for piece in pieces if piece]
-    if not parsed:
-        return []
-    conditions = [part.parts[0] if part.is_bracket("(") else part for part in parsed[1:]]
-    otherwise = leaf("empty", "", row[-1].span)
-    return [parsed[0], joined("list", conditions, ",") if conditions else otherwise]
-
-
-def _with_prose(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
-    """Mark the words of a case's condition, with or without `\\text`."""
-    marked, position = [], 0
-    while position < len(row):
-        token, run = row[position], ""
-        for ahead in row[position : position + 9]:
-            if ahead.kind != "letter":
-                break
-            run += ahead.text
-        word = next((word for word in ("otherwise", "else", "if") if run.startswith(word)), "")
-        if word:
-            token = token._replace(kind="prose", text=word)
-        elif (
-            token.kind in ("text", "word")
-            and token.font != "command"
-            and token.text not in vocabulary.functions
-            and token.text not in vocabulary.bare
-        ):
-            token = token._replace(kind="prose")
-        marked.append(token)
-        position += len(word) or 1
-    return marked
+        parsed = [Parser(x, self.vocabulary).whole() for x in pieces_of_case(row, self.vocabulary)]
+        if not parsed:
+            return []
+        conditions = [part.parts[0] if part.is_bracket("(") else part for part in parsed[1:]]
+        otherwise = leaf("empty", "", row[-1].span)
+        return [parsed[0], joined("list", conditions, ",") if conditions else otherwise]

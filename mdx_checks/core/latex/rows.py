@@ -4,12 +4,9 @@ import re
 from dataclasses import dataclass
 
 from mdx_checks.core.latex import spellings as spelt
-from mdx_checks.core.latex.parser import ENDS_OPERAND, STARTS_OPERAND, Vocabulary
+from mdx_checks.core.latex.cursor import ENDS_OPERAND, STARTS_OPERAND, Vocabulary, depths_of
 from mdx_checks.core.latex.tidy import Token, is_unchecked_relation, mentions_relation
 from mdx_checks.model.diagnostics import MathError, Span
-
-_NESTS = {"open": 1, "{": 1, "begin": 1, "close": -1, "}": -1, "end": -1}
-
 
 _SEPARATORS = frozenset((",", ";", "connective", "condition", "remark"))
 
@@ -32,7 +29,7 @@ class Clause:
 def states_something(tokens: list[Token]) -> bool:
     """False for a mere mention."""
     depth = 0
-    for token in _with_angle_brackets(tokens):
+    for token in tokens:
         depth += {"{": 1, "}": -1}.get(token.kind, 0)
         worded = token.kind == "text" and mentions_relation(token.text)
         signed = token.kind in ("relation", "connective") or is_unchecked_relation(token.text)
@@ -44,20 +41,10 @@ def states_something(tokens: list[Token]) -> bool:
 def clauses_of(formulas: list[list[Token]], vocabulary: Vocabulary) -> list[Clause]:
     tokens: list[Token] = []
     for formula in formulas:
-        tokens += _without_layout(_with_angle_brackets(formula))
+        tokens += _without_layout(formula)
         tokens.append(Token("row", "", formula[-1].span))
     rows = [_without_notes(row, vocabulary) for row in _split_rows(tokens)]
     return _clauses([row for row in rows if row])
-
-
-def depths_of(tokens: list[Token]) -> list[int]:
-    """How deep each token stands; brackets count as outside themselves."""
-    depths, depth = [], 0
-    for token in tokens:
-        step = _NESTS.get(token.kind, 0)
-        depth = max(depth + step, 0)
-        depths.append(depth - (step > 0))
-    return depths
 
 
 def has_relation(tokens: list[Token]) -> bool:
@@ -65,30 +52,6 @@ def has_relation(tokens: list[Token]) -> bool:
         depth == 0 and (token.kind == "relation" or is_unchecked_relation(token.text))
         for token, depth in zip(tokens, depths_of(tokens), strict=True)
     )
-
-
-def _with_angle_brackets(tokens: list[Token]) -> list[Token]:
-    """Read `<u, v>` as an inner product, and leave `a < b, c > 0` alone."""
-    if not any(token.text == ">" for token in tokens):
-        return tokens
-    tokens, depths = list(tokens), depths_of(tokens)
-    for start in (n for n, token in enumerate(tokens) if token.text == "<"):
-        commas = 0
-        for end in range(start + 1, len(tokens)):
-            if depths[end] > depths[start]:
-                continue
-            commas += tokens[end].kind == ","
-            if depths[end] < depths[start] or tokens[end].kind in ("relation", "row", "&"):
-                break
-        else:
-            continue
-        following = tokens[end + 1] if end + 1 < len(tokens) else None
-        opens = start == 0 or tokens[start - 1].kind not in ENDS_OPERAND
-        closes = not following or not (following.kind in STARTS_OPERAND or following.text == "-")
-        if tokens[end].text == ">" and commas == 1 and (opens or closes):
-            tokens[start] = tokens[start]._replace(kind="open", text="\\langle")
-            tokens[end] = tokens[end]._replace(kind="close", text="\\rangle")
-    return tokens
 
 
 def _without_layout(tokens: list[Token]) -> list[Token]:

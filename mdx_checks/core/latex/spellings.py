@@ -2,6 +2,8 @@
 
 import re
 
+from mdx_checks.core.latex.signs import RELATION_SIGNS, SET_TO
+
 
 def _spelt(table: dict[str, str]) -> dict[str, str]:
     """Invert {meaning: "spelling spelling …"}."""
@@ -64,25 +66,7 @@ ACCENTS = _spelt(
     }
 )
 
-RELATIONS = _spelt(
-    {
-        "=": r"= \equiv ≡",
-        "\\ne": r"\ne \neq ≠",
-        "<": r"< \lt",
-        ">": r"> \gt",
-        "\\le": r"\le \leq \leqslant \leqq ≤ ⩽ ≦",
-        "\\ge": r"\ge \geq \geqslant \geqq ≥ ⩾ ≧",
-        "\\prec": r"\prec ≺",
-        "\\succ": r"\succ ≻",
-        "\\preceq": r"\preceq \preccurlyeq ⪯ ≼",
-        "\\succeq": r"\succeq \succcurlyeq ⪰ ≽",
-        "\\in": r"\in ∈",
-        "\\perp": r"\perp \bot ⊥",
-        ":=": r"\coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜ ≝",
-        "=:": r"\eqqcolon \eqcolon ≕",
-    }
-)
-SET_TO = "\\overset{!}{=}"
+RELATIONS = _spelt({tex: sign.spellings for tex, sign in RELATION_SIGNS.items() if tex != SET_TO})
 JOINED_RELATIONS = {
     (":", "="): ":=",
     ("=", ":"): "=:",
@@ -139,7 +123,8 @@ SIGNS: dict[str, tuple[str, str]] = {
                 "\\|": r"\rVert",
             }
         ),
-        "bar": _spelt({"|": r"| \vert \mid ∣", "\\|": r"\| \Vert \parallel ‖ ∥"}),
+        "bar": _spelt({"|": r"| \vert", "\\|": r"\| \Vert \parallel ‖ ∥"}),
+        "mid": _spelt({"\\mid": r"\mid ∣"}),
         "connective": _spelt(
             {
                 "\\Rightarrow": r"\Rightarrow \Longrightarrow \implies \longrightarrow \therefore "

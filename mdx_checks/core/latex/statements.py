@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from mdx_checks.core.latex import spellings as spelt
-from mdx_checks.core.latex.parser import Parser, Vocabulary
-from mdx_checks.core.latex.rows import Clause, clauses_of, depths_of, has_relation, side_condition
+from mdx_checks.core.latex.cursor import Vocabulary, depths_of
+from mdx_checks.core.latex.parser import Parser
+from mdx_checks.core.latex.rows import Clause, clauses_of, has_relation, side_condition
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.model.diagnostics import MathError, Span
 
 
-@dataclass
+@dataclass(frozen=True, eq=False)
 class Link:
     """One relation sign and its sides. Links of one chain share the sides between them.
 
@@ -26,7 +27,7 @@ class Link:
     chain: int
     connective: str = ""
     hedged: bool = False
-    ranges: list[Syntax] = field(default_factory=list)
+    ranges: tuple[Syntax, ...] = ()
 
     @property
     def tex(self) -> str:
@@ -120,17 +121,18 @@ class _Linker:
         listed = self.parse(tokens[2:])
         values = joined("list", [x for item in listed.items("list") for x in _dotted(item)], ",")
         formula = tokens[0].span.formula
-        governed = [link for link in self.links if link.sign.span.formula == formula]
+        links = self.links
+        governed = [n for n, link in enumerate(links) if link.sign.span.formula == formula]
         for clause in run[: names + 1]:
             name, sign = self.parse(clause.tokens[:1]), leaf("sign", "=", tokens[1].span)
             stated = joined("chain", [name, sign, values])
-            if not governed and not self.links:
+            if not links:
                 self.chains += 1
-                self.links.append(Link(leaf("sign", "\\in", sign.span), name, values, self.chains))
-                self.links[-1].right = Syntax("bracket", "\\{ \\}", [values], values.span)
-            for link in governed or [x for x in self.links if x.chain == self.links[-1].chain]:
-                if all(other.parts[0].tex != name.tex for other in link.ranges):
-                    link.ranges.append(stated)
+                members = Syntax("bracket", "\\{ \\}", [values], values.span)
+                links.append(Link(leaf("sign", "\\in", sign.span), name, members, self.chains))
+            for n in governed or [n for n, x in enumerate(links) if x.chain == links[-1].chain]:
+                if all(other.parts[0].tex != name.tex for other in links[n].ranges):
+                    links[n] = replace(links[n], ranges=(*links[n].ranges, stated))
         return end
 
     def chain(self, run: list[Clause]) -> int:
@@ -146,8 +148,7 @@ class _Linker:
         if continues and (listed or self.open is None):
             raise MathError("syntax", f"`{tokens[0].text}` has no left side", tokens[0].span)
         if continues and self.open:
-            stand_in = Token("digit", "0", tokens[0].span)
-            parts = [self.open.right, *self.sides([stand_in, *tokens])[1:]]
+            parts = [self.open.right, *self.sides(tokens)[1:]]
         else:
             parts = self.sides(tokens)
         if _is_conditional(first) and not self.given and not continues:
@@ -197,7 +198,8 @@ class _Linker:
             and parts[1].text in ascending
             and parts[0].base.kind == "name"
         ):
-            last.right = parts[0] = joined("list", [last.right, parts[0]], ",")
+            parts[0] = joined("list", [last.right, parts[0]], ",")
+            self.links[-1] = replace(last, right=parts[0])
 
     def not_a_claim(self, clause: Clause) -> MathError:
         span = clause.tokens[0].span.to(clause.tokens[-1].span)

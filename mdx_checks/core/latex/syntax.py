@@ -8,6 +8,7 @@
 | `frac`, `binom`, `root` | | two arguments; a root's first is its degree |
 | `bracket` | both brackets, with a space between | contents |
 | `list` | the separator | items |
+| `conditional` | | what stands before `\\mid`, and what after |
 | `chain` | | sides, with a `sign` between each two |
 | `script` | | base, subscript or `empty`, superscripts |
 | `matrix`, `cases`, `row` | | rows; cells |
@@ -16,15 +17,18 @@
 
 from collections.abc import Iterator, Sequence
 
+from mdx_checks.core.latex.binder import Binder
 from mdx_checks.core.latex.spellings import FUNCTION_COMMANDS
 from mdx_checks.model.diagnostics import Span
 
 
 class Syntax:
-    __slots__ = ("_tex", "kind", "parts", "span", "text")
+    __slots__ = ("_tex", "binder", "kind", "parts", "span", "text")
 
     def __init__(self, kind: str, text: str, parts: Sequence["Syntax"], span: Span) -> None:
         self.kind, self.text, self.parts, self.span = kind, text, tuple(parts), span
+        # Of a `function` that binds.
+        self.binder: Binder | None = None
         self._tex: str | None = None
 
     @property
@@ -55,6 +59,14 @@ class Syntax:
     def items(self, kind: str) -> tuple["Syntax", ...]:
         """The parts of a sum, product or list; anything else is its own one item."""
         return self.parts if self.kind == kind else (self,)
+
+    @property
+    def sub(self) -> "Syntax | None":
+        return self.parts[1] if self.kind == "script" and self.parts[1].tex else None
+
+    @property
+    def sups(self) -> tuple["Syntax", ...]:
+        return self.parts[2:] if self.kind == "script" else ()
 
     def is_bracket(self, *openers: str) -> bool:
         return self.kind == "bracket" and self.text.partition(" ")[0] in openers
@@ -105,6 +117,7 @@ class Syntax:
 
 _TEMPLATES = {
     "minus": "-{0}",
+    "conditional": "{0} \\mid {1}",
     "factorial": "{0}!",
     "accent": "{text}{{{0}}}",
     "frac": "\\frac{{{0}}}{{{1}}}",

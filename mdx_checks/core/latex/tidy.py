@@ -296,6 +296,8 @@ class _Tidier:
             return
         text = {"<": "\\langle", ">": "\\rangle"}.get(text, text)
         kind, meaning = spelt.SIGNS.get(text, ("unknown", text))
+        if kind == "mid":
+            kind, meaning = "bar", "|"
         self.emit(side if kind == "bar" else kind, meaning, command.span.to(span))
 
     def sized(self, lexeme: Lexeme, _font: str) -> None:

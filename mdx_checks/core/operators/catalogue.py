@@ -13,16 +13,10 @@ RECORDS: tuple[Operator | Composite, ...] = tuple(
     )
 )
 FUNCTIONS = {record.spellings[0]: record for record in RECORDS if record.spellings}
-ENTRYWISE = frozenset(name for name, f in FUNCTIONS.items() if f.entrywise)
-# These bind a variable or an index, so `meaning` reads them itself.
-BINDERS = frozenset(("sum", "prod", "max", "min", "argmin", "argmax"))
 DERIVATIVES = frozenset(("nabla", "partial"))
 SPELLINGS = {
     **{spelling: name for name, record in FUNCTIONS.items() for spelling in record.spellings},
-    **{name: name for name in BINDERS | DERIVATIVES},
-    # An optimum must be attained to be found, and then it is the supremum too.
-    "sup": "max",
-    "inf": "min",
+    **{name: name for name in DERIVATIVES},
 }
 # Typed without a backslash, these are more likely to be products of letters.
 NEVER_BARE = frozenset(

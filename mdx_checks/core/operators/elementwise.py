@@ -437,6 +437,3 @@ SECH = Composite(
     r"\operatorname{sech}^2 x = 1 - \tanh^2 x",
     entrywise=True,
 )
-INVERSE_FUNCTIONS = {
-    f.spellings[0]: f.inverse for f in (SIN, COS, TAN, SINH, COSH, TANH) if f.inverse
-}

@@ -1,0 +1,251 @@
+"""Which relations declare or define a name, in the hypotheses and in a block's body."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, reduce
+from typing import NamedTuple
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import (
+    Context,
+    Declaration,
+    Kind,
+    bare_names,
+    mentions,
+    subjects,
+)
+from mdx_checks.core.context.heads import called_with_variables, is_numeral, is_squared, subject_of
+from mdx_checks.core.context.names import Use, use_of
+from mdx_checks.core.latex.signs import BOUNDS, DEFINING_SIGNS, SET_TO
+from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.operators.norms import SPECTRAL_FUNCTIONS
+
+_BUILT_IN = frozenset((*names.CONSTANTS, *names.IDENTITIES, "\\Gamma", "\\delta"))
+
+
+class Setting(NamedTuple):
+    """A block's steps in their context. Those that are `assumed` are not checked."""
+
+    context: Context
+    body: tuple[Link, ...]
+    chains: Mapping[int, tuple[Link, ...]]
+    assumed: frozenset[Link]
+
+
+_NOTHING_SAID = Context()
+
+
+@lru_cache(maxsize=4096)
+def _given_in(context: Context, link: Link) -> Context:
+    """Cached, so that the blocks of a section read its hypotheses once."""
+    return context.assuming(link, _given(context, link))
+
+
+def setting_of(
+    givens: Sequence[Link], body: Sequence[Link], defined_elsewhere: frozenset[str]
+) -> Setting:
+    context = reduce(_given_in, givens, _NOTHING_SAID)
+    chains: dict[int, tuple[Link, ...]] = {}
+    for link in body:
+        chains[link.chain] = (*chains.get(link.chain, ()), link)
+    assumed: set[Link] = set()
+    for link in body:
+        chain = chains[link.chain]
+        declarations = _introduced(context, link, chain, defined_elsewhere)
+        if declarations:
+            # Both signs of `0 < p < 1` belong to the declaration.
+            assumed.update(chain if link.sign.text in BOUNDS else [link])
+        if link in assumed:
+            context = context.assuming(link, declarations)
+        if link.sign.text == SET_TO:
+            assumed.add(link)
+        context = context.after(link)
+    return Setting(context, tuple(body), chains, frozenset(assumed))
+
+
+def _is_new(context: Context, use: Use) -> bool:
+    key = use.full_key
+    # `f^{(2)}` and `h_w` are forms of the functions `f` and `h_θ`.
+    for other in context.declarations:
+        if other.is_function and other.subject.base == use.base:
+            label = other.subject.sub
+            if use.key() == other.key or (
+                label
+                and use.sub
+                and label.kind == "name"
+                and other.content
+                and label.text in mentions(other.content)
+            ):
+                return False
+    if use.sub is None and not use.sups:
+        return key not in context.used or _only_labelled(context, use.base)
+    return key not in context.used
+
+
+def _only_labelled(context: Context, base: str) -> bool:
+    """Whether `K` has come only as `K_0` and the like, which are other names."""
+    return base not in context.bare and any(d.subject.base == base for d in context.declarations)
+
+
+def _may_be_entry(context: Context, use: Use) -> bool:
+    if use.sub is None or names.is_word(use.base):
+        return False
+    count = len(names.subscript_parts(use.sub))
+    owners = {names.plain(use.base), names.capitalised(use.base) if count == 2 else ""}
+    if names.is_capital(use.base) and count != 2:
+        return False
+    return any(
+        d.subject.sub is None
+        and names.plain(d.subject.base) in owners
+        and (
+            d.kind == "value"
+            or (d.kind == "set" and d.content is not None and _has_exponent(d.content))
+        )
+        for d in context.declarations
+    )
+
+
+def _given(context: Context, link: Link) -> list[Declaration]:
+    sign = link.sign.text
+    if sign in BOUNDS:
+        return _ranged(context, link)
+    if sign == "=":
+        declaration = _definition(link, explicit=False)
+        if (
+            not declaration
+            or declaration.key in SPECTRAL_FUNCTIONS
+            or _may_be_entry(context, declaration.subject)
+        ):
+            return []
+        subject = declaration.subject
+        bare = subject.sub is None and not subject.sups
+        on_right = declaration.key in mentions(link.right) and (
+            not bare
+            or subject.base in bare_names(link.right)
+            or not _only_labelled(context, subject.base)
+        )
+        recurs = any(
+            (use := use_of(part)) and use.base == subject.base and _shares_index(use, subject)
+            for part in link.right.walk()
+        )
+        return [declaration] if _is_new(context, subject) and not (on_right or recurs) else []
+    return _explicit(link)
+
+
+def _ranged(context: Context, link: Link) -> list[Declaration]:
+    found = []
+    for side, other in ((link.left, link.right), (link.right, link.left)):
+        for item in subjects(side):
+            use = use_of(item)
+            if use and is_squared(use):
+                use = use._replace(sups=())
+            if not use or (use.sups and not use.mark) or len(use.sups) > 1:
+                continue
+            vector = names.is_bold(use.base) or (use.base in _BUILT_IN and not is_numeral(other))
+            scalar_bound = is_numeral(other) or other.kind in ("name", "script")
+            if (
+                not vector
+                and scalar_bound
+                and not context.declares(use.full_key)
+                and not (names.is_capital(use.base) and _has_structure(context, use.base))
+            ):
+                found.append(Declaration("range", use, None, link))
+    return found
+
+
+def _has_structure(context: Context, base: str) -> bool:
+    """`A = A^T, A > 0` is about a matrix."""
+    return any(
+        names.is_transposed(part) and part.base.text == base
+        for link, _ in context.in_force
+        for side in (link.left, link.right)
+        for part in side.walk()
+    )
+
+
+def _introduced(
+    context: Context, link: Link, chain: Sequence[Link], defined_elsewhere: frozenset[str]
+) -> list[Declaration]:
+    """What a step of the body declares or defines: new names only."""
+    if link.sign.text in BOUNDS:
+        return _introduced_range(context, link, chain)
+    if link.sign.text == "=":
+        declaration = _definition(link, explicit=False) if link is chain[0] else None
+        if not declaration or declaration.kind != "function":
+            return []
+        name = declaration.subject.base
+        again = any(name in mentions(other.right) for other in chain)
+        if (
+            again
+            or name in defined_elsewhere
+            or name in _BUILT_IN
+            or declaration.key in SPECTRAL_FUNCTIONS
+        ):
+            return []
+        found = [declaration]
+    else:
+        found = _explicit(link)
+    fresh = all(
+        _is_new(context, d.subject)
+        and not (d.kind == "set" and d.key in _BUILT_IN - {"e", "\\delta", "\\Gamma"})
+        and not (_may_be_entry(context, d.subject) and not _has_exponent(link.right))
+        and not (d.kind == "set" and _in_family(context, d.subject))
+        and not (d.kind == "set" and d.subject.sups and not d.subject.mark)
+        and not (d.content and d.key in mentions(d.content))
+        for d in found
+    )
+    return found if fresh else []
+
+
+def _in_family(context: Context, use: Use) -> bool:
+    """`x_j` is not new beside `x_i`."""
+    scripted_name = use.sub is not None or bool(use.sups)
+    return scripted_name and any(
+        d.subject.base == use.base and d.subject.sub and names.letters_in(d.subject.sub)
+        for d in context.declarations
+    )
+
+
+def _introduced_range(context: Context, link: Link, chain: Sequence[Link]) -> list[Declaration]:
+    if link is not chain[0] or len(chain) > 2 or link.ranges:
+        return []
+    sides = [chain[0].left, *(other.right for other in chain)]
+    named = [side for side in sides if not is_numeral(side)]
+    if len(named) != 1 or any(x.sign.text not in BOUNDS for x in chain):
+        return []
+    if named[0].kind != "name" or named[0].text in context.used:
+        return []
+    return _ranged(context, link)
+
+
+def _has_exponent(space: Syntax) -> bool:
+    return space.kind == "script" and len(space.parts) > 2
+
+
+def _shares_index(use: Use, subject: Use) -> bool:
+    if use.sub is None or subject.sub is None:
+        return False
+    swapped = sorted(use.sub.tex) == sorted(subject.sub.tex)
+    return swapped and bool(names.letters_in(use.sub))
+
+
+def _definition(link: Link, explicit: bool) -> Declaration | None:
+    left, right = (link.right, link.left) if link.sign.text == "=:" else (link.left, link.right)
+    if call := called_with_variables(left):
+        return Declaration("function", call[0], right, link, call[1])
+    subject = subject_of(left, explicit)
+    if subject is None or (not explicit and subject.base in names.IDENTITIES):
+        return None
+    return Declaration("value", subject, right, link)
+
+
+def _explicit(link: Link) -> list[Declaration]:
+    sign = link.sign.text
+    if sign in DEFINING_SIGNS:
+        definition = _definition(link, explicit=True)
+        return [definition] if definition else []
+    if sign not in ("\\in", ":"):
+        return []
+    uses = [subject_of(item) for item in subjects(link.left)]
+    kind: Kind = "set" if sign == "\\in" else "signature"
+    return [Declaration(kind, use, link.right, link) for use in uses if use and not is_squared(use)]

@@ -1,0 +1,155 @@
+"""What can be told of a name from its spelling alone."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from mdx_checks.core.latex.scripts import is_transpose_sign
+from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
+
+_VECTOR_STYLE = re.compile(r"\\(?:mathbf|boldsymbol|vec|underline)\{(.*)\}")
+_LETTER = re.compile(r"(\\[a-zA-Z]+|[^{}\\ ]+)\}*$")
+IDENTITIES = frozenset(("I", "\\mathbf{I}", "\\mathbb{I}", "\\mathrm{Id}"))
+ONES = frozenset(("\\mathbf{1}", "\\mathbb{1}"))
+INTEGER_SETS = frozenset(("\\mathbb{N}", "\\mathbb{Z}", "\\mathbf{N}", "\\mathbf{Z}"))
+ZERO = "\\mathbf{0}"
+DIFFERENTIALS = frozenset(("d", "\\mathrm{d}"))
+CONSTANTS = {"e": "e", "\\mathrm{e}": "e", "\\pi": "pi", "\\mathrm{i}": "i", "\\mathrm{j}": "i"}
+
+
+class Use(NamedTuple):
+    """A name with its scripts."""
+
+    base: str
+    sub: Syntax | None
+    sups: tuple[Syntax, ...]
+
+    @property
+    def mark(self) -> Syntax | None:
+        """The first superscript, if it looks like part of the name."""
+        return self.sups[0] if self.sups and is_mark(self.sups[0]) else None
+
+    @property
+    def full_key(self) -> str:
+        """With the first superscript taken as part of the name."""
+        return self.key(self.sups[0] if self.sups else None)
+
+    def key(self, sup: Syntax | None = None) -> str:
+        sub = f"_{{{self.sub.tex}}}" if self.sub else ""
+        return self.base + sub + (f"^{{{sup.tex}}}" if sup else "")
+
+
+def use_of(node: Syntax) -> Use | None:
+    if node.kind == "name":
+        return Use(node.text, None, ())
+    if node.kind == "accent":
+        return Use(node.tex, None, ())
+    if node.kind == "script" and node.parts[0].kind in ("name", "accent"):
+        base, sub, *sups = node.parts
+        return Use(base.tex, None if sub.kind == "empty" else sub, tuple(sups))
+    return None
+
+
+def without_sups(node: Syntax, keep: int = 0) -> Syntax:
+    return scripted(*node.parts[: 2 + keep]) if node.kind == "script" else node
+
+
+def is_mark(sup: Syntax) -> bool:
+    if sup.kind == "name":
+        return is_word(sup.text)
+    return sup.is_bracket("(", "[") or sup.tex == "*" or sup.kind == "function"
+
+
+def is_transposed(node: Syntax) -> bool:
+    return node.kind == "script" and any(map(is_transpose_sign, node.parts[2:]))
+
+
+@lru_cache(maxsize=4096)
+def letter_of(name: str) -> str:
+    found = _LETTER.search(name)
+    return found[1] if found else name
+
+
+def is_word(name: str) -> bool:
+    letter = letter_of(name).rstrip("'")
+    return "\\text{" in name or (len(letter) > 1 and letter[0] != "\\")
+
+
+def is_capital(name: str) -> bool:
+    return letter_of(name).lstrip("\\")[:1].isupper() and not is_word(name)
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """Without bold or arrow: `\\hat{\\mathbf{x}}` gives `\\hat{x}`."""
+    return _VECTOR_STYLE.sub(r"\1", name)
+
+
+def is_bold(name: str) -> bool:
+    return plain(name) != name
+
+
+@lru_cache(maxsize=4096)
+def capitalised(name: str) -> str:
+    letter = letter_of(name)
+    head, _, tail = name.rpartition(letter)
+    return head + letter.title() + tail
+
+
+def subscript_parts(sub: Syntax) -> tuple[Syntax, ...]:
+    """`ij`, `1n`, `12` and `i+1, j` have two parts; `i+1` has one."""
+    if sub.kind == "list":
+        return sub.parts
+    parts: list[Syntax] = []
+    for factor in sub.items("product"):
+        if factor.kind in ("number", "function") and len(factor.text) == 2:
+            kind = factor.kind.replace("function", "name")
+            parts += [leaf(kind, character, factor.span) for character in factor.text]
+        elif factor.kind in ("name", "number", "mark", "script", "bracket", "hole"):
+            parts.append(factor)
+        else:
+            return (sub,)
+    return tuple(parts)
+
+
+def split_subscript(
+    sub: Syntax, count: int
+) -> tuple[tuple[Syntax, ...], tuple[Syntax, ...]] | None:
+    """The first `count` indices and the rest. As one index, `12` is twelve and `2n` is twice n."""
+    parts = subscript_parts(sub)
+    if count == 1 and sub.kind != "list" and parts[0].kind == "number":
+        return (sub,), ()
+    return (parts[:count], parts[count:]) if len(parts) >= count else None
+
+
+def letters_in(node: Syntax) -> list[str]:
+    return [part.text for part in node.walk() if part.kind == "name"]
+
+
+def is_round(node: Syntax) -> bool:
+    """A bracket that can hold a function's arguments, perhaps with scripts."""
+    return node.base.is_bracket("(", "[")
+
+
+def arguments_of(bracket: Syntax) -> tuple[Syntax, ...]:
+    """`(a, b; c)` has three."""
+    inner = bracket.parts[0]
+    return tuple(item for group in inner.items("list") for item in group.items("list"))
+
+
+def is_dots(node: Syntax) -> bool:
+    """Dots in place of a term, an item, or a whole row."""
+    if node.kind == "row":
+        return any(cell.text in ("\\vdots", "\\ddots") for cell in node.parts) or all(
+            cell.kind in ("dots", "empty") for cell in node.parts
+        )
+    return node.unsigned.kind == "dots"
+
+
+def is_binomial(use: Use) -> bool:
+    """Whether it is spelt like `C_n^k`."""
+    if use.base != "C" or use.sub is None or len(use.sups) != 1 or use.mark:
+        return False
+    top, bottom = use.sub, use.sups[0]
+    plain = bottom.kind in ("name", "number", "sum") and not is_transpose_sign(bottom)
+    return plain and top.kind != "list" and (len(subscript_parts(top)) == 1 or top.tex[0].isdigit())

@@ -1,0 +1,74 @@
+"""Subscripts as syntax: which letters they bind, leave free, or make a family of."""
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import Declaration, mentions
+from mdx_checks.core.context.names import letters_in
+from mdx_checks.core.latex.syntax import Syntax
+
+
+def bound_letters(sub: Syntax) -> tuple[list[str], list[str]]:
+    """The letters that a binder's subscript names outright, and those in its conditions."""
+    named: list[str] = []
+    conditional: list[str] = []
+    for item in sub.items("list"):
+        if item.kind != "chain":
+            named += [part.base.text for part in item.items("product") if part.base.kind == "name"]
+        elif item.parts[1].text in ("=", "\\in") and item.parts[0].kind == "name":
+            named.append(item.parts[0].text)
+        else:
+            conditional += [side.text for side in item.parts if side.kind == "name"]
+    return named, [letter for letter in dict.fromkeys(conditional) if letter not in named]
+
+
+def free_subscripts(node: Syntax, bound: frozenset[str] = frozenset()) -> list[str]:
+    """The letters in subscripts and `(i)` superscripts that no sum round them mentions."""
+    found = []
+    if node.kind == "script" and node.parts[0].kind != "function":
+        marks = [sup for sup in node.parts[2:] if sup.is_bracket("(", "[")]
+        found = [x for part in (node.parts[1], *marks) for x in letters_in(part) if x not in bound]
+    for part in node.parts:
+        if part.kind == "script" and part.base.binder:
+            bound |= frozenset(letters_in(part.parts[1]))
+        elif part.parts:
+            found += free_subscripts(part, bound)
+    return found
+
+
+def index_letters(parts: tuple[Syntax, ...]) -> tuple[str, ...]:
+    letters = tuple(
+        part.text for part in parts if part.kind == "name" and not names.is_word(part.text)
+    )
+    return letters if len(set(letters)) == len(parts) <= 2 else ()
+
+
+def without_members(declarations: list[Declaration]) -> tuple[Declaration, ...]:
+    """Beside the family `x_i`, what is said of `x_j`, `x_1` or `x_{t+1}` is a hypothesis on it."""
+    families: dict[str, Declaration] = {}
+    for family in sorted((d for d in declarations if d.indices), key=lambda d: d.kind == "range"):
+        families.setdefault(family.subject.base, family)
+    return tuple(d for d in declarations if not _is_member(d, families.get(d.subject.base)))
+
+
+def _is_member(other: Declaration, family: Declaration | None) -> bool:
+    if family is None or other is family or other.is_function:
+        return False
+    if family.kind == "value" and family.content and other.key in mentions(family.content):
+        # The start of `x_t := A^t x_0` is a name of its own.
+        return False
+    return _fits(other.subject.sub, family.subject.sub, len(family.sub_indices)) and _fits(
+        other.sup, family.sup, int(family.sup_index is not None)
+    )
+
+
+def _fits(script: Syntax | None, pattern: Syntax | None, count: int) -> bool:
+    if script is None or pattern is None or not count:
+        return (script.tex if script else "") == (pattern.tex if pattern else "")
+    if pattern.kind == "bracket":
+        return script.text == pattern.text and len(script.parts[0].items("product")) == 1
+    return fills(script, count)
+
+
+def fills(script: Syntax, count: int) -> bool:
+    """Whether it is just so many indices."""
+    split = names.split_subscript(script, count)
+    return bool(split and not split[1] and not any(map(names.is_word, letters_in(script))))

@@ -1,0 +1,370 @@
+"""One walk over a block's formulas, which notes how each letter is used."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Literal, NamedTuple, get_args
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import LISTED, Declaration
+from mdx_checks.core.context.introductions import Setting
+from mdx_checks.core.context.names import INTEGER_SETS, Use, is_dots, letters_in, use_of
+from mdx_checks.core.context.subscripts import bound_letters, free_subscripts
+from mdx_checks.core.latex.scripts import is_transpose_sign
+from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
+from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.syntax import Syntax
+
+# How firmly a small letter's use makes it a vector. A `likely` one is a scalar only as a second
+# reading; a `possible` one is a scalar if nothing else fits.
+Evidence = Literal["possible", "likely", "certain"]
+_STRENGTHS = ("possible", "likely", "certain")
+Role = Literal[
+    "size",  # in a shape or a limit
+    "count",  # in a factorial, a binomial or a power of a matrix: a size, if nothing says otherwise
+    "order",  # under `I` or `0`: a size, unless it picks entries elsewhere
+    "summed",
+    "free index",
+    "ranged",  # given its range beside a formula
+    "picks",  # in the subscript of an expression
+    "bare",  # with no subscript
+    "alone",  # not before a bracket
+    "in phase",  # in a power of e, or the `i` of `i \sin θ`
+    "complex set",
+    "conjugated",
+]
+USUAL_INDICES = frozenset(("i", "j", "k", LISTED))
+_USUAL_VECTORS = frozenset((*"xyzuvwb", "\\theta", "\\beta"))
+_USUAL_SCALARS = frozenset(
+    (*"ckst", "\\alpha", "\\gamma", "\\eta", "\\lambda", "\\sigma", "\\epsilon", "\\tau")
+)
+
+
+class Occurrence(NamedTuple):
+    use: Use
+    bound: frozenset[str]
+    # Whether it stands in a list or a sum with dots.
+    dotted: bool
+
+
+class Survey(NamedTuple):
+    """`calls` holds the first bracket that follows each name."""
+
+    letters: Mapping[Role, frozenset[str]] = dict.fromkeys(get_args(Role), frozenset())
+    vectors: Mapping[str, Evidence] = {}
+    calls: Mapping[str, Syntax] = {}
+    occurrences: tuple[Occurrence, ...] = ()
+
+
+def survey(setting: Setting) -> Survey:
+    declarations, hypotheses = setting.context.declarations, setting.context.hypotheses
+    steps = [link for link in setting.body if link not in hypotheses]
+    return _Surveyor(declarations, _of_hypotheses(hypotheses, declarations)).of(steps)
+
+
+@lru_cache(maxsize=64)
+def _of_hypotheses(links: tuple[Link, ...], declarations: tuple[Declaration, ...]) -> Survey:
+    surveyor = _Surveyor(declarations, Survey())
+    for link in links:
+        if link.sign.text == "\\in" and is_integer_set(link.right):
+            surveyor.letters["count"].update(item.tex for item in link.left.items("list"))
+    return surveyor.of(links)
+
+
+class _Surveyor:
+    def __init__(self, declarations: tuple[Declaration, ...], earlier: Survey) -> None:
+        self.declarations = declarations
+        self.declared = {declaration.key: declaration for declaration in declarations}
+        self.letters = {role: set(letters) for role, letters in earlier.letters.items()}
+        self.vectors, self.calls = dict(earlier.vectors), dict(earlier.calls)
+        self.occurrences = list(earlier.occurrences)
+        self.seen: set[Syntax] = set()
+
+    def of(self, links: Iterable[Link]) -> Survey:
+        for link in links:
+            self._link(link, [d for d in self.declarations if d.link is link])
+        letters = {role: frozenset(letters) for role, letters in self.letters.items()}
+        return Survey(letters, self.vectors, self.calls, tuple(self.occurrences))
+
+    def _link(self, link: Link, declarations: list[Declaration]) -> None:
+        parameters = frozenset(p.base.text for d in declarations for p in d.parameters)
+        for stated in link.ranges:
+            self.letters["free index"].add(stated.parts[0].text)
+            self.letters["ranged"].add(stated.parts[0].text)
+            self._size_letters(stated.parts[2], frozenset())
+        if link.sign.text in ("\\in", ":"):
+            self._space(link.right)
+            if len(declarations) < len(link.left.items("list")):
+                self._visit(link.left, frozenset(), parameters, dotted=False)
+            return
+        if link.left.items("product")[0].text == "rank" and link.right.kind == "name":
+            self.letters["count"].add(link.right.text)
+        defines = [d.content for d in declarations if d.kind in ("value", "function")]
+        for side in (link.left, link.right):
+            if (not defines or side in defines) and side not in self.seen:
+                self.seen.add(side)
+                self._visit(side, frozenset(), parameters, dotted=False)
+
+    def _space(self, space: Syntax) -> None:
+        for part in space.walk():
+            if part.text in ("\\mathbb{C}", "\\mathbb{H}"):
+                self.letters["complex set"].add(part.text)
+            if part.kind == "script":
+                if part.base.is_bracket("\\{", "[", "(") or names.is_capital(part.base.text):
+                    for exponent in part.parts[2:]:
+                        self._size_letters(exponent, frozenset())
+            elif part.is_bracket("\\{", "[") and is_integer_set(part):
+                self._size_letters(part, frozenset())
+
+    def _size_letters(self, node: Syntax, bound: frozenset[str], role: Role = "size") -> None:
+        use = use_of(node)
+        if use is None:
+            for part in node.parts:
+                self._size_letters(part, bound, role)
+        elif use.base not in bound and use.key() != "\\pi":
+            self.letters[role].add(use.key())
+
+    def _visit(
+        self, node: Syntax, bound: frozenset[str], parameters: frozenset[str], dotted: bool
+    ) -> None:
+        kind = node.kind
+        if use := use_of(node):
+            self._name(use, bound, parameters, dotted, called=False)
+        elif kind == "product":
+            self._product(node, bound, parameters, dotted)
+            return
+        elif kind == "script":
+            self._scripts(node, bound)
+        elif kind in ("binom", "factorial"):
+            self._size_letters(node, bound, "count")
+        elif node.is_bracket("\\|", "\\langle"):
+            for item in node.parts[0].items("list"):
+                self._holds_vectors(item)
+        if kind == "script" and node.parts[-1].text in ("H", "\\mathrm{H}"):
+            self.letters["conjugated"].add(node.base.text)
+        dotted |= self._dots(node, bound)
+        for part in _values_in(node):
+            # The lone `d` of `\frac{d}{dx}` is not a value.
+            if kind == "frac" and part.base.text == "d" and node.parts[1].tex.startswith("d "):
+                continue
+            self._visit(part, bound, parameters, dotted)
+
+    def _dots(self, node: Syntax, bound: frozenset[str]) -> bool:
+        """The letters that only the term after the dots has are sizes."""
+        items = [part for part in node.parts if part.kind != "times"]
+        gaps = [n for n, item in enumerate(items) if is_dots(item)]
+        for gap in gaps:
+            if 0 < gap < len(items) - 1:
+                before = {letter for item in items[:gap] for letter in letters_in(item)}
+                self.letters["size"].update(set(letters_in(items[gap + 1])) - before - bound)
+        return bool(gaps)
+
+    def _scripts(self, node: Syntax, bound: frozenset[str]) -> None:
+        base, sub, *sups = node.parts
+        if base.kind == "function":
+            return
+        if names.is_transposed(node) and base.is_bracket("(", "["):
+            self._holds_vectors(base.parts[0])
+        if sub.kind != "empty" and not base.is_bracket("\\|", "\\langle"):
+            self.letters["picks"].update(letters_in(sub))
+            self.letters["free index"].update(set(letters_in(sub)) - bound)
+        if base.tex == "(-1)" or (base.kind in ("matrix", "bracket") and _has_capital(base)):
+            self._exponents(sups, bound)
+
+    def _exponents(self, sups: list[Syntax] | tuple[Syntax, ...], bound: frozenset[str]) -> None:
+        for sup in sups:
+            if (
+                not names.is_mark(sup)
+                and sup.tex.lstrip("- ") not in ("T", "H", "t")
+                and not is_transpose_sign(sup)
+            ):
+                self._size_letters(sup, bound, "count")
+
+    def _name(
+        self,
+        use: Use,
+        bound: frozenset[str],
+        parameters: frozenset[str],
+        dotted: bool,
+        called: bool,
+    ) -> None:
+        if use.base in bound and use.sub is None:
+            return
+        if (
+            names.is_binomial(use)
+            and all(d.subject.base != "C" for d in self.declared.values())
+            and use.sub
+        ):
+            for count in (use.sub, *use.sups):
+                self._size_letters(count, bound, "count")
+            return
+        self.occurrences.append(Occurrence(use, bound, dotted))
+        if use.sub is None and not use.mark and use.base not in parameters:
+            self.letters["bare"].add(use.base)
+        if not called:
+            self.letters["alone"].add(use.key())
+        if (
+            use.sub
+            and use.base in (*names.IDENTITIES, *names.ONES, names.ZERO)
+            and not called
+            and use.key() not in self.declared
+        ):
+            self._size_letters(use.sub, bound, "order")
+        if any(map(is_transpose_sign, use.sups)):
+            self._evidence(use, "certain")
+        elif any(sup.tex == "'" for sup in use.sups) and not called:
+            self._evidence(use, "likely")
+        if names.CONSTANTS.get(use.base) == "e":
+            self.letters["in phase"].update(
+                letter for sup in use.sups for letter in letters_in(sup)
+            )
+        if self._is_matrix(use):
+            self._exponents(use.sups, bound)
+
+    def _product(
+        self, node: Syntax, bound: frozenset[str], parameters: frozenset[str], dotted: bool
+    ) -> None:
+        factors = node.parts
+        dotted |= self._dots(node, bound)
+        for position, factor in enumerate(factors):
+            following = factors[position + 1] if position + 1 < len(factors) else None
+            use = use_of(factor)
+            if factor.text == "i" and following and following.text == "sin":
+                self.letters["in phase"].add("i")
+            if factor.base.kind == "function":
+                bound = self._function(factor, factors[position + 1 :], bound, parameters)
+            elif use and following and use.base == "d" and following.kind != "times":
+                self.letters["bare"].add("d")
+            elif use and following and following.base.is_bracket("(", "["):
+                called = following.base.is_bracket("(") or use.base in STATISTICAL_NAMES
+                self._name(use, bound, parameters, dotted, called)
+                self.calls.setdefault(use.base, following.base)
+                for part in _values_in(factor):
+                    self._visit(part, bound, parameters, dotted)
+            else:
+                self._visit(factor, bound, parameters, dotted)
+            if use and position and not use.sups and self._acts_on_vectors(factors[position - 1]):
+                letter = names.letter_of(use.base)
+                if letter in _USUAL_VECTORS:
+                    self._evidence(use, "certain")
+                elif following is None and letter not in _USUAL_SCALARS:
+                    self._evidence(use, "likely")
+
+    def _function(
+        self,
+        function: Syntax,
+        rest: tuple[Syntax, ...],
+        bound: frozenset[str],
+        parameters: frozenset[str],
+    ) -> frozenset[str]:
+        name, binder = function.base.text, function.base.binder
+        sub, *sups = function.parts[1:] if function.kind == "script" else (None,)
+        if name in ("diag", "vec") and rest:
+            operand = rest[0].parts[0] if rest[0].is_bracket("(", "[") else rest[0]
+            if use := use_of(operand):
+                self._evidence(use, "possible")
+        if binder is None or binder.over == "variable":
+            if sub and sub.kind != "empty":
+                self._visit(sub, bound, parameters, dotted=False)
+                if name != "log" and name != "ln" and (use := use_of(sub)):
+                    self._evidence(use, "possible")
+            return bound
+        subscripts = [letter for factor in rest for letter in free_subscripts(factor)]
+        named, conditional = bound_letters(sub) if sub else ([], [])
+        if not (named or conditional):
+            named = [x for x in subscripts if x in USUAL_INDICES] if binder.over == "index" else []
+        elif binder.over == "either" and not conditional and sub and sub.kind != "chain":
+            named = [letter for letter in named if letter in subscripts]
+        running = [x for x in conditional if x in subscripts or x in USUAL_INDICES or x in bound]
+        if conditional and not named and not running:
+            running = conditional[:1]
+        inner = bound | {*named, *running}
+        self.letters["summed"].update(named, running)
+        if binder.over == "index" or named or running:
+            for limit in filter(None, (sub, *sups)):
+                for item in limit.items("list"):
+                    on_entries = item.kind == "chain" and any(
+                        x.kind == "script" for x in item.parts
+                    )
+                    if on_entries and item.parts[0].kind != "name":
+                        self._visit(item, inner, parameters, dotted=False)
+                    else:
+                        self._size_letters(item, inner)
+        return inner
+
+    def _is_matrix(self, use: Use) -> bool:
+        declaration = self.declared.get(use.key(use.mark)) or self.declared.get(use.base)
+        if declaration is None:
+            return names.is_capital(use.base) and use.sub is None
+        if declaration.kind == "value":
+            return names.is_capital(use.base)
+        content = declaration.content
+        is_entry = use.sub is not None and declaration.subject.sub is None
+        return bool(
+            content and not is_entry and content.kind == "script" and len(content.parts) > 2
+        )
+
+    def _acts_on_vectors(self, factor: Syntax) -> bool:
+        if names.is_transposed(factor):
+            return True
+        if use := use_of(factor):
+            scalar = use.base in names.IDENTITIES or use.key() in self.letters["size"]
+            return names.is_capital(use.base) and self._is_matrix(use) and not scalar
+        return (
+            factor.base.is_bracket("(", "[")
+            and _has_capital(factor)
+            and not any(
+                part.kind == "function"
+                or part.is_bracket("|", "\\|")
+                or (names.is_transposed(part) and not names.is_capital(part.base.text))
+                for part in factor.walk()
+            )
+        )
+
+    def _holds_vectors(self, inside: Syntax) -> None:
+        """`inside` is transposed, or has a norm."""
+        terms = [term.unsigned for term in inside.items("sum")]
+        explained = any(
+            part.kind == "matrix"
+            or (part.kind == "name" and (names.is_capital(part.text) or names.is_bold(part.text)))
+            or names.is_transposed(part)
+            or (part.kind == "name" and part.text in self.declared)
+            for part in inside.walk()
+        )
+        for term in terms:
+            use = use_of(term.items("product")[-1])
+            if use and (not use.sups or use.mark) and inside.kind != "list":
+                sole = term.kind != "product" and not explained
+                self._evidence(use, "possible" if explained else "certain" if sole else "likely")
+
+    def _evidence(self, use: Use, evidence: Evidence) -> None:
+        key = inference_key(use.base, use.sub is not None)
+        self.vectors[key] = max(evidence, self.vectors.get(key, evidence), key=_STRENGTHS.index)
+
+
+def inference_key(base: str, subscripted: bool) -> str:
+    """All of `x_1`, `x_i`, … are of one kind, which need not be that of `x`."""
+    return base + "_" * subscripted
+
+
+def _values_in(node: Syntax) -> list[Syntax]:
+    """The parts that are values, as against labels, indices and transposes."""
+    if node.kind != "script":
+        return [] if node.kind == "accent" and node.text != "\\bar" else list(node.parts)
+    base, _, *sups = node.parts
+    powers = [sup for sup in sups if not is_transpose_sign(sup)]
+    if base.kind == "name":
+        return [sup for sup in powers if not names.is_mark(sup)]
+    return [base, *powers]
+
+
+def _has_capital(node: Syntax) -> bool:
+    return any(names.is_capital(letter) and letter != "T" for letter in letters_in(node))
+
+
+def is_integer_set(space: Syntax) -> bool:
+    if space.is_bracket("\\{"):
+        return any(map(is_dots, space.parts[0].parts))
+    if space.is_bracket("["):
+        return space.parts[0].kind != "list"
+    plain_exponent = space.kind != "script" or all(sup.kind == "mark" for sup in space.parts[2:])
+    return space.base.text in INTEGER_SETS and plain_exponent

@@ -1,0 +1,199 @@
+"""What each letter of a block is: a size, an index, a family, a vector. Found once, then frozen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import LISTED, Declaration
+from mdx_checks.core.context.introductions import Setting
+from mdx_checks.core.context.names import Use, letters_in, subscript_parts
+from mdx_checks.core.context.subscripts import fills, index_letters, without_members
+from mdx_checks.core.context.survey import (
+    USUAL_INDICES,
+    Evidence,
+    Survey,
+    inference_key,
+    is_integer_set,
+    survey,
+)
+from mdx_checks.core.latex.statements import Link
+
+
+@dataclass(frozen=True, eq=False)
+class Usage:
+    survey: Survey
+    hypotheses: tuple[Link, ...]
+    declarations: tuple[Declaration, ...]
+    sizes: frozenset[str] = frozenset()
+    free_indices: frozenset[str] = frozenset()
+    # (name, "_" or "^") for undeclared names that some use gives an index.
+    indexed: frozenset[tuple[str, str]] = frozenset()
+    vectors: Mapping[str, Evidence] = field(default_factory=dict)
+
+    @cached_property
+    def declared(self) -> Mapping[str, Declaration]:
+        return {declaration.key: declaration for declaration in self.declarations}
+
+    @cached_property
+    def by_base(self) -> Mapping[str, tuple[Declaration, ...]]:
+        found: dict[str, tuple[Declaration, ...]] = {}
+        for declaration in self.declarations:
+            base = declaration.subject.base
+            found[base] = (*found.get(base, ()), declaration)
+        return found
+
+    @cached_property
+    def functions(self) -> frozenset[str]:
+        return frozenset(d.subject.base for d in self.declarations if d.is_function)
+
+    @cached_property
+    def equated(self) -> frozenset[tuple[str, str]]:
+        """Pairs (y, x) where a hypothesis `y = …x…` ties y to x without defining it."""
+        equations = [link for link in self.hypotheses if link.sign.text == "="]
+        return frozenset((x.left.tex, letter) for x in equations for letter in letters_in(x.right))
+
+    @property
+    def summed(self) -> frozenset[str]:
+        return self.survey.letters["summed"]
+
+    @property
+    def bare(self) -> frozenset[str]:
+        """The names that stand somewhere with no subscript."""
+        return self.survey.letters["bare"]
+
+    @property
+    def alone(self) -> frozenset[str]:
+        """The names that stand somewhere not before a bracket."""
+        return self.survey.letters["alone"]
+
+    @property
+    def is_complex(self) -> bool:
+        return bool(self.survey.letters["complex set"])
+
+    def is_declared(self, name: str) -> bool:
+        return name in self.declared
+
+    def twins(self, name: str, count: int) -> list[str]:
+        """The names of which `name` with `count` indices may be an entry."""
+        wanted = {name, names.capitalised(name) if count == 2 else name}
+        known = sorted({*self.by_base, *self.bare} - {name})
+        return [name, *(other for other in known if names.plain(other) in wanted)]
+
+    def is_labelled(self, use: Use) -> bool:
+        """Whether its subscript, and its mark if that was declared, are spelt as declared."""
+        if use.full_key in self.declared or use.key() in self.declared:
+            return True
+        return any(
+            d.subject.sub is None
+            and d.sup
+            and use.mark
+            and d.sup.tex == use.mark.tex
+            and not use.sub
+            for d in self.by_base.get(use.base, ())
+        )
+
+    def has_owner(self, use: Use) -> bool:
+        count = len(subscript_parts(use.sub)) if use.sub else 0
+        return use.base == "\\delta" or any(
+            any(d.subject.sub is None and d.kind != "range" for d in self.by_base.get(twin, ()))
+            for twin in self.twins(use.base, count)
+        )
+
+
+def usage_of(setting: Setting) -> Usage:
+    """Sizes first, then the families that the other letters count, then the free indices."""
+    usage = Usage(survey(setting), setting.context.hypotheses, setting.context.declarations)
+    uses = [x.use for x in usage.survey.occurrences if x.use.sub and usage.has_owner(x.use)]
+    sizes = _sizes(usage, picking=_subscript_letters(uses))
+    unlabelled = [use for use in uses if not usage.is_labelled(use)]
+    picking = usage.survey.letters["picks"] | _subscript_letters(unlabelled)
+    declarations = _with_families(usage, usage.summed | {LISTED} | picking - sizes, sizes)
+    sizes -= {d.key for d in declarations if d.indices}
+    return _with_indices(replace(usage, declarations=declarations, sizes=sizes), picking)
+
+
+def _subscript_letters(uses: list[Use]) -> set[str]:
+    return {letter for use in uses if use.sub for letter in letters_in(use.sub)}
+
+
+def _sizes(usage: Usage, picking: set[str]) -> frozenset[str]:
+    letters, declared = usage.survey.letters, usage.declared
+
+    def counts(key: str) -> bool:
+        if (declaration := declared.get(key)) is None:
+            return "_" not in key and key not in names.CONSTANTS
+        indexed = any(f"{{{x}}}" in key or f"({x})" in key for x in usage.summed)
+        space = declaration.content if declaration.kind == "set" else None
+        return space is not None and not indexed and is_integer_set(space)
+
+    def may_count(key: str) -> bool:
+        declaration = declared.get(key)
+        if declaration is None or declaration.kind == "range":
+            return True
+        space = declaration.content if declaration.kind == "set" else None
+        return space is not None and (is_integer_set(space) or space.is_bracket("\\{"))
+
+    orders = letters["order"] - picking - usage.summed
+    sizes = letters["size"].union(filter(counts, letters["count"]), orders) - letters["ranged"]
+    # The `i` of `(A x)_i = \sum_{j=1}^{i} …` is an index, though it stands in a limit.
+    indices = (letters["free index"] & {"i", "j"}) - letters["count"] - declared.keys()
+    return frozenset(filter(may_count, sizes - indices))
+
+
+def _with_families(
+    usage: Usage, indices: frozenset[str], sizes: frozenset[str]
+) -> tuple[Declaration, ...]:
+    declarations = list(usage.declarations)
+    # A letter that counts one family's members counts those of the others too: go round twice.
+    for _ in range(2):
+        for position, declaration in enumerate(declarations):
+            labelled = declaration.subject.sub or declaration.sup
+            if labelled and not (declaration.is_function or declaration.indices):
+                declarations[position] = found = _as_family(usage, declaration, indices)
+                indices |= set(found.sub_indices) - sizes
+    return without_members(declarations)
+
+
+def _as_family(usage: Usage, declaration: Declaration, indices: frozenset[str]) -> Declaration:
+    """A label holds indices if one of its letters is one, or the name is used with another."""
+    subject, sup = declaration.subject, declaration.sup
+    uses = [x.use for x in usage.survey.occurrences if x.use.base == subject.base]
+    others = [use for use in uses if not usage.is_labelled(use)]
+    if subject.sub and (letters := index_letters(subscript_parts(subject.sub))):
+        varied = any(
+            use.sub
+            and use.sub.tex != subject.sub.tex
+            and bool(use.mark) == bool(subject.mark)
+            and fills(use.sub, len(letters))
+            for use in others
+        )
+        if varied or indices.intersection(letters):
+            declaration = replace(declaration, sub_indices=letters)
+            indices |= set(letters) - usage.survey.letters["size"]
+    if sup and (letters := index_letters(sup.parts if sup.kind == "bracket" else (sup,))):
+        varied = any(use.mark and use.mark.text == sup.text for use in others)
+        if varied or letters[0] in indices:
+            declaration = replace(declaration, sup_index=letters[0])
+    return declaration
+
+
+def _with_indices(usage: Usage, picking: frozenset[str]) -> Usage:
+    free, vectors = set(usage.survey.letters["free index"]), dict(usage.survey.vectors)
+    indices = (usage.summed | picking | free | USUAL_INDICES) - usage.sizes - usage.declared.keys()
+    indexed = set()
+    for use, bound, dotted in usage.survey.occurrences:
+        for slot, script in (("_", use.sub), ("^", use.mark)):
+            if script is None:
+                continue
+            letters, declared = set(letters_in(script)), usage.by_base.get(use.base, ())
+            family = any(d.sub_indices if slot == "_" else d.sup_index for d in declared)
+            counts = letters & bound or (letters & indices and letters <= indices | usage.sizes)
+            if family or ((dotted or counts) and not usage.is_labelled(use)):
+                indexed.add((use.base, slot))
+                free |= letters - bound
+                is_member = vectors.get(inference_key(use.base, True)) == "certain"
+                if slot == "_" and (use.base in usage.bare or use.mark) and not is_member:
+                    vectors[use.base] = "certain"
+    free_indices = frozenset(free - usage.sizes - usage.declared.keys())
+    return replace(usage, free_indices=free_indices, indexed=frozenset(indexed), vectors=vectors)

@@ -1,0 +1,48 @@
+"""The relation signs, one record each."""
+
+from typing import Literal, NamedTuple
+
+# What two values are compared by. `≺` and `⪯` are the Loewner order.
+Comparison = Literal["=", "≠", "<", "≤", "≺", "⪯"]
+
+
+class RelationSign(NamedTuple):
+    """The first spelling is the usual one. A sign that `compares` nothing has a rule of its own."""
+
+    spellings: str
+    compares: Comparison | None = None
+    # Whether its sides change places first, as those of `>` do.
+    turned: bool = False
+    # Whether it introduces a name.
+    defines: bool = False
+    # The sign that was most likely meant, if this one is a slip.
+    mistaken_for: str = ""
+
+    @property
+    def bounds(self) -> bool:
+        return self.compares in ("<", "≤")
+
+
+SET_TO = "\\overset{!}{=}"
+RELATION_SIGNS = {
+    sign.spellings.split()[0]: sign
+    for sign in (
+        RelationSign(r"= \equiv ≡", "="),
+        RelationSign(SET_TO, "="),
+        RelationSign(r":= \coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜ ≝", "=", defines=True),
+        RelationSign(r"=: \eqqcolon \eqcolon ≕", "=", defines=True),
+        RelationSign(r"\ne \neq ≠", "≠"),
+        RelationSign(r"< \lt", "<", mistaken_for="\\le"),
+        RelationSign(r"> \gt", "<", turned=True, mistaken_for="\\ge"),
+        RelationSign(r"\le \leq \leqslant \leqq ≤ ⩽ ≦", "≤", mistaken_for="\\ge"),
+        RelationSign(r"\ge \geq \geqslant \geqq ≥ ⩾ ≧", "≤", turned=True, mistaken_for="\\le"),
+        RelationSign(r"\prec ≺", "≺", mistaken_for="\\preceq"),
+        RelationSign(r"\succ ≻", "≺", turned=True, mistaken_for="\\succeq"),
+        RelationSign(r"\preceq \preccurlyeq ⪯ ≼", "⪯", mistaken_for="\\succeq"),
+        RelationSign(r"\succeq \succcurlyeq ⪰ ≽", "⪯", turned=True, mistaken_for="\\preceq"),
+        RelationSign(r"\in ∈"),
+        RelationSign(r"\perp \bot ⊥"),
+    )
+}
+BOUNDS = frozenset(tex for tex, sign in RELATION_SIGNS.items() if sign.bounds)
+DEFINING_SIGNS = frozenset(tex for tex, sign in RELATION_SIGNS.items() if sign.defines)

@@ -1,0 +1,244 @@
+"""Gradients, partial derivatives in the three layouts, and differentials."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import mentions
+from mdx_checks.core.context.names import use_of
+from mdx_checks.core.graph.node import Node, Symbol, reachable, symbols_in
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.lower.builder import Builder, Env
+from mdx_checks.core.lower.calls import apply
+from mdx_checks.core.lower.symbols import Family, make_complex
+from mdx_checks.core.operators import atoms
+from mdx_checks.core.operators.arithmetic import DIVIDE
+from mdx_checks.core.operators.calculus import along, owner, partials
+from mdx_checks.core.operators.matrix import STACK, TRANSPOSE, beside, transpose
+from mdx_checks.core.resolve.callees import parameter_key
+from mdx_checks.core.resolve.tree import Call, Derivative, Differential, Expr, Gradient
+from mdx_checks.model.diagnostics import MathError
+
+
+def _operands(
+    builder: Builder, operand: Expr, written: Sequence[Expr], env: Env
+) -> tuple[Node, list[Node]]:
+    """The function and the nodes to differentiate it by."""
+    slots = {
+        variable.place.base.text: slot
+        for variable in written
+        if isinstance(operand, Call)
+        and (slot := _slot(builder, operand, variable, env)) is not None
+    }
+    if not (slots and isinstance(operand, Call)):
+        function = builder.value(operand, env)
+        return function, [_variable(builder, x, function, operand.place, env) for x in written]
+    # `∇_θ J(\hat θ)` is the gradient of J, taken at that point.
+    function, marked = apply(builder, operand, env, marked=True)
+    at = env.with_parameters({name: marked[slot] for name, slot in slots.items()})
+    return function, [builder.read(variable.place, at) for variable in written]
+
+
+def _slot(builder: Builder, call: Call, written: Expr, env: Env) -> int | None:
+    """The parameter that the variable names, if the call gives it a value made without it."""
+    declaration, variable = call.declaration, written.place
+    name, arguments = variable.base.text, [argument.place for argument in call.arguments]
+    parameters = [parameter_key(parameter) for parameter in declaration.parameters]
+
+    def is_made_with(target: Node, slot: int) -> bool:
+        return target in reachable([builder.value(call.arguments[slot], env)])
+
+    if declaration.kind == "signature" and len(arguments) == 1:
+        # Its parameter has no name, so only a like letter, as in `∇_x f(x_0)`, can stand for it.
+        alike = names.letter_of(arguments[0].base.text) == names.letter_of(name)
+        parameters = [name] if alike and not variable.parts else []
+        if not alike and variable.kind == "name" and name not in mentions(arguments[0]):
+            related = builder.usage.is_declared(name) and is_made_with(
+                builder.value(written, env), 0
+            )
+            readings = f"a derivative of what lacks `{name}`", f"of `{declaration.key}`"
+            hint = "drop the subscript: `\\nabla f(x)`"
+            if not related and builder.choose(variable, *readings, hint):
+                parameters = [name]
+    if name not in parameters or len(parameters) != len(arguments):
+        return None
+    slot = parameters.index(name)
+    if name in mentions(arguments[slot]) and not _only_labelled(arguments[slot], name):
+        return None
+    if not builder.usage.is_declared(name) and not env.bound(name):
+        return slot
+    return None if is_made_with(builder.read(variable.base, env), slot) else slot
+
+
+def _only_labelled(argument: Syntax, name: str) -> bool:
+    use = use_of(argument)
+    return bool(use and use.base == name and (use.sub or use.mark))
+
+
+def _variable(builder: Builder, tree: Expr, function: Node, operand: Syntax, env: Env) -> Node:
+    variable, written = builder.value(tree, env), tree.place
+    parts = reachable([function])
+    target = owner(variable)
+    if variable.complex:
+        raise MathError(
+            "unsupported", "a derivative by a complex variable is not checked", written.span
+        )
+    if target is None or target in parts:
+        return variable
+    inputs = {part for part in reachable([target]) if part.op is atoms.INPUT}
+    if target.op is atoms.NAMED and isinstance(target.param, Family) and inputs.intersection(parts):
+        message = (
+            f"`{operand.tex}` is not written in terms of `{written.tex}`, though both vary together"
+        )
+        raise MathError("derivative", message, operand.span, f"define it through `{written.tex}`")
+    symbols = [symbol.param.name for symbol in symbols_in(function)]
+    missing = [name for name in symbols if name in builder.inferred]
+    missing += [name for name in symbols if (name, written.base.text) in builder.usage.equated]
+    if missing:
+        message = f"`{missing[0]}` is not defined in terms of `{written.tex}`"
+        hint = f"define it (`given: ${missing[0]} := …$`), or declare it if it is constant"
+        raise MathError("derivative", message, operand.span, hint)
+    return variable
+
+
+def _partials(function: Node, variable: Node, place: Syntax) -> Node:
+    if owner(variable):
+        return partials(function, variable)
+    # By an expression in one scalar, such as σ²: the ratio of two derivatives.
+    inner = [variable]
+    while owner(inner[0]) is None and len(inner) == 1:
+        inner = list(
+            dict.fromkeys(arg for arg in inner[0].args if atoms.rational(arg) is None)
+        ) or [variable, variable]
+    if len(inner) != 1 or not (variable.is_scalar and inner[0].is_scalar):
+        raise MathError(
+            "derivative",
+            "the variable of a derivative must be a name",
+            place.span,
+            "define a name for it",
+        )
+    return DIVIDE(partials(function, inner[0]), partials(variable, inner[0]))
+
+
+def _column(vector: Node) -> Node:
+    return transpose(vector) if vector.is_row else vector
+
+
+def _in_layout(builder: Builder, function: Node, variable: Node, place: Syntax) -> Node:
+    if variable.is_scalar:
+        return _partials(function, variable, place)
+    across = variable.op is TRANSPOSE and variable.is_row
+    if function.is_scalar:
+        gradient = _partials(function, variable, place)
+        if builder.layout(place) != "numerator":
+            return gradient
+        if across and not builder.choose(
+            place, "a row", "a column", "drop the transpose: numerator layout gives a row"
+        ):
+            return gradient
+        return transpose(gradient)
+    if function.is_matrix or variable.is_matrix:
+        message = "a derivative with a matrix on one side and an array on the other is not checked"
+        raise MathError(
+            "unsupported",
+            message,
+            place.span,
+            "use `\\operatorname{vec}`, an entry, or a differential",
+        )
+    jacobian = _partials(_column(function), transpose(_column(variable)), place)
+    return jacobian if across or builder.layout(place) != "denominator" else transpose(jacobian)
+
+
+def derivative_value(builder: Builder, tree: Derivative, env: Env) -> Node:
+    function, variables = _operands(builder, tree.function, tree.variables, env)
+    value = _repeatedly(builder, function, variables, tree.place)
+    builder.captions[value] = ("∂/" + "".join(f"∂{x.place.tex}" for x in tree.variables), function)
+    return value
+
+
+def _repeatedly(builder: Builder, function: Node, variables: list[Node], place: Syntax) -> Node:
+    builder.at(place)
+    if (
+        len(variables) == 2
+        and function.is_scalar
+        and not any(x.is_scalar or x.is_matrix for x in variables)
+    ):
+        down, across = sorted(variables, key=lambda variable: variable.is_row)
+        if down.is_row != across.is_row or down is across:
+            return _hessian(function, down, across, place)
+    for variable in variables[::-1]:
+        function = _in_layout(builder, function, variable, place)
+    return function
+
+
+def _hessian(function: Node, down: Node, across: Node, place: Syntax) -> Node:
+    gradient = _partials(function, _column(down), place)
+    return _partials(gradient, transpose(_column(across)), place)
+
+
+def gradient_value(builder: Builder, tree: Gradient, env: Env) -> Node:
+    place, written = tree.place, [variable for group in tree.groups for variable in group]
+    if written:
+        function, variables = _operands(builder, tree.function, written, env)
+        groups = [variables] if len(tree.groups) == 1 else [[x] for x in variables]
+    else:
+        function, variables = _by_argument(builder, tree.function, env)
+        groups = [variables] * len(tree.groups)
+    builder.at(place)
+    stacked = len(groups) > 1 or len(variables) > 1
+    if len(groups) > 2 or (
+        stacked and (not function.is_scalar or any(x.is_matrix for x in variables))
+    ):
+        message = "a Hessian, or a gradient by several variables, must be of a scalar by vectors"
+        raise MathError("unsupported", message, place.span)
+    if stacked:
+        value = reduce(STACK, [_partials(function, _column(x), place) for x in groups[0]])
+        for group in groups[1:]:
+            value = reduce(beside, [_partials(value, transpose(_column(x)), place) for x in group])
+    elif function.is_scalar:
+        value = _partials(function, variables[0], place)
+    else:
+        value = _in_layout(builder, function, variables[0], place)
+    builder.captions[value] = (tree.sign.tex, function)
+    return value
+
+
+def _by_argument(builder: Builder, operand: Expr, env: Env) -> tuple[Node, list[Node]]:
+    if isinstance(operand, Call):
+        function, marked = apply(builder, operand, env, marked=True)
+        # In `f(x; θ)` and `L(w, b)` with arrays, only a subscript can say which one is meant.
+        if len(marked) == 1 or (";" not in operand.place.tex and all(x.is_scalar for x in marked)):
+            return function, marked
+    else:
+        function = builder.value(operand, env)
+        inputs = symbols_in(function)
+        if len(inputs) == 1 and inputs[0] is not function:
+            return function, inputs
+    message = "this gradient does not say by which variable"
+    raise MathError("ambiguous", message, operand.place.span, "add a subscript, as in `\\nabla_x`")
+
+
+def differential_value(builder: Builder, tree: Differential, env: Env) -> Node:
+    value = builder.value(tree.value, env)
+    for _ in range(tree.order):
+        varying = [
+            part
+            for part in reachable([value])
+            if part.op is atoms.INPUT and part.param.role == "value"
+        ]
+        seeds = {part: _direction(builder, part) for part in varying}
+        function, value = value, seeds.get(value) or along(value, seeds)
+        builder.captions[value] = ("d", function)
+    return value
+
+
+def _direction(builder: Builder, node: Node) -> Node:
+    key = ("direction", node)
+    if key not in builder.nodes:
+        of = node.param
+        naming = of.member_name and (lambda *at: "d" + " " + of.member_name(*at))
+        direction = Symbol("d " + of.name, "direction", of.shape, of.member, of.grid, naming)
+        builder.nodes[key] = atoms.symbol(builder.graph, direction)
+        if node.complex:
+            make_complex(builder.nodes[key])
+    return builder.nodes[key]

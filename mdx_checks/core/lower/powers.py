@@ -1,0 +1,137 @@
+"""Superscripts, given the shape of what they stand on: transposes, inverses, primes and powers."""
+
+from mdx_checks.core.graph.node import Node, symbols_in
+from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
+from mdx_checks.core.lower.builder import Builder, Env
+from mdx_checks.core.operators import atoms, norms
+from mdx_checks.core.operators.arithmetic import DIVIDE, TIMES
+from mdx_checks.core.operators.calculus import partials
+from mdx_checks.core.operators.elementwise import MAXIMUM, conjugate, power, reciprocal
+from mdx_checks.core.operators.indexing import as_dim
+from mdx_checks.core.operators.matrix import (
+    INVERSE,
+    MATMUL,
+    PSEUDO_INVERSE,
+    adjoint,
+    matrix_power,
+    transpose,
+)
+from mdx_checks.core.operators.norms import HERMITIAN_POWER, IF_HERMITIAN
+from mdx_checks.core.resolve.letters.superscripts import is_of_scalars
+from mdx_checks.core.resolve.tree import Marked, Power
+from mdx_checks.model.diagnostics import MathError
+
+
+def marked_value(builder: Builder, tree: Marked, env: Env) -> Node:
+    node, operand, mark = builder.value(tree.base, env), tree.operand, tree.mark
+    builder.at(operand)
+    if mark[-1] in "TH":
+        node = _inverse(builder, node, operand) if mark[0] == "-" else node
+        return adjoint(node) if mark[-1] == "H" else transpose(node)
+    if mark == "†":
+        return adjoint(node) if node.complex else PSEUDO_INVERSE(node)
+    if mark == "°":
+        if not node.is_scalar:
+            raise MathError("unknown-notation", "only a number can be in degrees", tree.place.span)
+        return TIMES(node, DIVIDE(atoms.constant(builder.graph, "pi"), builder.number(180)))
+    whole = scripted(operand, None, leaf("mark", mark, operand.span))
+    return {"'": _prime, "+": _plus, "*": _star}[mark](builder, node, operand, whole)
+
+
+def power_value(builder: Builder, tree: Power, env: Env) -> Node:
+    node, operand, sup = builder.value(tree.base, env), tree.operand, tree.exponent.place
+    whole = scripted(operand, None, sup)
+    order = sup.parts[0] if sup.is_bracket("(") and operand.kind == "bracket" else None
+    if order and order.text in tuple("123456") and node.is_scalar and len(symbols_in(node)) == 1:
+        variable = symbols_in(node)[0]
+        for _ in range(int(order.text)):
+            node = partials(node, variable)
+        return node
+    value = _power(builder, node, builder.value(tree.exponent, env), operand, whole)
+    if order and order.kind == "name":
+        message = f"`{whole.tex}` is read as a power, but may be a derivative"
+        builder.doubt(value, whole, message, "a derivative's order must be a number")
+    return value
+
+
+def _inverse(builder: Builder, node: Node, operand: Syntax) -> Node:
+    builder.require("nonzero" if node.is_scalar else "invertible", operand, node)
+    return reciprocal(node) if node.is_scalar else INVERSE(node)
+
+
+def _plus(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node:
+    """A pseudo-inverse, or the positive part `(x - 1)^+` of a scalar."""
+    hint = "write `\\max(x, 0)` for a positive part"
+    if node.is_scalar and not node.complex:
+        plain = operand.kind == "bracket" and is_of_scalars(node)
+        if plain or builder.choose(whole, "a pseudo-inverse", "a positive part", hint, "+"):
+            return MAXIMUM(node, builder.number(0))
+    if operand.kind == "bracket" and not node.is_matrix:
+        return builder.doubt(
+            PSEUDO_INVERSE(node), whole, f"`{whole.tex}` is read as a pseudo-inverse", hint
+        )
+    return PSEUDO_INVERSE(node)
+
+
+def _star(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node:
+    if node.is_scalar:
+        return conjugate(node)
+    if not node.complex:
+        message = f"`{whole.tex}` is read as a transpose, but a star may mean something else"
+        return builder.doubt(
+            transpose(node), whole, message, "define the starred name, or use `adj`"
+        )
+    readings = "the conjugate transpose", "the conjugate"
+    second = builder.choose(whole, *readings, "write `A^H` or `\\overline{A}`", "*")
+    return conjugate(node) if second else adjoint(node)
+
+
+def _prime(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node:
+    if not is_of_scalars(node):
+        guessed = [x.param.name for x in symbols_in(node) if x.param.name in builder.open_kinds]
+        if guessed and builder.usage.vectors.get(guessed[0]) == "likely":
+            message = f"the prime in `{whole.tex}` is read as a transpose, but may be a derivative"
+            return builder.doubt(adjoint(node), whole, message, f"declare or define `{guessed[0]}`")
+        return adjoint(node)
+    variables = symbols_in(node)
+    if len(variables) == 1 and variables[0] is not node:
+        return partials(node, variables[0])
+    if not variables:
+        return atoms.zeros_like(node)
+    message = (
+        f"`{whole.tex}` is a derivative, but `{operand.tex}` is not a function of one variable"
+    )
+    hint = "write `\\frac{d}{dx}`, or declare the primed name"
+    raise MathError("ambiguous", message, whole.span, hint)
+
+
+def _power(builder: Builder, node: Node, exponent: Node, operand: Syntax, whole: Syntax) -> Node:
+    builder.at(operand)
+    number = atoms.rational(exponent)
+    if number == -1 and not (node.is_column or node.is_row):
+        return _inverse(builder, node, operand)
+    if node.is_scalar:
+        if exponent.is_matrix and len(set(exponent.known_shape)) == 1:
+            message = f"`{whole.tex}` may be the matrix exponential, which is not checked"
+            raise MathError("ambiguous", message, whole.span, "entry by entry, it is `\\exp(A)`")
+        if number is not None and number < 0:
+            builder.require("nonzero" if number.denominator == 1 else "positive", operand, node)
+        elif (
+            (number.denominator > 1) if number is not None else as_dim(exponent) is None
+        ) and not node.complex:
+            builder.require("nonnegative", operand, node)
+        return norms.raised(node, exponent)
+    if not node.is_matrix:
+        builder.misfits += 1
+        hint = "entry by entry, write `x \\odot x`; the squared length is `\\|x\\|^2`"
+        second = builder.choose(whole, "a power of each entry", "a mistake", hint, "vector power")
+        return MATMUL(node, node) if second else power(node, exponent)
+    if number is not None and number.denominator > 1:
+        builder.require("semidefinite", operand, node)
+        return HERMITIAN_POWER(IF_HERMITIAN(node), exponent)
+    if number is not None and number < 0:
+        builder.require("invertible", operand, node)
+    if as_dim(exponent) is None and symbols_in(exponent):
+        message = "the power of a matrix must be a whole number or a plain fraction"
+        raise MathError("unsupported", message, whole.span, "add `given: $k \\in \\mathbb{N}$`")
+    return matrix_power(node, exponent)

@@ -1,0 +1,121 @@
+"""From a relation sign and its sides to relations between nodes, or to a truth value."""
+
+from collections.abc import Iterable
+from functools import reduce
+
+from mdx_checks.core.graph.node import Fit, Node
+from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.latex.signs import RELATION_SIGNS, Comparison
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.lower.builder import Builder, Env
+from mdx_checks.core.lower.symbols import both_values, shape_in, whole_value
+from mdx_checks.core.operators.arithmetic import TIMES, all_of, spread, subtract, test
+from mdx_checks.core.operators.atoms import zeros_like
+from mdx_checks.core.operators.elementwise import ABS, FLOOR, real
+from mdx_checks.core.operators.indexing import as_dim
+from mdx_checks.core.operators.matrix import adjoint, multiply
+from mdx_checks.core.resolve.tree import Indicator, NumberSet, Related
+from mdx_checks.model.diagnostics import MathError
+
+_TRUE_AT = {"=": (0,), "≠": (1,), "<": (1,), "≤": (0, 1)}
+
+
+def relate(builder: Builder, trees: Iterable[Related], env: Env) -> list[Relation]:
+    rules = builder.rules.relations
+    return [found for x in trees for found in rules.get(x.sign, _compared)(builder, x, env)]
+
+
+def _compared(builder: Builder, tree: Related, env: Env) -> list[Relation]:
+    record, place, sides = RELATION_SIGNS[tree.sign], tree.place, (tree.left, tree.right)
+    meaning, (a, b) = record.compares, both_values(builder, *sides, env)
+    assert meaning is not None
+    if meaning in "≺⪯" and not a.is_matrix:
+        meaning = "<" if meaning == "≺" else "≤"
+    elif meaning in "<≤" and a.is_matrix and len(set(a.known_shape)) == 1:
+        hint = "write `\\succeq` for the Loewner order, or compare entries such as `A_{ij}`"
+        if builder.choose(place, "entry by entry", "as the Loewner order", hint):
+            meaning = "≺" if meaning == "<" else "⪯"
+    order = -1 if record.turned else 1
+    builder.at(*(side.place for side in sides[::order]))
+    a, b = (a, b)[::order]
+    return [relation_of(meaning, a, b, place, env)]
+
+
+def orthogonal(builder: Builder, tree: Related, env: Env) -> list[Relation]:
+    a, b = both_values(builder, tree.left, tree.right, env)
+    builder.at(tree.left.place, tree.right.place)
+    product = multiply(adjoint(a), b)
+    return [relation_of("=", product, zeros_like(product), tree.place, env)]
+
+
+def relation_of(
+    sign: Comparison,
+    left: Node,
+    right: Node,
+    place: Syntax,
+    env: Env,
+    subject: Node | None = None,
+    options: tuple[Node, ...] = (),
+) -> Relation:
+    fit = Fit(left.graph)
+    fit.same(left.shape, right.shape)
+    if sign in "≺⪯":
+        fit.square(left.shape)
+    indices = left.indices | right.indices
+    guards = [guard for guard in env.statement.guards if guard.indices <= indices]
+    for index in sorted(indices, key=lambda node: node.param):
+        low, high = index.args
+        if index not in env.statement.free.values() or index in env.statement.ranged:
+            guards.append(
+                TIMES(test(subtract(index, low), 0, 1), test(subtract(high, index), 0, 1))
+            )
+    guard = all_of(list(dict.fromkeys(guards))) if guards else None
+    return Relation(sign, left, right, place, fit.mismatches, guard, subject, options)
+
+
+def membership(builder: Builder, tree: Related, env: Env) -> list[Relation]:
+    value, space, place = whole_value(builder, tree.left, env), tree.right, tree.place
+    assert isinstance(space, NumberSet)
+    shape, options = shape_in(builder, space, env), builder.values(space.options, env)
+    low, high = (end and builder.value(end[0], env) for end in (space.low, space.high))
+    builder.at(place.parts[0], place.parts[2])
+    fit = Fit(builder.graph)
+    fit.same(value.shape, value.shape if options and not options[0].is_scalar else shape)
+    found = []
+
+    def add(sign: Comparison, left: Node, right: Node) -> None:
+        found.append(relation_of(sign, left, right, place, env))
+
+    if fit.mismatches or space.is_whole:
+        found.append(Relation("=", value, value, place, fit.mismatches))
+    if value.complex and space.numbers != "complex":
+        add("=", value, real(value))
+    if options:
+        misses = reduce(TIMES, [subtract(value, spread(x, value)) for x in options])
+        found.append(
+            relation_of("=", misses, zeros_like(misses), place, env, value, tuple(options))
+        )
+    if space.numbers == "integer":
+        whole = value if as_dim(value) else FLOOR(value)
+        found.append(relation_of("=", value, whole, place, env, value))
+    if space.nonzero:
+        add("≠", value, zeros_like(value))
+    if space.hermitian and space.low:
+        add("≺" if space.low[1] else "⪯", zeros_like(value), value)
+    elif space.hermitian:
+        add("=", value, adjoint(value))
+    elif space.low and low:
+        add("<" if space.low[1] else "≤", spread(low, value), value)
+    if space.high and high:
+        add("<" if space.high[1] else "≤", value, spread(high, value))
+    return found
+
+
+def truth_value(builder: Builder, tree: Indicator, env: Env) -> Node:
+    tests = []
+    for relation in relate(builder, tree.relations, env):
+        if relation.sign not in _TRUE_AT:
+            raise MathError("unsupported", "this condition is not checked", relation.place.span)
+        gap = subtract(relation.right, relation.left)
+        tests.append(test(ABS(gap) if relation.sign in "=≠" else gap, *_TRUE_AT[relation.sign]))
+    return all_of(tests)

@@ -1,1 +1,0 @@
-"""From syntax to graphs: declarations, inference, and the reading of overloaded notation."""

@@ -1,0 +1,1 @@
+"""The tables that drive the reading: binders, special calls and authors' habits."""

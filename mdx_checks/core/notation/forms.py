@@ -1,0 +1,73 @@
+"""Calls that have a meaning of their own: indicators, `Γ(x)` and `λ_max(A)`."""
+
+from collections.abc import Sequence
+
+from mdx_checks.core.context import names
+from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
+from mdx_checks.core.operators.norms import SPECTRAL_FUNCTIONS
+from mdx_checks.core.resolve.callees import callee_of, with_scripts_of
+from mdx_checks.core.resolve.functions import function_of
+from mdx_checks.core.resolve.letters.superscripts import with_superscripts
+from mdx_checks.core.resolve.reach import bracket_after
+from mdx_checks.core.resolve.resolver import Form, Resolver, Scope
+from mdx_checks.core.resolve.sets import truth_of
+from mdx_checks.core.resolve.tree import Applied, Expr
+
+
+def _end_of_indicator(
+    resolver: Resolver, factors: Sequence[Syntax], position: int, scope: Scope
+) -> int | None:
+    bracket, head = bracket_after(factors, position), factors[position]
+    stated = bracket and bracket.parts[0].items("list")[0].kind == "chain"
+    return (
+        position + 2 if stated and not head.parts and not callee_of(resolver, head, scope) else None
+    )
+
+
+def _indicator(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
+    head, bracket = factors
+    value = truth_of(resolver, bracket.base.parts[0], scope)
+    return with_scripts_of(resolver, head, bracket, value, scope)
+
+
+def _end_of_named(
+    resolver: Resolver, factors: Sequence[Syntax], position: int, scope: Scope
+) -> int | None:
+    usage, use = resolver.usage, names.use_of(factors[position])
+    if use is None or usage.is_declared(use.key()) or not bracket_after(factors, position):
+        return None
+    is_gamma = use.key() == "\\Gamma" and "\\Gamma" not in usage.alone
+    return position + 2 if is_gamma or use.key() in SPECTRAL_FUNCTIONS else None
+
+
+def _gamma(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
+    head, bracket = factors
+    sign = scripted(leaf("function", "Gamma", head.span), None, *head.sups)
+    return with_scripts_of(
+        resolver, head, bracket, function_of(resolver, sign, bracket.base, scope), scope
+    )
+
+
+def _spectral(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
+    head, bracket = factors
+    record = SPECTRAL_FUNCTIONS[names.without_sups(head).tex]
+    value = Applied(head, record, (resolver.resolve(bracket.base, scope),))
+    raised = with_superscripts(resolver, value, head.sups, head, scope)
+    return with_scripts_of(resolver, head, bracket, raised, scope)
+
+
+FORMS = (
+    Form(
+        frozenset((*names.ONES, *names.IDENTITIES, "1", "\\delta", "\\chi")),
+        _end_of_indicator,
+        _indicator,
+        r"x \, \mathbb{1}(x > 0) = \max(x, 0)",
+    ),
+    Form(frozenset(["\\Gamma"]), _end_of_named, _gamma, r"\Gamma(n + 1) = n!"),
+    Form(
+        frozenset(("\\lambda", "\\sigma")),
+        _end_of_named,
+        _spectral,
+        r"\sigma_{\max}(A)^2 = \lambda_{\max}(A^T A)",
+    ),
+)

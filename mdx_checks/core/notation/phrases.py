@@ -1,0 +1,111 @@
+"""Authors' habits that are seen in the syntax, and may hang on what is declared."""
+
+from functools import partial
+
+from mdx_checks.core.context import names
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
+from mdx_checks.core.operators.elementwise import MAXIMUM
+from mdx_checks.core.resolve.derivatives import is_derivative_sign, order_of
+from mdx_checks.core.resolve.letters.superscripts import with_superscripts
+from mdx_checks.core.resolve.resolver import Habit, Resolver, Scope
+from mdx_checks.core.resolve.sets import truth_of
+from mdx_checks.core.resolve.tree import Applied, Expr, Noted, Number
+
+
+def _slashed_derivative(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    items, is_sign = node.parts, partial(is_derivative_sign, resolver, scope)
+    for slash in range(1, len(items) - 2):
+        if items[slash].text != "/" or not is_sign(items[slash + 1]):
+            continue
+        start = next((n for n in range(slash)[::-1] if is_sign(items[n])), None)
+        if start is None:
+            continue
+        end = slash + 3
+        while end + 1 < len(items) and is_sign(items[end]) and order_of(items[start]) > 1:
+            end += 2
+        top, bottom = (joined("product", x) for x in (items[start:slash], items[slash + 1 : end]))
+        fraction = Syntax("frac", "", [top, bottom], top.span.to(bottom.span))
+        return resolver.resolve(joined("product", [*items[:start], fraction, *items[end:]]), scope)
+    return None
+
+
+def _nabla_twice(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    items = node.parts
+    for at in range(len(items) - 2):
+        if items[at].text == items[at + 1].text == "nabla":
+            twice = scripted(items[at], None, leaf("number", "2", items[at].span))
+            return resolver.resolve(node.with_parts([*items[:at], twice, *items[at + 2 :]]), scope)
+    return None
+
+
+def _unbracketed_numerator(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    top, bottom = node.parts
+    if top.kind != "sum" or bottom.kind != "product" or "partial" in top.parts[1].tex:
+        return None
+    sign, *first = top.parts[0].items("product")
+    if not (
+        first
+        and sign.base.text == "partial"
+        and is_derivative_sign(resolver, scope, bottom.parts[0])
+    ):
+        return None
+    function = joined("sum", [joined("product", first), *top.parts[1:]])
+    return resolver.resolve(node.with_parts([joined("product", [sign, function]), bottom]), scope)
+
+
+def _condition_below(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    base, sub = node.parts[:2]
+    stated = sub.parts[0] if sub.kind == "bracket" else sub
+    if stated.kind != "chain" or base.text not in (*names.ONES, *names.IDENTITIES, "1"):
+        return None
+    return truth_of(resolver, stated, scope)
+
+
+def _plain_zero_or_one(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    base, *scripts = node.parts
+    if base.text not in ("0", "1") or not (node.sub or names.is_transposed(node)):
+        return None
+    bold = leaf("name", f"\\mathbf{{{base.text}}}", base.span)
+    return resolver.resolve(node.with_parts([bold, *scripts]), scope)
+
+
+def _lettered_binomial(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    usage, use = resolver.usage, names.use_of(node) if node.parts[0].text == "C" else None
+    if not (use and names.is_binomial(use)) or "C" in usage.by_base or "C" in usage.bare:
+        return None
+    binomial = Syntax("binom", "", node.parts[1:], node.span)
+    return Noted(node, resolver.resolve(binomial, scope), f"{node.tex} = {binomial.tex}")
+
+
+def _positive_part(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    base, sub = node.parts[:2]
+    if sub.tex != "+" or base.kind != "bracket" or base.is_bracket("\\|"):
+        return None
+    value = Applied(node, MAXIMUM, (resolver.resolve(base, scope), Number(sub, 0)))
+    return with_superscripts(resolver, value, node.sups, node, scope)
+
+
+def _labelled_inner_product(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    base, sub = node.parts[:2]
+    if sub.tex not in ("F", "2") or not base.is_bracket("\\langle"):
+        return None
+    return resolver.resolve(scripted(base, None, *node.sups), scope)
+
+
+def _root_of_minus_one(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    return Number(node, "i") if node.tex == "\\sqrt{-1}" else None
+
+
+PHRASES = (
+    Habit("syntax", "product", _slashed_derivative, r"\partial x^2 / \partial x = 2x"),
+    Habit("syntax", "product", _nabla_twice, r"f(x) := x^3, \nabla \nabla f(x) = 6x"),
+    Habit(
+        "syntax", "frac", _unbracketed_numerator, r"\frac{\partial x^2 + x}{\partial x} = 2x + 1"
+    ),
+    Habit("syntax", "script", _condition_below, r"\mathbb{1}_{x > 0} + 1_{x \le 0} = 1"),
+    Habit("syntax", "script", _plain_zero_or_one, r"x \in \R^n, 1_n^T x = \sum_i x_i"),
+    Habit("syntax", "script", _lettered_binomial, r"C_n^1 = n"),
+    Habit("syntax", "script", _positive_part, r"(x)_+ - (-x)_+ = x"),
+    Habit("syntax", "script", _labelled_inner_product, r"\langle A, A \rangle_F = \|A\|_F^2"),
+    Habit("syntax", "root", _root_of_minus_one, r"\sqrt{-1}^2 = -1"),
+)

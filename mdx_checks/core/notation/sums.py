@@ -1,0 +1,74 @@
+"""The binders that run over indices: sums, products, and the greatest or least of some terms."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from mdx_checks.core.context import names
+from mdx_checks.core.graph.node import Node, Operator, symbols_in
+from mdx_checks.core.latex.binder import Binder
+from mdx_checks.core.lower.builder import Builder, Env
+from mdx_checks.core.operators import atoms
+from mdx_checks.core.operators.arithmetic import NEGATE, all_of, ordered
+from mdx_checks.core.operators.indexing import GREATEST, PRODUCT, SUM
+from mdx_checks.core.resolve.binders import OverIndices, over_indices
+from mdx_checks.core.resolve.tree import Applied
+from mdx_checks.model.diagnostics import MathError
+
+
+def _folded(operator: Operator, builder: Builder, tree: OverIndices, env: Env) -> Node:
+    indices, inner = _indices(builder, tree, env)
+    conditional = env.conditional or bool(tree.conditions)
+    value = builder.value(tree.body, inner._replace(conditional=conditional))
+    if operator is not SUM and not value.is_scalar:
+        message = f"`\\{tree.binder.name}` is checked only over scalars"
+        raise MathError("unsupported", message, tree.place.span)
+    tests, always = builder.values(tree.conditions, inner), builder.number(1)
+    if operator is GREATEST and ordered(value) and tests and len(indices) > 1:
+        message = "a maximum over several indices takes no condition"
+        raise MathError("unsupported", message, tree.place.span)
+    for depth, over in enumerate(reversed(indices)):
+        value = operator(over, all_of(tests) if tests and not depth else always, value)
+    return value
+
+
+def extreme_term(builder: Builder, tree: OverIndices, env: Env, *, least: bool) -> Node:
+    body = Applied(tree.body.place, NEGATE, (tree.body,)) if least else tree.body
+    greatest = _folded(GREATEST, builder, replace(tree, body=body), env)
+    return NEGATE(greatest) if least else greatest
+
+
+def _indices(builder: Builder, tree: OverIndices, env: Env) -> tuple[list[Node], Env]:
+    """The indices from the outermost in, and where the body is built."""
+    indices, sign = [], tree.place
+    for letter, first, last in tree.indices:
+        low, high = (builder.value(end, env) if end else None for end in (first, last))
+        if any(limit and (symbols_in(limit) or not limit.is_scalar) for limit in (low, high)):
+            message = f"the limits of `{letter}` must be made of sizes, indices and whole numbers"
+            hint = "declare its letters with `\\in \\mathbb{N}`"
+            raise MathError("size", message, sign.span, hint)
+        if high is not None:
+            indices.append(builder.ranges.between(letter, low or builder.number(1), high))
+        elif low is None or atoms.rational(low) == 1:
+            indices.append(builder.ranges.open(letter, sign))
+        else:
+            raise MathError("index", f"`{letter}` has a lower limit but no upper one", sign.span)
+        env = env.with_indices({letter: indices[-1]})
+    for condition in tree.conditions:
+        compared = [env.indices[x] for x in names.letters_in(condition.place) if x in env.indices]
+        for a, b in pairwise(compared):
+            builder.ranges.alike(a, b)
+    return indices, env
+
+
+SUMS = (
+    Binder(
+        ("sum",),
+        "index",
+        over_indices,
+        partial(_folded, SUM),
+        r"\sum_{k=1}^n (2k - 1) = n^2",
+        yields=False,
+    ),
+    Binder(("prod",), "index", over_indices, partial(_folded, PRODUCT), r"\prod_{k=1}^n k = n!"),
+)

@@ -1,0 +1,26 @@
+"""What one field of maths adds to the notation."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mdx_checks.core.latex.binder import Binder
+from mdx_checks.core.lower.builder import Rules
+from mdx_checks.core.lower.values import BUILT_IN_RULES
+from mdx_checks.core.notation.extremes import EXTREMES
+from mdx_checks.core.notation.forms import FORMS
+from mdx_checks.core.notation.keystrokes import KEYSTROKES
+from mdx_checks.core.notation.phrases import PHRASES
+from mdx_checks.core.notation.sums import SUMS
+from mdx_checks.core.resolve.resolver import Form, Habit
+
+
+class Topic(NamedTuple):
+    """`rules` build the classes of tree node, and the relation signs, that it brings."""
+
+    binders: Sequence[Binder] = ()
+    forms: Sequence[Form] = ()
+    habits: Sequence[Habit] = ()
+    rules: Rules = Rules({}, {})
+
+
+ALGEBRA = Topic((*SUMS, *EXTREMES), FORMS, (*KEYSTROKES, *PHRASES), BUILT_IN_RULES)

@@ -1,0 +1,1 @@
+"""A whole block, read in every way that its guesses allow."""

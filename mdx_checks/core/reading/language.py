@@ -1,0 +1,57 @@
+"""All the topics' tables, arranged for the stages that they drive."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from mdx_checks.core.latex.cursor import Vocabulary
+from mdx_checks.core.latex.tidy import Token
+from mdx_checks.core.lower.builder import Rules
+from mdx_checks.core.notation.topic import ALGEBRA, Topic
+from mdx_checks.core.operators.catalogue import NEVER_BARE, SPELLINGS
+from mdx_checks.core.resolve.expressions import RULES
+from mdx_checks.core.resolve.resolver import Grammar
+
+# Where two topics read the same thing, the earlier one is asked first.
+TOPICS: tuple[Topic, ...] = (ALGEBRA,)
+BINDERS = {binder.name: binder for topic in TOPICS for binder in topic.binders}
+HABITS = tuple(habit for topic in TOPICS for habit in topic.habits)
+ALL_FORMS = tuple(form for topic in TOPICS for form in topic.forms)
+
+
+def _respelt(stage: str) -> Callable[[list[Token], Vocabulary], list[Token]]:
+    habits = [(set(x.triggers.split()), x.rule) for x in HABITS if x.stage == stage]
+
+    def respell(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+        present = {token.kind for token in tokens} | {token.text for token in tokens}
+        for triggers, rule in habits:
+            if not triggers.isdisjoint(present):
+                tokens = rule(tokens, vocabulary)
+        return tokens
+
+    return respell
+
+
+def _grammar() -> Grammar:
+    habits, forms = defaultdict(list), defaultdict(list)
+    for habit in HABITS:
+        for kind in habit.triggers.split() if habit.stage == "syntax" else ():
+            habits[kind].append(habit)
+    for form in ALL_FORMS:
+        for head in form.heads:
+            forms[head].append(form)
+    return Grammar(RULES, dict(habits), dict(forms))
+
+
+respell_formula = _respelt("formula")
+VOCABULARY = Vocabulary(
+    SPELLINGS | {spelling: x.name for x in BINDERS.values() for spelling in x.spellings},
+    BINDERS,
+    _respelt("clause"),
+)
+# The functions that are known without a backslash.
+BARE_FUNCTIONS = frozenset((*VOCABULARY.functions, "arg")) - NEVER_BARE
+GRAMMAR = _grammar()
+LOWERING = Rules(
+    {kind: rule for topic in TOPICS[::-1] for kind, rule in topic.rules.values.items()},
+    {sign: rule for topic in TOPICS[::-1] for sign, rule in topic.rules.relations.items()},
+)

@@ -1,0 +1,92 @@
+"""All the readings of a block that its declarations leave open."""
+
+from collections.abc import Hashable
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from mdx_checks.core.context.introductions import Setting, setting_of
+from mdx_checks.core.context.usage import usage_of
+from mdx_checks.core.lower.builder import Choices
+from mdx_checks.core.reading.language import GRAMMAR
+from mdx_checks.core.reading.outline import Outline, outline
+from mdx_checks.core.reading.plan import Plan, plan
+from mdx_checks.core.resolve.resolver import Resolver
+from mdx_checks.core.resolve.tree import Guess
+from mdx_checks.model import limits
+from mdx_checks.model.diagnostics import NOWHERE, Diagnostic
+from mdx_checks.model.problem import Layout, Problem
+
+_KIND_TRIALS = 40
+
+
+class Reading(NamedTuple):
+    """`reason` is what to say if this reading's verdict differs from the first one's."""
+
+    plan: Plan
+    reason: Diagnostic | None = None
+
+
+def readings_of(problem: Problem, edited: Outline | None = None) -> list[Reading]:
+    links = edited or outline(problem)
+    if len(links.givens) + len(links.body) > limits.STEPS:
+        raise limits.exceeded("the number of steps and hypotheses", limits.STEPS)
+    setting = setting_of(links.givens, links.body, problem.defined_elsewhere)
+    resolver = Resolver(usage_of(setting), GRAMMAR)
+    readings: list[Reading] = []
+    pending: list[tuple[dict[Hashable, int], Diagnostic | None]] = [({}, None)]
+    while pending:
+        answers, reason = pending.pop(0)
+        fitted = _best_kinds(setting, resolver, problem.layout, Choices(answers))
+        readings += [Reading(found, own or reason) for found, own in fitted]
+        if error := fitted[0].plan.error:
+            raise error
+        settled = dict(answers)
+        for key, guess in fitted[-1].plan.builder.guesses.items():
+            if key not in settled:
+                others = range(1, len(guess.readings))
+                pending += [({**settled, key: n}, _if_it_matters(guess)) for n in others]
+                settled[key] = 0
+        if len(readings) + len(pending) > limits.READINGS:
+            raise limits.exceeded("the number of ways to read this block", limits.READINGS)
+    return readings
+
+
+def _if_it_matters(guess: Guess) -> Diagnostic:
+    span, hints = None if guess.place.span == NOWHERE else guess.place.span, (guess.hint,)
+    if guess.key == "layout":
+        message = "the verdict depends on the layout of derivatives, and none is set"
+        return Diagnostic("layout", message, span, hints)
+    readings = " or ".join(guess.readings)
+    message = f"`{guess.place.tex}` can be read as {readings}, and the verdict depends on which"
+    return Diagnostic("ambiguous", message, span, hints)
+
+
+def _best_kinds(
+    setting: Setting, resolver: Resolver, layout: Layout | None, choices: Choices
+) -> list[Reading]:
+    """Settle which undeclared small letters are vectors: as their use suggests, if that fits."""
+    first = best = plan(setting, resolver, layout, choices)
+    letters = list(first.builder.open_kinds)
+    if not (first.trouble and letters):
+        return [Reading(first)]
+    doubtful = None
+    likely = {letter for letter in letters if resolver.usage.vectors.get(letter) == "likely"}
+    subsets = (x for count in range(1, len(letters) + 1) for x in combinations(letters, count))
+    for flipped in islice(subsets, _KIND_TRIALS):
+        trial = plan(setting, resolver, layout, choices._replace(flipped=frozenset(flipped)))
+        if likely.intersection(flipped):
+            doubtful = doubtful or (None if trial.trouble else trial)
+        elif trial.trouble < best.trouble and (bool(best.error) or not _has_errors(trial)):
+            best = trial
+        if not best.trouble:
+            return [Reading(best)]
+    if doubtful is None:
+        return [Reading(best)]
+    name = min(likely & doubtful.choices.flipped).rstrip("_")
+    message = f"`{name}` is used like a vector, but only a scalar fits"
+    hint = f"add `given: ${name} \\in \\mathbb{{R}}$` or `given: ${name} \\in \\mathbb{{R}}^n$`"
+    return [Reading(best), Reading(doubtful, Diagnostic("ambiguous", message, None, (hint,)))]
+
+
+def _has_errors(trial: Plan) -> bool:
+    return bool(trial.error) or any(claim.error for claim in trial.claims)

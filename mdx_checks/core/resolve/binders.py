@@ -1,0 +1,225 @@
+"""What a binder binds: its indices with their limits, or its variable."""
+
+from functools import partial
+from typing import NamedTuple
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.heads import is_numeral
+from mdx_checks.core.context.names import is_dots
+from mdx_checks.core.context.subscripts import bound_letters, free_subscripts
+from mdx_checks.core.latex.signs import BOUNDS
+from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf
+from mdx_checks.core.operators.arithmetic import shift
+from mdx_checks.core.resolve.callees import names_bound_by
+from mdx_checks.core.resolve.resolver import Resolver, Scope
+from mdx_checks.core.resolve.sets import set_in, truth_of
+from mdx_checks.core.resolve.tree import Applied, Bound, Expr, NumberSet, tree_node
+from mdx_checks.model.diagnostics import MathError
+
+_ASCENDING = {"<": 1, "\\le": 0}
+
+
+class Running(NamedTuple):
+    """An index. With no `high`, it runs as far as what it picks from."""
+
+    letter: str
+    low: Expr | None
+    high: Expr | None
+
+
+@tree_node
+class OverIndices(Bound):
+    """The outermost index comes first. Only values that meet the `conditions` count."""
+
+    indices: tuple[Running, ...]
+    conditions: tuple[Expr, ...]
+    body: Expr
+
+
+@tree_node
+class OverVariable(Bound):
+    """`bounds` are the hypotheses on the variable, which say where it may lie."""
+
+    variable: Expr
+    space: NumberSet | None
+    bounds: tuple[Expr, ...]
+    body: Expr
+
+
+def runs_over_index(sub: Syntax | None, body: Syntax) -> bool:
+    if sub is None:
+        return False
+    named, conditional = bound_letters(sub)
+    listed = any(is_dots(part) for part in sub.walk())
+    return listed or bool({*named, *conditional} & set(free_subscripts(body)))
+
+
+def _summed_letters(
+    resolver: Resolver, sub: Syntax | None, body: Syntax, scope: Scope
+) -> list[str]:
+    usage = resolver.usage
+    named, conditional = bound_letters(sub) if sub else ([], free_subscripts(body))
+    if named:
+        return list(dict.fromkeys(named))
+    possible = [
+        x for x in dict.fromkeys(conditional) if x not in usage.sizes and x not in usage.by_base
+    ]
+    if sub is None:
+        possible = [letter for letter in possible if letter in usage.summed]
+    moving = [x for x in possible if not scope.binds(x) and x not in scope.fixed]
+    return moving or possible[:1]
+
+
+def over_indices(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) -> OverIndices:
+    sub, top = sign.sub, next(iter(sign.sups), None)
+    if sub and sub.kind == "number":
+        # \sum_1^n
+        name = leaf("name", "".join(_summed_letters(resolver, None, body, scope)[:1]), sub.span)
+        sub = joined("chain", [name, leaf("sign", "=", sub.span), sub]) if name.text else None
+    letters = _summed_letters(resolver, sub, body, scope)
+    if not letters or (sub is None and len(letters) > 1):
+        raise MathError(
+            "index",
+            "nothing shows which index this runs over",
+            sign.span,
+            "write it below: `\\sum_i`",
+        )
+    if "\\infty" in sign.tex:
+        raise MathError("unsupported", "infinite sums are limits, which are not checked", sign.span)
+    items = _limit_items(sub)
+    conditions = [item for item in items if item.kind == "chain" and not _is_start(item, letters)]
+    for item in items:
+        if item.kind != "chain" and any(part.kind != "name" for part in item.items("product")):
+            raise MathError("index", f"`{item.tex}` cannot be an index", item.span)
+    indices = []
+    for letter in letters:
+        low, high, used_up = _bounds(resolver, letter, letters, items, scope)
+        if top:
+            high = resolver.resolve(top.parts[-1] if top.kind == "chain" else top, scope)
+        conditions = [condition for condition in conditions if condition is not used_up]
+        indices.append(Running(letter, low, high))
+        scope = scope.with_indices([letter])
+    tests = tuple(truth_of(resolver, condition, scope) for condition in conditions)
+    assert sign.base.binder is not None
+    return OverIndices(sign, sign.base.binder, tuple(indices), tests, resolver.resolve(body, scope))
+
+
+def _limit_items(sub: Syntax | None) -> list[Syntax]:
+    """Keep `i = 1, \\dots, n` in one piece."""
+    items = list(sub.items("list")) if sub else []
+    if any(map(is_dots, items)) and items[0].kind == "chain":
+        name, equals, first = items[0].parts[:3]
+        listed = Syntax(
+            "bracket", "\\{ \\}", [joined("list", [first, *items[1:]], ",")], first.span
+        )
+        return [joined("chain", [name, Syntax("sign", "\\in", (), equals.span), listed])]
+    return items
+
+
+def _is_start(item: Syntax, letters: list[str]) -> bool:
+    return (
+        len(item.parts) == 3
+        and item.parts[0].text in letters
+        and item.parts[1].text in ("=", "\\in")
+    )
+
+
+def _bounds(
+    resolver: Resolver, letter: str, letters: list[str], items: list[Syntax], scope: Scope
+) -> tuple[Expr | None, Expr | None, Syntax | None]:
+    """A letter's stated limits, and the condition that they use up, if any."""
+    later = False
+    for item in items:
+        later |= item.text == letter
+        if item.kind != "chain":
+            continue
+        first, sign, last = item.parts[0], item.parts[1].text, item.parts[-1]
+        if _is_start(item, letters) and (first.text == letter or later):
+            if sign == "=":
+                return resolver.resolve(last, scope), None, None
+            space = set_in(resolver, last, scope)
+            if space.numbers != "integer" or not (space.low and space.high):
+                raise MathError(
+                    "unsupported", "an index must run over a range of whole numbers", last.span
+                )
+            return space.low[0], space.high[0], None
+        signs = [part.text for part in item.parts[1::2]]
+        inside = [part.text for part in item.parts[::2]]
+        if letter in inside and last.text not in letters and all(x in _ASCENDING for x in signs):
+            low = (
+                None
+                if first.text in letters
+                else _shifted(resolver.resolve(first, scope), _ASCENDING[signs[0]])
+            )
+            high = _shifted(resolver.resolve(last, scope), -_ASCENDING[signs[-1]])
+            return low, high, item if len(set(inside) & set(letters)) == 1 else None
+    return None, None, None
+
+
+def _shifted(limit: Expr, amount: int) -> Expr:
+    return Applied(limit.place, partial(shift, amount=amount), (limit,))
+
+
+def over_variable(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) -> OverVariable:
+    name, sub = sign.base.text, sign.sub
+    if sub is None or sign.sups:
+        message = f"this `{name}` does not say over which variable"
+        raise MathError("ambiguous", message, sign.span, "add a subscript")
+    variable = sub.parts[0] if sub.kind == "chain" and sub.parts[1].text == "\\in" else sub
+    space = set_in(resolver, sub.parts[-1], scope) if variable is not sub else None
+    if not names.use_of(variable) or (space and not space.is_whole) or runs_over_index(sub, body):
+        message = f"`{name}` is checked only over one real variable with no constraint"
+        hint = "state the conditions for an optimum as hypotheses"
+        raise MathError("unsupported", message, sub.span, hint)
+    inner = scope.with_parameters(names_bound_by(variable))
+    bounds = tuple(
+        truth_of(resolver, joined("chain", [link.left, link.sign, link.right]), inner)
+        for link in resolver.usage.hypotheses
+        if link.sign.text in BOUNDS
+        and variable.tex in (link.left.tex, link.right.tex)
+        and (is_numeral(link.left) or is_numeral(link.right))
+    )
+    assert sign.base.binder is not None
+    outside, objective = resolver.resolve(variable, scope), resolver.resolve(body, inner)
+    return OverVariable(sign, sign.base.binder, outside, space, bounds, objective)
+
+
+def over_either(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) -> Bound:
+    rule = over_indices if runs_over_index(sign.sub, body) else over_variable
+    return rule(resolver, sign, body, scope)
+
+
+def with_later_terms(resolver: Resolver, terms: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
+    """In `\\min_x f(x) + g(x)`, the body takes in the later terms that use the variable."""
+    for position, term in enumerate(terms[:-1]):
+        signed = term.unsigned
+        factors = signed.items("product")
+        for start, sign in enumerate(factors[:-1]):
+            binder = sign.base.binder
+            if not (binder and sign.sub) or binder.later_terms == "none":
+                continue
+            body, name = joined("product", factors[start + 1 :]), names.letters_in(sign.sub)[:1]
+            later = [
+                n for n in range(position + 1, len(terms)) if set(name) & _free_letters(terms[n])
+            ]
+            if not later or runs_over_index(sign.sub, body):
+                continue
+            end = len(terms) if binder.later_terms == "all" else later[-1] + 1
+            readings = "an optimum of the later terms too", "of the first term"
+            if (
+                binder.later_terms != "all"
+                and name[0] in resolver.usage.declared
+                and resolver.choose(signed, *readings, "put the objective in brackets")
+            ):
+                continue
+            objective = bracketed(joined("sum", [body, *terms[position + 1 : end]]))
+            whole = term.replacing(signed, joined("product", [*factors[: start + 1], objective]))
+            return (*terms[:position], whole, *terms[end:])
+    return terms
+
+
+def _free_letters(term: Syntax) -> set[str]:
+    binders = [x for x in term.walk() if x.kind == "script" and x.base.binder]
+    return set(names.letters_in(term)) - {
+        x for sign in binders for x in names.letters_in(sign.parts[1])
+    }

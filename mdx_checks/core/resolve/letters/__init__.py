@@ -1,0 +1,1 @@
+"""What a letter and its scripts stand for."""

@@ -1,0 +1,62 @@
+"""The names that mean something unless they are declared: `I`, `0`, `δ`, `e`, `π`, `i`."""
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.names import Use, letters_in, subscript_parts
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf
+from mdx_checks.core.resolve.letters.entries import index_of, is_index_like
+from mdx_checks.core.resolve.letters.superscripts import Found
+from mdx_checks.core.resolve.resolver import Resolver, Scope
+from mdx_checks.core.resolve.sets import sizes_of
+from mdx_checks.core.resolve.tree import Delta, Expr, Filled, Noted, Number
+from mdx_checks.model.diagnostics import MathError
+
+
+def built_in(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found | None:
+    usage, base, sub = resolver.usage, use.base, use.sub
+    if base in names.IDENTITIES or base in names.ONES or base == names.ZERO:
+        return _filled(resolver, use, place, scope)
+    if base == "\\delta" and sub:
+        parts = subscript_parts(sub)
+        upper = use.sups[0].text if len(parts) == len(use.sups) == 1 else ""
+        raised = scope.binds(upper) or upper in usage.free_indices
+        if (len(parts) == 2 or raised) and is_index_like(sub):
+            a, b = (index_of(resolver, part, scope) for part in (*parts, *use.sups)[:2])
+            return Found(Delta(place, (a, b)), (), () if raised else use.sups)
+    if sub is None and base in usage.free_indices:
+        return Found(index_of(resolver, leaf("name", base, place.span), scope), (), use.sups)
+    if sub is None and (constant := _constant(resolver, use, place)):
+        return Found(constant, (), use.sups)
+    return None
+
+
+def _filled(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found:
+    """A subscript gives its sizes, unless it picks an entry."""
+    sub, entry = use.sub, None if use.base in names.IDENTITIES else int(use.base != names.ZERO)
+    if sub is None:
+        return Found(Filled(place, entry, ()), (), use.sups)
+    if any(x in scope.indices or x in resolver.usage.free_indices for x in letters_in(sub)):
+        return Found(Filled(place, entry, ()), (sub,), use.sups)
+    pair = [part.tex for part in subscript_parts(sub)] if sub.kind == "product" else []
+    if len(pair) == 2 and not pair[0].isdigit() and (entry == 0 or pair[0] == pair[1]):
+        # 0_{mn} and I_{nn} give both sizes.
+        sub = joined("list", subscript_parts(sub), ",")
+    return Found(Filled(place, entry, sizes_of(resolver, sub, scope)), (), use.sups)
+
+
+def _constant(resolver: Resolver, use: Use, place: Syntax) -> Expr | None:
+    usage = resolver.usage
+    if (
+        use.base == "e"
+        and usage.vectors.get(use.base) == "certain"
+        and not (use.sups and not names.is_transposed(place))
+    ):
+        message = "an undeclared `e` is Euler's number, but here it is used as a vector"
+        raise MathError("ambiguous", message, place.span, "add `given: $e \\in \\mathbb{R}^n$`")
+    if use.base != "i":
+        return Number(place, names.CONSTANTS[use.base]) if use.base in names.CONSTANTS else None
+    is_unit = usage.is_complex or "i" in usage.survey.letters["in phase"]
+    readings = "the imaginary unit", "a real number"
+    hint = "write `\\mathrm{i}` for the unit, or add `given: $i \\in \\mathbb{R}$`"
+    if is_unit or not resolver.choose(names.without_sups(place), *readings, hint):
+        return Noted(place, Number(place, "i"), "i = \\sqrt{-1}")
+    return None
