@@ -87,6 +87,8 @@ class Operator:
     grows: bool = False
     # Whether its value hangs on telling a number from zero.
     jumps: bool = False
+    # Whether it stands for an infinite process, which is cut off and leaves a remainder.
+    truncates: bool = False
     # For a function that levels off: how many bits below its limit it lies, given |operand|.
     saturation: Callable[[float], float] | None = None
 

@@ -8,6 +8,7 @@ a derivative are all indices, so nothing is ever unrolled.
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class Program:
         self._steps = [(node, node.op.value, node.args) for node in self.nodes]
 
     def run(self, backend: Backend, size: Extents, point: Point, budget: limits.Budget) -> "Run":
-        run = Run(self, backend, size)
+        run = Run(self, backend, size, budget)
         values, recipes, spacer = run.values, self.recipes, (1,) * len(set(self.axes.values()))
         known, points = values.__getitem__, 1
         for node in self.inputs:
@@ -100,13 +101,36 @@ class Program:
         return total
 
 
+class Remainder(NamedTuple):
+    """How an integral, series or limit was computed. `mass` is, for each point, the size of
+    what went into it, beside which its remainder is small."""
+
+    proven: bool
+    failed: bool
+    mass: Array
+
+
 class Run:
     """The values of one evaluation, and what operators need to make them."""
 
-    __slots__ = ("axes", "backend", "ndim", "size", "spans", "values", "varying", "work")
+    __slots__ = (
+        "axes",
+        "backend",
+        "budget",
+        "ndim",
+        "remainders",
+        "size",
+        "spans",
+        "values",
+        "varying",
+        "work",
+    )
 
-    def __init__(self, program: Program, backend: Backend, size: Extents) -> None:
-        self.backend, self.size = backend, size
+    def __init__(
+        self, program: Program, backend: Backend, size: Extents, budget: limits.Budget
+    ) -> None:
+        self.backend, self.size, self.budget = backend, size, budget
+        self.remainders: dict[Node, Remainder] = {}
         self.axes, self.ndim, self.varying = program.axes, program.ndim, program.varying
         self.values: dict[Node, Array] = {}
         # The first and last value of each index whose limits are plain numbers at these sizes.

@@ -52,6 +52,13 @@ class Relation:
         """Every node that the sides are computed from, and the sides themselves."""
         return reachable(self.nodes)
 
+    @cached_property
+    def truncated(self) -> list[Node]:
+        """The integrals, series, limits and infinities that the sides rest on."""
+        recipes = self.left.graph.recipes
+        nodes = reachable(self.nodes, recipes) if recipes else self.operands
+        return [node for node in nodes if node.op.truncates]
+
     def clashes(self, size: Callable[[Dim], int]) -> list[Mismatch]:
         """The mismatches that show at these sizes."""
         return [x for x in self.all_mismatches if size(x.sizes[0]) != size(x.sizes[1])]

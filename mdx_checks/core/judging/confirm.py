@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdx_checks.core.analysis.tending import BOUND, LIMIT
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import Relation
@@ -18,6 +19,7 @@ from mdx_checks.model import limits
 
 _FIRST_BITS = 256
 _SEARCHED_BITS = 2048
+_ACCURACIES = (_FIRST_BITS, 768, 3072)
 REFUTING = (Truth.FALSE, Truth.EQUAL)
 CONFIRMING = (Truth.TRUE, Truth.TIE)
 
@@ -49,6 +51,8 @@ def examine(
 
     Unless `thorough`, a tie is taken as it is: enough to clear a point that doubles suspected.
     """
+    if any(relation.truncated for relation in (*relations, *domain.relations)):
+        return _examine_truncated(domain, sample, relations, shown, thorough)
     points = len(sample.usable)
     with Balls(bits).working() as balls:
         run, met = domain.evaluate_exactly(sample, [*roots_of(relations), *shown], balls)
@@ -103,6 +107,52 @@ def examine(
         )
         for row, found in zip(rows, redone, strict=True):
             results[row] = found
+    return results
+
+
+def _examine_truncated(
+    domain: Domain,
+    sample: Sample,
+    relations: list[Relation],
+    shown: Sequence[Node],
+    thorough: bool,
+    accuracy: int = 0,
+) -> list[list[Observation]]:
+    """A remainder may be only an estimate, so a gap must be seen at two accuracies."""
+    points, results, again = len(sample.usable), [], []
+    with Balls(_ACCURACIES[accuracy]).working() as balls:
+        run, met = domain.evaluate_exactly(sample, [*roots_of(relations), *shown], balls)
+        truths = {relation: decide(relation, run, points) for relation in relations}
+    # Only a limit gains much from the last accuracy, and only a limit can afford it.
+    is_last = accuracy + 1 >= len(_ACCURACIES) - any(
+        x.op is not LIMIT and x.op is not BOUND for x in run.remainders
+    )
+    for row in range(points):
+        found = [_observation(x, truths[x], row, sample, run) for x in relations]
+        for at, seen in enumerate(found):
+            failed = any(
+                run.remainders[x].failed for x in run.remainders.keys() & seen.relation.truncated
+            )
+            if met[row] < Truth.TIE and met[row] != Truth.UNSURE:
+                found[at] = seen._replace(truth=Truth.UNDEFINED)
+            elif met[row] == Truth.UNSURE or (seen.truth == Truth.UNDEFINED and failed):
+                found[at] = seen._replace(truth=Truth.UNSURE)
+        kinds = {seen.truth for seen in found}
+        if (not accuracy and kinds & set(REFUTING)) or (
+            Truth.UNSURE in kinds and thorough and not is_last
+        ):
+            again.append(row)
+        results.append(found)
+    if again:
+        redone = _examine_truncated(
+            domain, sample.take(again), relations, shown, thorough, accuracy + 1
+        )
+        for row, found in zip(again, redone, strict=True):
+            # What held stays so: more accuracy is asked only to settle a doubt.
+            results[row] = [
+                old if old.truth in CONFIRMING and new.truth not in REFUTING else new
+                for old, new in zip(results[row], found, strict=True)
+            ]
     return results
 
 

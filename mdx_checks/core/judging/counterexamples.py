@@ -94,7 +94,7 @@ def _rows(matrix: Array, digits: int) -> tuple[tuple[str, ...], ...]:
 
 def _number(ball: Any, digits: int) -> str:
     if not ball.is_finite():
-        return "undefined"
+        return {"inf": "∞", "-inf": "-∞"}.get(str(float(ball.real)), "undefined")
     real = _real(ball.real, digits)
     imaginary = _real(ball.imag, digits)
     if imaginary == "0":

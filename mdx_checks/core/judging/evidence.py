@@ -46,6 +46,8 @@ class Evidence:
     # How many points balls have confirmed, and at how many they could not tell.
     confirmed: int = 0
     unsure: int = 0
+    # Whether a point that confirmed it had a remainder that was estimated, not proven.
+    estimated: bool = False
 
     @property
     def is_open(self) -> bool:
@@ -88,6 +90,10 @@ class Evidence:
         return MathError("undefined-everywhere", message, None, hint)
 
     def unconfirmed(self) -> MathError:
+        if self.unsure and self.relation.truncated:
+            message = "an integral, series or limit here does not settle to 10 digits"
+            hint = "if it converges only for some values, state them with `given:`"
+            return MathError("convergence", message, None, hint)
         if self.unsure:
             what = "the precision needed to compare the sides, in bits,"
             return limits.exceeded(what, limits.BITS)

@@ -6,6 +6,7 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Mismatch, mismatches_in
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.judging.costly import CostlyTrial
 from mdx_checks.core.judging.evidence import Evidence, no_point, no_sizes
 from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.reading.plan import Claim, Plan
@@ -64,7 +65,10 @@ class Judge:
         return any(size(mismatch.sizes[0]) != size(mismatch.sizes[1]) for size in choices)
 
     def trial(self, premises: tuple[Relation, ...], relations: list[Relation]) -> Trial:
-        trial = Trial(self.assumptions, premises, relations, self.seed, self.budget)
+        is_costly = any(x.truncated for x in (*relations, *premises))
+        trial = (CostlyTrial if is_costly else Trial)(
+            self.assumptions, premises, relations, self.seed, self.budget
+        )
         try:
             trial.run()
         except MathError as error:

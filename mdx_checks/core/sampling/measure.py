@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdx_checks.core.analysis.ties import within_remainders
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.numeric.backend import Array
@@ -86,6 +87,8 @@ def decide(relation: Relation, run: Run, points: int) -> Array:
     """A `Truth` for each point and each value of the free indices, which keep their axes."""
     backend = run.backend
     difference = run.values[relation.right] - run.values[relation.left]
+    if relation.truncated:
+        difference = within_remainders(relation, run)
     axes = (-2, -1)
     defined = backend.is_defined(difference)[..., 0, 0]
     strict = relation.sign in STRICT

@@ -1,0 +1,1 @@
+"""Integrals, series and limits as operators: those whose value is cut off short of the truth."""

@@ -1,0 +1,207 @@
+"""The values of integrals, series and limits: from a node to the method that suits it."""
+
+from typing import Any
+
+import numpy as np
+from flint import arb
+
+from mdx_checks.core.analysis.bodies import Call, Problems, is_stand_in, nothing
+from mdx_checks.core.analysis.bound import varying_with
+from mdx_checks.core.analysis.proof import proven
+from mdx_checks.core.analysis.watching import integrand_of, parts_of
+from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.program import Run
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.numeric.balls import NAN, each
+from mdx_checks.core.numeric.doubles import DOUBLES
+from mdx_checks.core.numeric.truncation.approach import Reach, bound_of, ladders, limit_of
+from mdx_checks.core.numeric.truncation.breakpoints import Signs, find_cuts
+from mdx_checks.core.numeric.truncation.estimate import Estimate, Function, Gauge, tabulated
+from mdx_checks.core.numeric.truncation.integration import Integrand, integrate
+from mdx_checks.core.numeric.truncation.summation import Terms, multiply_matrices, sum_series
+from mdx_checks.core.operators.indexing import INDEX
+
+# The goals of nested integrals, which are computed in doubles: at first, and when more is asked.
+_NESTED_GOALS = (1e-10, 1e-13)
+# So many factors of a product are multiplied as they are. The rest must have logarithms.
+_FIRST_FACTORS = 64
+_OFF_WHOLE = 0.318
+
+
+def _inner(node: Node) -> list[Node]:
+    return varying_with(node.args[0], node.args[-1])
+
+
+def _is_nested(node: Node) -> bool:
+    return any(part.op.name == "integral" for part in _inner(node))
+
+
+def integral_value(run: Run, node: Node, low: Array, high: Array) -> Array:
+    if is_stand_in(run, node):
+        return nothing(run, node)
+    problems = Problems(run, node)
+    low, high, asked = problems.flat(low), problems.flat(high), problems.gauge
+    if asked.bits and not isinstance(run, Call) and (found := proven(problems, low, high)):
+        return problems.result(found, proven=True)
+    if asked.bits and _is_nested(node):
+        problems.gauge = Gauge(DOUBLES, _NESTED_GOALS[asked.goal < 2.0**-64])
+        low, high = asked.middles(low), asked.middles(high)
+    gauge = problems.gauge
+    lengths = gauge.middles(high - low)
+    rows = np.flatnonzero(~np.isnan(lengths + gauge.radii((high - low)[:, None])))
+    if not len(rows):
+        return nothing(run, node)
+    part = integrate(integrand_of(problems).of(rows), low[rows], high[rows], gauge)
+    found = gauge.unknown(problems.count, part.value)
+    found.put(rows, part)
+    if gauge is not asked:
+        # In doubles, nothing tells an integrand that is zero from one that has underflowed.
+        found.remainder[found.mass == 0] = np.inf
+        found.remainder[:] = np.maximum(found.remainder, gauge.goal * found.mass / 8)
+    return problems.result(found)
+
+
+def _summed(problems: Problems, integrand: Integrand, low: Array) -> Estimate:
+    gauge, inner, count = problems.gauge, _inner(problems.node), problems.count
+    start = np.nan_to_num(gauge.middles(low))
+    features = np.where(np.isfinite(gauge.middles(low)), 0.0, np.inf)
+    cuts = find_cuts(_rough_signs(problems), start, np.full(count, np.inf), gauge)
+    np.maximum.at(features, cuts.owner, gauge.middles(cuts.place) - start[cuts.owner])
+
+    def tail(rows: Array, offset: int) -> Estimate:
+        ends = gauge.lift(np.full(len(rows), np.inf))
+        return integrate(integrand.of(rows), low[rows] + offset, ends, gauge)
+
+    is_smooth = not integrand.phases and all(
+        (x.op.smoothness in ("rational", "analytic") and not x.op.truncates)
+        and not (x.op.grows and x.complex)
+        for x in inner
+    )
+    are_costly = any(x.op is INDEX or (x.op.truncates and x.op.binds) for x in inner)
+    terms = Terms(
+        lambda owners, k: integrand.function(owners, low[owners] + k),
+        features,
+        tail if is_smooth and not are_costly else None,
+        are_costly,
+    )
+    return sum_series(terms, gauge)
+
+
+def _rough_signs(problems: Problems) -> Signs:
+    """For a series. A floor or a wave under a test changes for ever, and so marks no feature."""
+    parts = parts_of(problems.node)
+    steady = [x for x in parts.levels if not _repeats(problems.node.args[0], x)]
+    if not steady:
+        return Signs()
+    # Off the whole numbers `(-1)^k` has no value, and so no zeros of `1 + (-1)^k` are found.
+    levels = problems.function(steady)
+    return Signs(lambda owners, k: levels(owners, k + _OFF_WHOLE))
+
+
+def _repeats(dummy: Node, part: Node) -> bool:
+    return any(x.op.name in ("sin", "cos", "floor") for x in varying_with(dummy, part))
+
+
+def series_value(run: Run, node: Node, low: Array) -> Array:
+    if is_stand_in(run, node):
+        return nothing(run, node)
+    problems = Problems(run, node)
+    return problems.result(_summed(problems, integrand_of(problems), problems.flat(low)))
+
+
+def product_value(run: Run, node: Node, low: Array) -> Array:
+    if is_stand_in(run, node):
+        return nothing(run, node)
+    problems = Problems(run, node)
+    gauge, low, integrand = problems.gauge, problems.flat(low), integrand_of(problems)
+    factors, rows = integrand.function, np.arange(problems.count)
+    if (order := run.size.shape(node.shape)[0]) > 1 or not node.is_scalar:
+        shifted: Function = lambda owners, k: factors(owners, low[owners] + k)  # noqa: E731
+        return problems.result(multiply_matrices(shifted, problems.count, order, gauge))
+    first = tabulated(factors, rows, low[:, None] + gauge.lift(np.arange(_FIRST_FACTORS)))
+    logarithms = integrand._replace(
+        function=lambda owners, k: run.backend.map(np.log, _log, factors(owners, k))
+    )
+    rest = _summed(problems, logarithms, low + _FIRST_FACTORS)
+    value = first.prod(axis=1) * run.backend.map(np.exp, _exp, rest.value)
+    mass = gauge.sizes(value)
+    # A remainder in the logarithm is a relative one in the product.
+    remainder = np.where(np.isfinite(mass), 2 * rest.remainder * mass, rest.remainder)
+    return problems.result(Estimate(value, remainder, np.nan_to_num(mass, posinf=0)))
+
+
+def _log(ball: Any) -> Any:
+    return ball.log()
+
+
+def _exp(ball: Any) -> Any:
+    return ball.exp()
+
+
+def _reach(node: Node) -> Reach:
+    inner = _inner(node)
+    if any(part.op is INDEX for part in inner):
+        return "counted"
+    if any(part.op.truncates and part.op.name != "limit" for part in inner):
+        return "costly"
+    return "stepwise" if any(part.op.jumps for part in inner) else "free"
+
+
+def limit_value(run: Run, node: Node, target: Array, bounds: bool) -> Array:
+    if is_stand_in(run, node):
+        return nothing(run, node)
+    problems = Problems(run, node)
+    gauge, target, rows = problems.gauge, problems.flat(target), np.arange(problems.count)
+    function = problems.function(node.args[-1:])
+    entries = int(np.prod(run.size.shape(node.shape)))
+    value = np.full(
+        (problems.count, entries), run.backend.undefined, object if gauge.bits else float
+    )
+    is_finite = np.isfinite(gauge.middles(target))
+    if node.param.or_value and is_finite.any():
+        value = np.where(is_finite[:, None], function(rows, target), value)
+    rows = np.flatnonzero(~run.backend.is_defined(value[..., None])[:, 0, 0])
+    if gauge.bits:
+        for row in rows.tolist():
+            value[row] = _approached(problems, function, row, target[row], bounds)
+    failed = np.isnan(gauge.sizes(value))
+    # A limit that is zero has been found to be so beside the values on the way, or beside 1.
+    found = Estimate(value, np.where(failed, np.inf, 0.0), np.ones(problems.count))
+    return problems.result(found, proven=not len(rows))
+
+
+def _approached(problems: Problems, function: Function, row: int, target: Any, bounds: bool) -> Any:
+    node, gauge = problems.node, problems.gauge
+    reach, place, found = _reach(node), float(target.real), []
+    for rungs in ladders(reach, node.args[0].param.whole, gauge.bits):
+        if np.isinf(place):
+            ways = [rungs if place > 0 else -rungs]
+        else:
+            sides = [node.param.side] if node.param.side else [1, -1]
+            ways = [side / rungs + target for side in sides]
+        for way in ways:
+            owner = np.full(len(way), row)
+            if reach == "counted":
+                values = np.concatenate([function(owner[:1], x) for x in way[:, None]])
+            else:
+                values = function(owner, way)
+            # A side on which the function is nowhere defined, as `x \ln x` below 0, is no side.
+            if not all(x.is_nan() for x in each(_real, values).flat):
+                settle = bound_of if bounds else limit_of
+                found.append([settle(list(column), reach, gauge) for column in values.T])
+    return [_agreed(entry) for entry in zip(*found, strict=True)] if found else NAN
+
+
+def _real(ball: Any) -> Any:
+    return ball.real
+
+
+def _agreed(limits: tuple[Any, ...]) -> Any:
+    first = limits[0]
+    if not all(x.is_finite() for x in limits):
+        return first if all(x == first for x in limits) else NAN
+    if not all(first.overlaps(x) for x in limits):
+        return NAN
+    for other in limits[1:]:
+        first = first.union(other) if isinstance(first, arb) else other.union(first)
+    return first

@@ -1,0 +1,261 @@
+"""The trial of steps that hold an integral, a series or a limit.
+
+One point of these costs as much as hundreds of others. So the moderate points come first, and the
+awkward and extreme ones only as far as a fixed amount of work allows.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from mdx_checks.core.graph.program import Extents
+from mdx_checks.core.graph.relation import STRICT
+from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, examine, roots_of
+from mdx_checks.core.judging.evidence import Evidence, Passed, no_sizes
+from mdx_checks.core.judging.search import Search
+from mdx_checks.core.judging.traits import is_noise, numbers_in
+from mdx_checks.core.judging.trial import Trial
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.sampling import draws, size_choices
+from mdx_checks.core.sampling.domain import Sample
+from mdx_checks.core.sampling.equations import Effort
+from mdx_checks.core.sampling.measure import Truth, worst
+from mdx_checks.model import limits
+from mdx_checks.model.diagnostics import MathError
+
+# The kinds of point in a batch: ordinary ones of both signs, the awkward, and last the extreme.
+_ORDER = np.array(
+    [
+        0,
+        2,
+        10,
+        3,
+        5,
+        9,
+        1,
+        4,
+        7,
+        16,
+        17,
+        6,
+        14,
+        8,
+        27,
+        25,
+        24,
+        19,
+        13,
+        28,
+        15,
+        29,
+        12,
+        18,
+        20,
+        21,
+        22,
+        23,
+        11,
+        26,
+        31,
+        30,
+    ]
+)
+_EXTREME = 4
+# How many more points each round at one size takes.
+_ROUNDS = (3, 5, 12, 24, 48)
+# The work that goes on points beyond the fewest, for an equation and for anything else.
+_EXTRA_WORK, _EXTRA_FOR_INEQUALITY = limits.WORK // 60, limits.WORK // 15
+# The most that goes on finding enough points at which the sides are defined.
+_SEARCH_WORK = limits.WORK // 3
+# Doubles are good to about this here, so balls must look at any larger gap.
+_SUSPECT = 1e-9
+_PRIME_COUNT = 17
+# Where doubles have values at some points, how many of the others balls look at in a round.
+_UNDEFINED_POINTS = 2
+_CONFIRMATIONS = 4
+
+
+class CostlyTrial(Trial):
+    def run(self) -> None:
+        if not self.choices:
+            raise no_sizes()
+        budget, self._escalations = self.domain.budget, _CONFIRMATIONS
+        start = budget.left
+        is_plain = all(x.relation.sign == "=" for x in self.cases)
+        self._share = (_EXTRA_WORK if is_plain else _EXTRA_FOR_INEQUALITY) / len(self.choices)
+        waiting = []
+        for turn, size in enumerate(self.choices):
+            if self.open_cases():
+                waiting.append(self._rounds(size, turn))
+                self._take_share(waiting[-1])
+        # Too few points so far: go on where a point counts and the sides have had values.
+        waiting = [
+            x for x, size in zip(waiting, self.choices, strict=False) if self._is_promising(size)
+        ]
+        while waiting and self._is_lacking() and start - budget.left < _SEARCH_WORK:
+            waiting = [x for x in waiting if not self._is_lacking() or next(x, False)]
+        if not self._is_lacking():
+            self._try_extras()
+        self._probe()
+        for case in self.open_cases():
+            case.error = self._shortfall(case) or (None if case.confirmed else case.unconfirmed())
+
+    def _is_lacking(self) -> bool:
+        return any(map(self._shortfall, self.open_cases()))
+
+    def _is_promising(self, size: Extents) -> bool:
+        counting = self.above_one or self.choices
+        passed = [x.sample.size for case in self.cases for x in case.passed if x.rows.any()]
+        return size in ([x for x in counting if x in passed] or counting)
+
+    def _take_share(self, rounds: Iterator[bool]) -> None:
+        budget = self.domain.budget
+        start = budget.left
+        # The next round is about as large as all before it.
+        while next(rounds, False) and 2 * (start - budget.left) < self._share:
+            pass
+
+    def _rounds(self, size: Extents, turn: int) -> Iterator[bool]:
+        """Try ever more points at this size, pausing after each round."""
+        domain = self.domain
+        sample = domain.sample(size, turn, Effort.THOROUGH)
+        usable, points = domain.evaluate(sample, [])[1], len(sample.usable)
+        order, counted = np.arange(points), sample.counted & usable
+        if domain.inputs and not domain.is_searched:
+            batches = np.arange(0, points, draws.BATCH)[:, None] + _ORDER
+            order = np.append(batches[:1], batches[1:, :-_EXTREME])
+            generic = counted & np.resize(draws.GENERIC, points)
+            counted = generic if generic.any() else counted
+        sample, order = sample._replace(usable=usable, counted=counted), order[usable[order]]
+        if not len(order):
+            self.samples.append(sample)
+        for rows in np.split(order, np.cumsum(_ROUNDS))[:-1]:
+            if len(rows) and self.open_cases(size) + self._clashing(size):
+                self.screen(sample.take(rows))
+                yield True
+
+    def _clashing(self, size: Extents) -> list[Evidence]:
+        return [case for case in self.open_cases() if case.relation.clashes(size)]
+
+    def screen(
+        self,
+        sample: Sample,
+        drawn: bool = False,
+        counts: bool = True,
+        only: list[Evidence] | None = None,
+    ) -> Sample:
+        domain, points, start = self.domain, len(sample.usable), self.domain.budget.left
+        for case in self._clashing(sample.size) if sample.counted.any() else ():
+            case.clash = (case.relation.clashes(sample.size)[0], sample.size)
+        cases = [case for case in self.open_cases(sample.size) if only is None or case in only]
+        run, usable = domain.evaluate(sample, roots_of([case.relation for case in cases]))
+        sample = sample._replace(usable=usable, counted=sample.counted & usable & counts)
+        self.samples.append(sample)
+        if self.named_numbers is None:
+            self.named_numbers = numbers_in(run, piecewise=True).named
+        work, unknown = (start - domain.budget.left) / points, np.zeros(points, bool)
+        for case in cases:
+            least = worst(case.relation, run, points)
+            fine = least > _SUSPECT if case.relation.sign in STRICT else least >= -_SUSPECT
+            fine = usable & (fine | is_noise(case.relation, run, points))
+            case.passed.append(Passed(sample, fine & sample.counted, work))
+            suspects = np.flatnonzero(usable & ~fine & ~np.isnan(least))
+            for rows in np.split(suspects, [1, 2]):
+                if case.is_open and len(rows):
+                    self.confirm(sample, rows, [case], counts=True)
+            blank = np.flatnonzero(usable & np.isnan(least))
+            unknown[blank[: _UNDEFINED_POINTS if fine.any() else None]] = counts
+        for rows in np.split(np.flatnonzero(unknown), [1]):
+            if len(rows) and (cases := [case for case in cases if case.is_open]):
+                self.confirm(sample, rows, cases, counts=True)
+        return sample
+
+    def confirm(
+        self,
+        sample: Sample,
+        rows: Array,
+        cases: list[Evidence],
+        counts: bool = False,
+        suspected: bool = False,
+    ) -> None:
+        relations = [case.relation for case in cases]
+        # More accuracy is dear, so it is given up once it has often failed to help.
+        found = examine(self.domain, sample.take(rows), relations, thorough=self._escalations > 0)
+        self._escalations -= all(any(x.truth == Truth.UNSURE for x in own) for own in found)
+        for case, observed in zip(cases, zip(*found, strict=True), strict=True):
+            held = np.zeros(len(sample.usable), bool)
+            for row, seen in zip(rows, observed, strict=True):
+                if seen.truth in REFUTING and case.is_open:
+                    case.refutation = seen
+                held[row] = seen.truth in CONFIRMING and sample.counted[row]
+                case.unsure += seen.truth == Truth.UNSURE
+                if held[row]:
+                    used = seen.run.remainders.keys() & case.relation.truncated
+                    case.estimated |= not all(seen.run.remainders[x].proven for x in used)
+                elif seen.truth == Truth.UNSURE and case.relation.sign in STRICT:
+                    self._doubt_strictness(case, sample, row)
+            case.confirmed += int(held.sum())
+            if counts:
+                already = [x.rows for x in case.passed if x.sample is sample]
+                case.passed.append(
+                    Passed(sample, held & ~np.any([held & False, *already], axis=0), np.inf)
+                )
+
+    def _doubt_strictness(self, case: Evidence, sample: Sample, row: int) -> None:
+        """Far out, sides may well differ by less than can be seen. At 0 or 1, they are equal."""
+        run = self.domain.evaluate(sample.take([row]), case.relation.nodes)[0]
+        if (
+            case.is_open
+            and not sample.counted[row]
+            and abs(worst(case.relation, run, 1)[0]) < _SUSPECT
+        ):
+            message = "the two sides come too close to be told apart from equal"
+            hint = "if they can be equal, use `\\le` or `\\ge`"
+            case.error = MathError("undecided", message, None, hint)
+
+    @contextmanager
+    def _if_affordable(self, work: int) -> Iterator[None]:
+        budget = self.domain.budget
+        spare = max(budget.left - work, 0)
+        budget.left -= spare
+        try:
+            yield
+        except MathError as error:
+            if error.diagnostic.code != "limit":
+                raise
+        finally:
+            budget.left = max(budget.left, 0) + spare
+
+    def _try_extras(self) -> None:
+        """A larger count, the numbers that the formula names, and a descent for an inequality."""
+        domain, size = self.domain, (self.above_one or self.choices)[0]
+        larger = {x.name: 2 if x.axis else _PRIME_COUNT + k for k, x in enumerate(domain.letters)}
+        if not all(x.axis for x in domain.letters) and size_choices.allows(domain.rules, larger):
+            with self._if_affordable(_EXTRA_WORK):
+                next(self._rounds(domain.extents([larger])[0], 0), False)
+        if domain.inputs and self.named_numbers and self.open_cases():
+            near = draws.near(domain.draw(size, 0), self.named_numbers, domain.seed)
+            with self._if_affordable(_EXTRA_WORK):
+                sample = domain.settle(size, draws.take(near, _ORDER[:12] % domain.batch))
+                self.screen(sample._replace(decimal=True), counts=False)
+        for case in self.open_cases():
+            passed = [x for x in case.passed if x.rows.any() and x.work < np.inf]
+            search = Search(domain, case.relation)
+            if case.relation.sign not in "=≠" and passed and search.moving:
+                with self._if_affordable(_EXTRA_FOR_INEQUALITY):
+                    widest = max(passed, key=lambda x: len(x.rows))
+                    self.screen(search.lowest(widest.sample), counts=False, only=[case])
+
+    def _probe(self) -> None:
+        """Doubles see ten digits at most, so one passing point goes to balls as well."""
+        for attempt in range(_CONFIRMATIONS):
+            cases = [case for case in self.open_cases() if not case.confirmed and case.points]
+            if not cases:
+                return
+            options = [(x.sample, row) for x in cases[0].passed for row in np.flatnonzero(x.rows)]
+            options.sort(key=lambda option: not self.domain.is_above_one(option[0].size))
+            sample, row = options[attempt % len(options)]
+            self.confirm(
+                sample, np.array([row]), [x for x in cases if not x.relation.clashes(sample.size)]
+            )

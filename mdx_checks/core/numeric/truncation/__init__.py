@@ -1,0 +1,1 @@
+"""Integrals, series and limits of a function that can be called, each with its remainder."""

@@ -1,0 +1,129 @@
+"""Limits, from the values of a function on a ladder of arguments that nears the target.
+
+Only balls will do: a limit is where doubles cancel, and a ball shows when its digits are gone.
+"""
+
+import math
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+from flint import acb, arb
+
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.numeric.balls import NAN
+from mdx_checks.core.numeric.truncation.acceleration import extrapolated
+from mdx_checks.core.numeric.truncation.estimate import TOLERABLE, Gauge
+
+# How far a function can be followed. A `free` one goes to 2^(2^62), where even 1 / ln x is small.
+# A `stepwise` one must not come within rounding of its step. One with an integral inside is
+# `costly`, and one whose argument counts the terms of a sum is `counted`: these are extrapolated.
+Reach = Literal["free", "stepwise", "costly", "counted"]
+# The logarithms of the rungs. None is whole, so that no period divides them all.
+_FREE = np.concatenate([6.1 * 2 ** (np.arange(16) / 2), 1104.1 * 4.0 ** np.arange(1, 27)])
+_STEPWISE_RUNGS = 16
+_POWERS = {"costly": range(4, 26, 2), "counted": range(2, 12)}
+# The distance still to go, in spreads of the last three rungs.
+_CAUTION = 16
+_FEWEST_RUNGS = 5
+_SURE_BITS = 20
+
+
+@lru_cache(maxsize=32)
+def ladders(reach: Reach, is_whole: bool, bits: int) -> list[Array]:
+    """Rising arguments. If there are two ladders, they must lead to the same place."""
+    if reach in _POWERS:
+        # The second is odd, and out of step with the first.
+        even = [arb(2**power) for power in _POWERS[reach]]
+        return [np.array(even, object), np.array([1.5 * x + 1 for x in even], object)]
+    exponents = _FREE if reach == "free" else np.geomspace(6.1, bits / 5, _STEPWISE_RUNGS)
+    rungs = [arb(2) ** arb(float(exponent)) for exponent in exponents]
+    for number, exponent in enumerate(exponents):
+        if is_whole and exponent < bits - 16:
+            # Every remainder comes up, to any small modulus.
+            rungs[number] = (rungs[number].mid() / 60).floor() * 60 + number
+        elif is_whole:
+            rungs[number] += arb(0, 1)
+    return [np.array(rungs, object)]
+
+
+def limit_of(values: list[Any], reach: Reach, gauge: Gauge) -> Any:
+    """A ball that holds the remainder; ±∞; or NaN if the values do not settle."""
+    if any(isinstance(value, acb) for value in values):
+        real, imaginary = (
+            limit_of([getattr(value, part) for value in values], reach, gauge)
+            for part in ("real", "imag")
+        )
+        return acb(real, imaginary) if real.is_finite() and imaginary.is_finite() else NAN
+    finite = [value for value in values if value.is_finite()]
+    if len(finite) < _FEWEST_RUNGS:
+        return NAN
+    found = _settled(finite)
+    if reach in _POWERS and not _is_sharp(found, finite, gauge) and _slows(values):
+        step = 2 ** _POWERS[reach].step
+        ratios = [gauge.lift([step]), gauge.lift([step]) ** 0.5]
+        value, remainder = extrapolated(np.array(values, object)[None, :, None], ratios, gauge)
+        found = value[0, 0] + arb(0, float(remainder[0]))
+    return found if _is_sharp(found, finite, gauge) else _runaway(finite, reach)
+
+
+def _is_sharp(found: Any, values: list[Any], gauge: Gauge) -> bool:
+    if not found.is_finite():
+        return False
+    scale = abs(found.mid())
+    if found.contains(0):
+        scale = min(arb(1), max(value.abs_lower() for value in values))
+    return bool(found.rad() <= scale * TOLERABLE or found.rad() < arb(2) ** (-gauge.bits // 3))
+
+
+def _settled(values: list[Any]) -> Any:
+    """The narrowest ball round three rungs in a row that no later rung contradicts."""
+    best = NAN
+    for at in range(len(values) - 1, 1, -1):
+        here = values[at]
+        spread = max((value - here).abs_upper() for value in values[at - 2 : at])
+        if not best.is_finite() or spread * _CAUTION < best.rad():
+            ball = here + arb(0, spread * _CAUTION)
+            best = ball if all(ball.overlaps(later) for later in values[at + 1 :]) else best
+    return best
+
+
+def _slows(values: list[Any]) -> bool:
+    steps = [abs(b - a) for a, b in pairwise(values[-_FEWEST_RUNGS:])]
+    return all(b < 0.9 * a for a, b in pairwise(steps))
+
+
+def _sure(values: list[Any]) -> list[Any]:
+    return [value for value in values if value.rel_accuracy_bits() > _SURE_BITS]
+
+
+def _runaway(values: list[Any], reach: Reach) -> Any:
+    """±∞ if the values move one way by steps that never shrink."""
+    sure = _sure(values)
+    last = sure[-max(_FEWEST_RUNGS, len(sure) // 3) :]
+    steps = [b - a for a, b in pairwise(last)]
+    # On a short ladder, a very slow convergence differs from a logarithm only by a hair.
+    least = 0.999 if reach in _POWERS else 0.97
+    if len(last) < _FEWEST_RUNGS or not all(b / a > least for a, b in pairwise(steps)):
+        return NAN
+    later = values[next(at for at, value in enumerate(values) if value is last[-1]) + 1 :]
+    if any((value - last[-1]) / steps[-1] < 0 for value in later):
+        return NAN
+    return arb(math.inf if steps[-1] > 0 else -math.inf)
+
+
+def bound_of(values: list[Any], reach: Reach, gauge: Gauge) -> Any:
+    """For values that are not negative: 0 if they stay bounded, ∞ if not, NaN if it is unclear."""
+    limit = limit_of(values, reach, gauge)
+    if not limit.is_nan():
+        return arb(0) if limit.is_finite() else limit
+    finite = [value for value in values if value.is_finite()]
+    sure = _sure(finite)
+    if len(sure) < 2 * _FEWEST_RUNGS - 2:
+        return NAN
+    early, late = (max(x.mid() for x in half) for half in (sure[: len(sure) // 2], sure[-4:]))
+    if late > early * 2**_SURE_BITS and sure[-1] > early and reach not in _POWERS:
+        return arb(math.inf)
+    rises = all(b > a for a, b in pairwise(sure[-_FEWEST_RUNGS:]))
+    return arb(0) if (_slows(sure) if rises else late < 2 * early) else NAN
