@@ -11,7 +11,7 @@ from mdx_checks.core.reading.plan import Claim, Plan
 from mdx_checks.core.reading.readings import Reading, readings_of
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import Diagnostic, MathError
-from mdx_checks.model.problem import Judgement, Problem, Step, Verdict
+from mdx_checks.model.problem import Judgement, Note, Problem, Step, Verdict
 
 
 def judge(problem: Problem, *, advise: bool = True) -> Judgement:
@@ -129,4 +129,5 @@ def _described(judgement: Judgement, plan: Plan) -> Judgement:
         shapes=tuple(plan.inferred_shapes()),
         conditions=tuple(plan.conditions()),
         layout=plan.builder.layout_used,
+        notes=tuple(note for note in plan.builder.notes if isinstance(note, Note)),
     )

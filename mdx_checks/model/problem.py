@@ -122,6 +122,14 @@ class Condition:
 
 
 @dataclass(frozen=True)
+class Note:
+    """Something that a verdict rests on. The mark has a sentence for each `kind`, about `tex`."""
+
+    kind: str
+    tex: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Judgement:
     """The answer. `diagnostics` are the faults that belong to no one step.
 
@@ -137,3 +145,4 @@ class Judgement:
     conditions: tuple[Condition, ...] = ()
     layout: Layout | None = None
     points: int = 0
+    notes: tuple[Note, ...] = ()

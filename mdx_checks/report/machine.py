@@ -54,6 +54,7 @@ def _block(outcome: Outcome, source: Source, rejected: list[Finding]) -> dict[st
         "hypotheses": judgement.hypotheses,
         "shapes": judgement.shapes,
         "conditions": list(map(asdict, judgement.conditions)),
+        "notes": list(map(asdict, judgement.notes)),
         "layout": judgement.layout,
         "points": judgement.points,
     }

@@ -10,6 +10,7 @@ from mdx_checks.model.problem import (
     Condition,
     Counterexample,
     Judgement,
+    Note,
     Problem,
     Repair,
     Step,
@@ -19,7 +20,17 @@ from mdx_checks.running.cache import Cache
 
 _RECORDS = {
     record.__name__: record
-    for record in (Condition, Counterexample, Diagnostic, Judgement, Repair, Span, Step, Value)
+    for record in (
+        Condition,
+        Counterexample,
+        Diagnostic,
+        Judgement,
+        Note,
+        Repair,
+        Span,
+        Step,
+        Value,
+    )
 }
 
 

@@ -9,6 +9,7 @@ from mdx_checks.document.page import Block, Heading, Page
 from mdx_checks.model.problem import Counterexample, Judgement, Value
 from mdx_checks.report.findings import Finding, shown_path
 from mdx_checks.report.terminal import excerpt
+from mdx_checks.site.notes import SENTENCES
 from mdx_checks.site.wording import Wording
 
 _EXPONENT = re.compile(r"(?<=\d)e\+?(-?)0*(\d+)")
@@ -88,12 +89,20 @@ class Marks:
         ]
         if conditions:
             yield words.conditions.format(words.separator.join(conditions))
+        yield from self._notes(judgement, in_the_open=True)
+
+    def _notes(self, judgement: Judgement, *, in_the_open: bool) -> Iterator[str]:
+        for note in judgement.notes:
+            sentence = SENTENCES[note.kind]
+            if sentence.in_the_open == in_the_open:
+                yield getattr(sentence, self._words.language).format(*map(self._maths, note.tex))
 
     def _facts(self, judgement: Judgement) -> Iterator[tuple[str, Iterable[str]]]:
         """The rows of an open mark: a term and its lines. A row with no lines is left out."""
         words = self._words
         yield words.hypotheses, list(map(self._maths, judgement.hypotheses)) or [words.none]
         yield words.shapes, map(self._maths, judgement.shapes)
+        yield words.notes, self._notes(judgement, in_the_open=False)
         if judgement.layout:
             yield words.layout, [words.layouts[judgement.layout]]
         assumed = [n for n, step in enumerate(judgement.steps, 1) if step.verdict == "assumed"]

@@ -22,6 +22,7 @@ class Wording(NamedTuple):
     A Korean particle depends on how the word before it is spoken, so none follows a formula.
     """
 
+    language: str
     labels: dict[Kind, str]
     checked: str
     tried: str
@@ -39,6 +40,7 @@ class Wording(NamedTuple):
     hypotheses: str
     none: str
     shapes: str
+    notes: str
     conditions: str
     requirements: dict[Requirement, str]
     layout: str
@@ -58,6 +60,8 @@ class Wording(NamedTuple):
 
 WORDINGS = {
     "en": Wording(
+        language="en",
+        notes="How it was read",
         labels={"given": "Given", "erratum": "Mistake"},
         checked="Checked numerically",
         tried="No counterexample to {steps} was found at {points}. This is evidence, not a proof.",
@@ -112,6 +116,8 @@ WORDINGS = {
         separator=", ",
     ),
     "zh": Wording(
+        language="zh",
+        notes="解读方式",
         labels={"given": "已知", "erratum": "错误示例"},
         checked="已通过数值检验",
         tried="用 {points}检验了{steps}，未发现反例。数值检验不等于证明。",
@@ -159,6 +165,8 @@ WORDINGS = {
         separator="，",
     ),
     "ko": Wording(
+        language="ko",
+        notes="해석",
         labels={"given": "가정", "erratum": "잘못된 예"},
         checked="수치 검사 통과",
         tried=(

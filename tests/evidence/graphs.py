@@ -7,11 +7,11 @@ import numpy as np
 from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Operator, reachable
 from mdx_checks.core.graph.program import Program
-from mdx_checks.core.reading.readings import readings_of
 from mdx_checks.core.numeric.balls import Balls
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, TIMES
 from mdx_checks.core.operators.calculus import tangents
+from mdx_checks.core.reading.readings import readings_of
 from mdx_checks.core.sampling.domain import Domain
 from mdx_checks.core.sampling.structures import Assumptions
 from mdx_checks.model.limits import Budget

@@ -13,7 +13,7 @@ from mdx_checks.core.operators import arithmetic, atoms, elementwise, indexing
 from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.tree import Bound, Expr, Guess, Related
 from mdx_checks.model.diagnostics import Diagnostic, MathError
-from mdx_checks.model.problem import LAYOUTS, Condition, Layout, Requirement
+from mdx_checks.model.problem import LAYOUTS, Condition, Layout, Note, Requirement
 
 
 @dataclass
@@ -92,7 +92,8 @@ class Builder:
         self.misfits = 0
         self.defining: list[Declaration] = []
         self.called: set[Declaration] = set()
-        self.notes: dict[str, None] = {}
+        # How something was read: as a formula, or as a sentence for the mark.
+        self.notes: dict[str | Note, None] = {}
         # How to show a derivative, whose own operations would tell the author little.
         self.captions: dict[Node, tuple[str, Node]] = {}
         # A side is built once, though two steps share it. Holding `env` keeps its `id` taken.

@@ -300,7 +300,7 @@ class Plan:
                 lines.append(
                     f"{declaration.key} \\in \\mathbb{{R}}" + f"^{{{exponent}}}" * (exponent != "1")
                 )
-        return lines + list(builder.notes)
+        return lines + [note for note in builder.notes if isinstance(note, str)]
 
 
 def _add_converses(claims: list[Claim]) -> None:

@@ -15,6 +15,7 @@ from mdx_checks.core.latex.binder import Binder
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.operators.function import Composite
 from mdx_checks.model.diagnostics import Diagnostic
+from mdx_checks.model.problem import Note
 
 _Class = TypeVar("_Class")
 
@@ -80,10 +81,10 @@ class Doubted(Expr):
 
 @tree_node
 class Noted(Expr):
-    """`note` tells the reader, in TeX, how this was read."""
+    """`note` tells the reader how this was read: in TeX, or in a sentence."""
 
     value: Expr
-    note: str
+    note: str | Note
 
 
 # Names and numbers
