@@ -24,6 +24,7 @@ from mdx_checks.site.hosts import HostPage, SnippetWatch, mkdocs_file, mkdocs_pa
 from mdx_checks.site.output import slots
 from mdx_checks.site.output.pages import Pages
 from mdx_checks.site.outside.bypassed import check_if_bypassed
+from mdx_checks.site.outside.site_macros import at_their_lines
 from mdx_checks.site.rendering import Renderer
 
 log = get_plugin_logger(NAME)
@@ -163,6 +164,7 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             {(job.host.path, job.name): job for job in renderer.jobs if job.host.path}.values()
         )
         findings = renderer.findings(jobs) or renderer.findings(renderer.jobs)
+        findings = at_their_lines(findings, self._extension.settings)
         findings = in_order([*findings, *build.unreadable.values()])
         build.output.complete_the_rest(Path(config.site_dir), keep_failing=self._serving)
         renderer.close()

@@ -167,7 +167,7 @@ def test_a_malformed_macro_is_reported_at_its_own_line(site, macros, place, file
     site.write(file, f"{PLUGIN}      macros:{macros}\n")
     site.page(block(TRUE))
     site.write("docs/other.md", block(TRUE))
-    assert errors(site.command("check", "docs")) == [(f"{file}:{place}", "bad-macro")]
+    assert agreed_errors(site) == [(f"{file}:{place}", "bad-macro")]
 
 
 def test_an_annotations_path_starts_at_the_workspace(site, monkeypatch):

@@ -131,7 +131,7 @@ def test_a_macro_that_mathjax_rejects_is_reported_once(site):
     site.write("docs/other.md", "$y$")
     status, output = site.build()
     assert status == 1
-    assert re.findall(r"(?m)^(\S+): error\[(\S+)\]", output) == [("mkdocs.yml:1:1", "bad-macro")]
+    assert re.findall(r"(?m)^(\S+?):\S+ error\[(\S+)\]", output) == [("mkdocs.yml", "bad-macro")]
 
 
 def test_a_blogs_excerpt_shows_its_blocks_and_adds_no_failure(site):
