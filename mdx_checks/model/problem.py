@@ -87,14 +87,15 @@ class Counterexample:
 class Repair:
     """A change with which a refuted step is judged to hold. `advice` says it in words.
 
-    An edit puts the TeX `new` in place of `old`. For any other, `new` is the layout to set, or the
-    hypotheses to add.
+    An edit puts the TeX `new` in place of `old`, which gives the step `mended`. For any other
+    repair, `new` is the layout to set, the hypotheses to add, or the step marked as a premise.
     """
 
     kind: RepairKind
     advice: str
     new: str
     old: str = ""
+    mended: str = ""
 
     @property
     def is_edit(self) -> bool:
@@ -110,7 +111,8 @@ class Step:
     verdict: StepVerdict
     diagnostic: Diagnostic | None = None
     counterexample: Counterexample | None = None
-    repair: Repair | None = None
+    # Each is enough by itself, and is also among the hints. An edit comes first.
+    repairs: tuple[Repair, ...] = ()
 
 
 @dataclass(frozen=True)

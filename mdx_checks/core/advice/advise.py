@@ -31,7 +31,7 @@ def advised(
                 step = replace(step, counterexample=of_values(trial.domain, small, names))
         # Two false steps in a row usually share one wrong side, which needs only one repair.
         with suppress(Exception):
-            is_due = not (number and steps[number - 1].repair)
+            is_due = not (number and steps[number - 1].repairs)
             if (
                 is_due
                 and step.diagnostic
@@ -39,7 +39,7 @@ def advised(
             ):
                 hints = (repair.advice, *step.diagnostic.hints)
                 step = replace(
-                    step, diagnostic=replace(step.diagnostic, hints=hints), repair=repair
+                    step, diagnostic=replace(step.diagnostic, hints=hints), repairs=(repair,)
                 )
         steps[number] = step
     return replace(judgement, steps=tuple(steps))

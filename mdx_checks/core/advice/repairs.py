@@ -64,7 +64,9 @@ def repair_for(problem: Problem, judge: Judge, number: int, ruling: Ruling) -> R
         for proposal in islice(likely, _VERIFICATIONS):
             with suppress(MathError):
                 if _mends(proposal, judge, number):
-                    return proposal.repair
+                    return replace(
+                        proposal.repair, mended=proposal.link.tex if proposal.link else ""
+                    )
     return None
 
 
