@@ -68,6 +68,13 @@ def test_every_relation_is_in_a_block(language, name):
     assert [formula.tex for formula in outside if formula.display or has_relation(formula)] == []
 
 
+@pytest.mark.parametrize("name", PAGES)
+def test_a_titled_block_has_an_anchor_for_search_to_lead_to(name):
+    page = scan(read("en", name))
+    unanchored = [block.title for block in page.blocks if block.title and not block.anchor]
+    assert [page.text[start:end] for start, end in unanchored] == []
+
+
 def test_the_formula_sheet_has_sixty_identities_with_their_own_anchors():
     blocks = scan(read("en", "formula-sheet")).blocks
     anchors = [block.anchor for block in blocks if block.kind == "identity"]
