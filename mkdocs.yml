@@ -28,7 +28,9 @@ nav:
       - manual/performance.md
       - manual/architecture.md
 
-exclude_docs: /theme/
+exclude_docs: |
+  /theme/
+  /assets/words.yml
 
 validation:
   omitted_files: warn
@@ -61,6 +63,12 @@ theme:
 
 extra_css:
   - assets/textbook.css
+  - assets/search/search.css
+  - assets/fit/figure.css
+
+extra_javascript:
+  - { path: assets/languages.js, type: module }
+  - { path: assets/search/dialog.js, type: module }
 
 markdown_extensions:
   - admonition
@@ -76,12 +84,10 @@ markdown_extensions:
 
 hooks:
   - docs/theme/hooks.py
+  - docs/theme/search_index.py
 
 plugins:
   - mdx_checks
-  - search:
-      # Splits at the zero-width spaces that mark Chinese words, and drops Korean particles.
-      separator: '[\s\u200b\-,.:!?()"/、。，；：？！（）]+|(?<=[가-힣]{2})(?:[을를은는이가의와과도만]|(?:에서?|으?로)[는도의]?|이?란|부터|까지|입니다)(?![가-힣])'
   - i18n:
       docs_structure: folder
       languages:

@@ -1,20 +1,21 @@
-"""MkDocs hooks that fit Material's search and language switcher to this site."""
+"""MkDocs hooks that fit Material to a site in three languages."""
 
-import logging
-from functools import partial
+from pathlib import Path
 from typing import Any
 
-import jieba
+import yaml
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import event_priority
+from mkdocs.utils import write_file
 
-jieba.setLogLevel(logging.WARNING)
-# Guessing at unknown words glues one-character terms such as 迹 to their neighbours.
-jieba.cut = partial(jieba.dt.cut, HMM=False)
+WORDS = yaml.safe_load((Path(__file__).parents[1] / "assets/words.yml").read_bytes())
 
 
-def on_page_content(html: str, **_: object) -> str:
-    """Keep the manual's code listings, which are mostly TeX, out of search results."""
-    return html.replace("<pre>", '<pre data-search-exclude="1">')
+# After mkdocs-static-i18n (-100) has set the language.
+@event_priority(-200)
+def on_config(config: MkDocsConfig) -> None:
+    config.extra["words"] = WORDS
+    config.mdx_configs["toc"]["permalink_title"] = WORDS[config.theme["language"]]["permalink"]
 
 
 def on_page_context(_context: object, page: Any, config: Any, **_: object) -> None:
@@ -24,6 +25,10 @@ def on_page_context(_context: object, page: Any, config: Any, **_: object) -> No
         alternate["link"] = page.file.alternates[alternate["lang"]].url
 
 
-def on_post_build(config: MkDocsConfig) -> None:
-    """Keep the English 404 page, which each later language would overwrite."""
-    config.theme.static_templates.discard("404.html")
+def on_post_template(output: str, template_name: str, config: MkDocsConfig) -> str:
+    """Put a translated 404 page in its language's folder, and not over the English one."""
+    language = config.theme["language"]
+    if template_name != "404.html" or language == "en":
+        return output
+    write_file(output.encode(), str(Path(config.site_dir, language, template_name)))
+    return ""

@@ -1,5 +1,6 @@
 import os
 import shutil
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -28,6 +29,17 @@ def site(tmp_path_factory):
         result = harness.build(harness.ROOT, site.folder, "--strict", site_url=site.url)
         assert result.returncode == 0, result.stdout
         yield site
+
+
+@pytest.fixture(scope="session")
+def notes(tmp_path_factory):
+    """The address of someone else's site, which has only the plugin and instant navigation."""
+    host = tmp_path_factory.mktemp("notes")
+    project = shutil.copytree(Path(__file__).with_name("notes"), host / "project")
+    with harness.serve(host) as origin:
+        result = harness.build(project, host / "site", "--strict", site_url=f"{origin}site/")
+        assert result.returncode == 0, result.stdout
+        yield f"{origin}site/"
 
 
 @pytest.fixture(scope="module")

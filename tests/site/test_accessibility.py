@@ -5,6 +5,23 @@ from playwright.sync_api import expect
 
 from tests.site.harness import PHONE, SHOW_EVERYTHING, address
 
+# What is amiss with the focused element, once it has stopped moving.
+FOCUS_FAULT = """async () => {
+  await new Promise(requestAnimationFrame);
+  document.getAnimations().filter(each => each instanceof CSSTransition).forEach(t => t.finish());
+  const focused = document.activeElement;
+  if (focused == document.body) return null;
+  // The palette's radio buttons are shown by a label.
+  const shown = focused.matches(".md-option")
+    ? focused.parentElement.querySelector("label:not([hidden])") : focused;
+  const box = shown.getClientRects()[0];
+  const top = document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
+  const fault = !shown.contains(top) ? "covered"
+    : !shown.checkVisibility({opacityProperty: true}) ? "transparent"
+    : getComputedStyle(shown).outlineStyle == "none" ? "no outline" : null;
+  return fault && `${fault}: ${focused.outerHTML.slice(0, 120)}`;
+}"""
+
 
 @pytest.fixture(scope="module")
 def browser_flags():
@@ -38,3 +55,15 @@ def test_axe_finds_nothing_serious_in_the_article(new_page, axe_script, language
         for violation in report["violations"]
         if violation["impact"] in ("serious", "critical")
     } == {}
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+@pytest.mark.parametrize("key", ["Tab", "Shift+Tab"])
+def test_the_focus_can_always_be_seen(new_page, width, key):
+    page = new_page(viewport={"width": width, "height": 600})
+    page.goto("denominator-proof/")
+    faults = []
+    for _ in range(80):
+        page.keyboard.press(key)
+        faults.append(page.evaluate(FOCUS_FAULT))
+    assert set(faults) == {None}

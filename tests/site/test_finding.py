@@ -1,12 +1,19 @@
-"""Finding one's way: the language switcher and search."""
-
-import json
-import re
+"""Finding one's way: the language switcher, links and the 404 page."""
 
 import pytest
+import yaml
 from playwright.sync_api import expect
 
-from tests.site.harness import LANGUAGES, PAGES, address
+from tests.site.harness import DOCS, LANGUAGES, PHONE, address
+
+WORDS = yaml.safe_load((DOCS / "assets/words.yml").read_bytes())
+
+
+def switch(page, language):
+    page.click(".md-select button")
+    # Playwright would scroll the page to reach a link that is still sliding in.
+    page.locator(".md-select__inner").evaluate("menu => menu.getAnimations().map(a => a.finish())")
+    page.click(f".md-select a[hreflang={language}]")
 
 
 @pytest.mark.parametrize("name", ["index", "trace-proof", "manual/blocks"])
@@ -14,41 +21,44 @@ def test_the_switcher_keeps_the_page(new_page, site, name):
     page = new_page()
     page.goto(address("en", name))
     for language in ["zh", "ko", "en"]:
-        page.hover(".md-select button")
-        page.click(f".md-select a[hreflang={language}]")
+        switch(page, language)
         expect(page).to_have_url(site.url + address(language, name))
         expect(page.locator("html")).to_have_attribute("lang", language)
 
 
-@pytest.mark.parametrize(
-    ("language", "query", "name"),
-    [
-        ("en", "normal equation", "index"),
-        ("zh", "正规方程", "index"),
-        ("zh", "迹", "trace-lemmas"),
-        ("zh", "岭回归", "existence"),
-        ("ko", "정규방정식", "index"),
-        ("ko", "정규방정식은", "index"),
-        ("ko", "정규방정식에서는", "index"),
-        ("ko", "대각합", "trace-lemmas"),
-    ],
-)
-def test_search_finds_the_page(new_page, site, language, query, name):
-    page = new_page()
-    page.goto(address(language, "layouts"))
-    page.click(".md-search__input")
-    page.keyboard.insert_text(query)
-    page.keyboard.press("End")  # Material reads the box when a key comes up.
-    results = page.locator(".md-search-result__list")
-    wanted = results.locator(f'a[href="{site.url}{address(language, name)}"]')
-    expect(wanted).to_be_attached(timeout=30_000)
-    assert not re.search(r"\\[a-z]|\$", results.text_content())
+@pytest.mark.parametrize("screen", [{}, PHONE], ids=["desktop", "phone"])
+def test_the_switcher_keeps_the_place(new_page, site, screen):
+    page = new_page(**screen)
+    page.goto("existence/#ridge")
+    switch(page, "zh")
+    expect(page).to_have_url(f"{site.url}zh/existence/#ridge")
+    expect(page.locator("#ridge")).to_be_in_viewport()
+
+    page.locator("#solve-do-not-invert").evaluate("heading => heading.scrollIntoView()")
+    switch(page, "ko")
+    expect(page).to_have_url(f"{site.url}ko/existence/#solve-do-not-invert")
+    expect(page.locator("#solve-do-not-invert")).to_be_in_viewport()
 
 
-def test_the_search_index_holds_every_page_and_no_tex(site):
-    index = json.loads((site.folder / "search/search_index.json").read_bytes())
-    texts = {entry["location"]: entry["title"] + entry["text"] for entry in index["docs"]}
-    assert {address(language, name) for language in LANGUAGES for name in PAGES} <= set(texts)
-    # The manual is about TeX, and names commands in its prose.
-    lessons = {place: text for place, text in texts.items() if "manual/" not in place}
-    assert [place for place, text in lessons.items() if re.search(r"[\\$^]|mjx", text)] == []
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_missing_page_and_a_permalink_speak_the_readers_language(new_page, site, language):
+    page, words = new_page(), WORDS[language]
+    missing = address(language, "no/such/page")
+    assert page.goto(missing).status == 404
+    expect(page.locator("h1")).to_have_text(words["not_found"]["title"])
+    expect(page).to_have_url(site.url + missing)
+    page.click(".search-button")
+    page.fill(".search input", "QR")
+    expect(page.locator(".search a").first).to_have_attribute("lang", language)
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name=words["not_found"]["home"]).click()
+    expect(page).to_have_url(site.url + address(language, "index"))
+    expect(page.locator("h2 .headerlink").first).to_have_attribute("title", words["permalink"])
+
+
+def keys(words):
+    return {key: keys(value) for key, value in words.items()} if isinstance(words, dict) else None
+
+
+def test_every_language_has_all_the_sites_words():
+    assert keys(WORDS) == dict.fromkeys(LANGUAGES, keys(WORDS["en"]))

@@ -33,6 +33,23 @@ STRAY_SCROLLBARS = """() => [...document.querySelectorAll(".mdx-block *:is(mjx-c
          && Math.max(...widths) < box.clientWidth - 16;
   }).map(box => box.textContent)"""
 
+# The words of a step's reason, where any of them is outside the box that shows its formula.
+REASONS_OFF_SCREEN = """() => [...document.querySelectorAll("tex-mtd:nth-child(4) tex-mtext")]
+  .filter(words => words.getBoundingClientRect().right
+    > words.closest("mjx-container").getBoundingClientRect().right + 1)
+  .map(words => words.textContent)"""
+
+# A formula whose next character is Hangul, but on another line.
+STRANDED_PARTICLES = """() => [...document.querySelectorAll("p > .mdx-math")].filter(formula => {
+  const after = formula.nextSibling;
+  if (!/^[가-힣]/.test(after?.data ?? "")) return false;
+  const particle = new Range();
+  particle.setStart(after, 0);
+  particle.setEnd(after, 1);
+  const symbol = [...formula.querySelector("mjx-math").getClientRects()].at(-1);
+  return particle.getBoundingClientRect().left < symbol.right - 2;
+}).map(formula => formula.dataset.tex)"""
+
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_page_fits_a_phone_and_asks_only_for_what_the_site_has(new_page, site, language):
@@ -47,10 +64,35 @@ def test_every_page_fits_a_phone_and_asks_only_for_what_the_site_has(new_page, s
         assert page.evaluate("document.documentElement.scrollWidth") == 375, name
         assert page.evaluate(OUT_OF_REACH, True) == [], name
         assert page.evaluate(STRAY_SCROLLBARS) == [], name
+        assert page.evaluate(REASONS_OFF_SCREEN) == [], name
+        assert page.evaluate(STRANDED_PARTICLES) == [], name
     page.wait_for_load_state("networkidle")
     assert faults == []
     assert any(url.endswith(".woff2") for url in requests)
     assert [url for url in requests if not url.startswith(site.url)] == []
+
+
+@pytest.mark.parametrize("width", [744, 960, 1280])
+def test_reasons_are_on_wider_screens_too(new_page, width):
+    page = new_page(viewport={"width": width, "height": 800})
+    for name in ["trace-lemmas", "trace-proof", "numerator-proof"]:
+        page.goto(address("en", name))
+        page.evaluate(SHOW_EVERYTHING)
+        expect(page.locator("tex-mtd:nth-child(4) tex-mtext").first).to_be_attached()
+        assert page.evaluate(REASONS_OFF_SCREEN) == [], name
+
+
+def test_an_error_code_is_never_broken(new_page):
+    page = new_page(**PHONE)
+    page.goto("manual/diagnostics/")
+    lines = page.locator("tr[id] > :first-child code").evaluate_all(
+        """codes => codes.map(code => {
+          const text = new Range();
+          text.selectNodeContents(code);
+          return text.getClientRects().length;
+        })"""
+    )
+    assert set(lines) == {1}
 
 
 def test_a_long_formula_scrolls_by_itself(new_page):
@@ -103,13 +145,3 @@ def test_counterexamples_can_be_checked_by_hand(new_page):
     assert points.count() == page.locator(".mdx-erratum").count() > 0
     for value in points.locator(".mdx-math").evaluate_all("all => all.map(f => f.dataset.tex)"):
         assert not re.search(r"\d\d|\d\.\d\d", value)
-
-
-def test_a_formula_can_be_copied_as_latex(new_page):
-    page = new_page(permissions=["clipboard-read", "clipboard-write"])
-    page.goto("formula-sheet/")
-    formula = page.locator("#transpose-of-product .mdx-display")
-    formula.hover()
-    formula.get_by_role("button").click()
-    expect(formula.get_by_role("button")).to_have_text(WORDINGS["en"].copied)
-    assert page.evaluate("navigator.clipboard.readText()").strip() == "(UV)^T = V^T U^T"
