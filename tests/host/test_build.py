@@ -125,13 +125,15 @@ def test_without_typesetting_the_sites_form_of_arithmatex_is_kept(site):
     assert '<script type="math/tex">a< /script>b</script>' in site.html()
 
 
-def test_a_macro_that_mathjax_rejects_is_reported_once(site):
-    site.configure({"macros": r"\newcommand{\a}[x]{1}"})
+def test_a_macro_that_mathjax_rejects_is_reported_once_at_its_own_line(site):
+    site.configure({"macros": {"good": "g", "open": r"\mathbb{R"}})
     site.page("$x$")
     site.write("docs/other.md", "$y$")
     status, output = site.build()
     assert status == 1
-    assert re.findall(r"(?m)^(\S+?):\S+ error\[(\S+)\]", output) == [("mkdocs.yml", "bad-macro")]
+    ((line, code),) = re.findall(r"(?m)^mkdocs.yml:(\d+):\d+: error\[(\S+)\]", output)
+    assert code == "bad-macro"
+    assert "open:" in (site.root / "mkdocs.yml").read_text().split("\n")[int(line) - 1]
 
 
 def test_a_blogs_excerpt_shows_its_blocks_and_adds_no_failure(site):

@@ -262,12 +262,12 @@ def test_every_font_that_a_sheet_names_is_published():
     assert set(names) <= set(assets())
 
 
-def test_earlier_pages_do_not_change_the_output():
+def test_neither_tuning_nor_earlier_pages_change_the_output():
     page(*reversed(VARIED), r"\require{physics}\ce{A -> B}")
     late = page(*VARIED)
     formulas = [(tex, True) for tex in VARIED]
     request = {"prelude": "", "macros": [], "packages": [], "tags": "ams", "formulas": formulas}
-    with engine.start() as fresh:
+    with engine.start(tuple(name for name in engine.SCRIPTS if name != "speed")) as fresh:
         expected = fresh.execute(f"typesetPage({json.dumps(request)})")
     assert late.errors == []
     assert (late.html, late.css) == ([*map(own_html, expected["html"])], own_css(expected["css"]))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 HERE = Path(__file__).parent
 SCRIPTS = (
-    *("boot", "limits", "safety", "packages", "numbering"),
+    *("boot", "speed", "limits", "safety", "packages", "numbering"),
     *("habits", "katex", "parser", "render", "page"),
 )
 V8_FLAGS = (
@@ -34,7 +34,7 @@ V8_FLAGS = (
 SECONDS_FOR_A_PAGE = 300
 
 
-def start() -> "MiniRacer":
+def start(scripts: tuple[str, ...] = SCRIPTS) -> "MiniRacer":
     """An engine in which `typesetPage` is defined. The caller closes it."""
     from py_mini_racer import MiniRacer, init_mini_racer  # here, so that a failure is reported
 
@@ -49,7 +49,7 @@ def start() -> "MiniRacer":
     init_mini_racer(flags=V8_FLAGS, ignore_duplicate_init=True)
     engine = MiniRacer()
     engine.eval(f"const SOURCES = {json.dumps(sources)}, PAGE_CSS = {json.dumps(page_css)};")
-    for name in SCRIPTS:
+    for name in scripts:
         engine.eval((HERE / "js" / f"{name}.js").read_text(encoding="utf-8"))
     return engine
 

@@ -33,10 +33,10 @@ function describe(error) {
   return `MathJax failed on this formula (${error.message})`;
 }
 
-/** One run through the page. `labels` are those that an earlier run found. */
-function pass({ prelude, macros, packages, tags, formulas }, labels) {
+/** One run through the page. A second is given the first, to finish what looks ahead. */
+function pass({ prelude, macros, packages, tags, formulas }, first) {
   const parser = new PageParser(packages, tags, fallbacksOf(prelude));
-  if (labels) parser.foresee(labels);
+  if (first) parser.foresee(first.labels);
   const macroErrors = [];
   macros.forEach((tex, index) => {
     try {
@@ -46,11 +46,13 @@ function pass({ prelude, macros, packages, tags, formulas }, labels) {
     }
   });
   let inForce = context(prelude, macros, packages, tags);
-  const results = formulas.map(([tex, display]) => {
+  const results = formulas.map(([tex, display], index) => {
     const key = `${inForce} ${display} ${tex}`;
-    if (remembered.has(key)) return remembered.get(key);
+    const settled = first?.results[index].looksAhead ? undefined : first?.results[index];
+    if (remembered.has(key)) return settled ?? remembered.get(key);
     try {
       const { item, defines, standsAlone, unknownLabel } = parser.parse(tex, display);
+      if (settled) return settled;
       if (defines && item.root.isEmpty) return { html: "" };
       if (unknownLabel !== undefined) {
         const error = `no numbered equation on this page has \\label{${unknownLabel}}`;
@@ -60,7 +62,7 @@ function pass({ prelude, macros, packages, tags, formulas }, labels) {
       if (standsAlone) remember(key, rendered);
       return rendered;
     } catch (error) {
-      return { error: describe(error) };
+      return settled ?? { error: describe(error) };
     } finally {
       if (parser.defines) inForce = context(inForce, tex);
     }
@@ -74,12 +76,9 @@ function asCode(tex) {
 }
 
 function typesetPage(request) {
-  const { results, macroErrors, labels } = pass(request);
-  if (results.some(({ looksAhead }) => looksAhead)) {
-    pass(request, labels).results.forEach((result, index) => {
-      if (results[index].looksAhead) results[index] = result;
-    });
-  }
+  const first = pass(request);
+  const isDone = !first.results.some(({ looksAhead }) => looksAhead);
+  const { results, macroErrors } = isDone ? first : pass(request, first);
   return {
     html: results.map(({ html }, index) => html ?? asCode(request.formulas[index][0])),
     errors: results.flatMap(({ error }, index) => (error ? [[index, error]] : [])),
@@ -88,8 +87,6 @@ function typesetPage(request) {
   };
 }
 
-// This method only notes on each node the TeX that it came from, which takes time.
-MathJax._.input.tex.TexParser.default.prototype.updateResult = () => {};
 loadPackages();
 installNumbering();
 installLimits();
