@@ -20,6 +20,7 @@ nav:
   - Plugin manual:
       - manual/tutorial.md
       - manual/blocks.md
+      - manual/typesetting.md
       - manual/notation.md
       - manual/diagnostics.md
       - manual/ci.md

@@ -23,7 +23,7 @@ _TOKEN = re.compile(
     | (?P<opener>\$\$|\$`|\$|\\\(|\\\[)
     | (?P<stray>\\\)|\\\]|\\end\s?\{[A-Za-z*]{1,30}\}|＄)
     | `(?:\#!|:::)math[ ]++(?P<highlighted>[^`]++)`(?!`)
-    | \\(?:eq)?ref\{(?P<reference>[^{}]{1,200})\}
+    | \\(?:eq)?ref\{(?P<reference>[^{}$`<\\]{1,200})\}
     | (?P<code>`+)
     | (?P<comment><!--)
     | <(?P<raw>(?i:pre|code|script|style|textarea))(?=[\s>]|$)

@@ -1,7 +1,7 @@
 """A judged page on its way through the typesetter."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from mdx_checks.site import formulas
 from mdx_checks.site.formulas import Arithmatex
 from mdx_checks.site.marks import Marks
 from mdx_checks.site.typeset import TypesetPage, TypesetterError, submit_page
-from mdx_checks.site.typeset.prelude import defined_in, self_contained
+from mdx_checks.site.typeset.prelude import defined_in, despite_physics, self_contained
 from mdx_checks.site.wording import WORDINGS
 
 _MARK_FORMULA = re.compile("\0([0-9]+)\0")
@@ -62,6 +62,8 @@ class Draft:
         self._typeset: Future[TypesetPage] | None = None
         if style.settings.typeset and self._formulas:
             settings, shown = style.settings, self._with_wrong_signs_red()
+            if "physics" in settings.packages:
+                shown = self._changed_where_checked(shown, despite_physics)
             self._typeset = submit_page(shown, settings.macros, settings.packages, settings.tags)
 
     def _mark_formula(self, tex: str) -> str:
@@ -115,12 +117,21 @@ class Draft:
         """The formulas and the site's macros. What the checker read brings our shorthands along."""
         page, macros = self._page, self._style.settings.macros
         taken = defined_in([*macros, *(maths.tex for maths in page.maths)])
-        checked = {maths for block in page.blocks for maths in (*block.givens, *block.body)}
-        left = list(self._formulas)
-        for index, formula in enumerate(left):
-            if index >= len(page.maths) or page.maths[index] in checked:
-                left[index] = formula._replace(tex=self_contained(formula.tex, taken))
+        left = self._changed_where_checked(self._formulas, lambda tex: self_contained(tex, taken))
         return left, [self_contained(macro, taken) for macro in macros]
+
+    def _changed_where_checked(
+        self, shown: Sequence[Formula], change: Callable[[str], str]
+    ) -> list[Formula]:
+        """That is in blocks, and in their marks, whose formulas follow the page's."""
+        page = self._page
+        checked = {maths for block in page.blocks for maths in (*block.givens, *block.body)}
+        return [
+            formula._replace(tex=change(formula.tex))
+            if index >= len(page.maths) or page.maths[index] in checked
+            else formula
+            for index, formula in enumerate(shown)
+        ]
 
     def _rejected(self, typeset: TypesetPage) -> list[Failure]:
         maths = self._page.maths

@@ -37,6 +37,16 @@ def test_packages_and_tags_are_settings(site):
     assert 'id="mjx-eqn:1"' in site.html()
 
 
+def test_a_package_does_not_change_what_a_checked_formula_shows(site):
+    site.configure({"packages": ["physics"]})
+    tex = r"\sin[x] \div 1 = \sin x"
+    site.page(f"$${tex}$$\n\n{block(tex)}")
+    assert site.build() == (0, "")
+    outside, inside, *_ = re.findall("<mjx-container.*?</mjx-container>", site.html())
+    assert "∇" in spoken(outside)
+    assert spoken(inside).replace("\u2061", "") == "sin[x]÷1=sinx"
+
+
 def left_for_the_script(html):
     return [unescape(tex) for tex in re.findall(r'class="arithmatex"[^>]*>\\.([^<]*)\\.<', html)]
 

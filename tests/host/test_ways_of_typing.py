@@ -197,6 +197,7 @@ def test_money_stays_text(site, prose):
             "By \\eqref{b} or \\ref{b}:\n\n$$a \\label{b}$$",
             [r"\eqref{b}", r"\ref{b}", r"a \label{b}"],
         ),
+        (r"\ref{$a$}", ["a"]),
         (r"Write `\label{b}` there, and cite it as \ref{b}.", []),
     ],
 )

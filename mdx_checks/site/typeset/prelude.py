@@ -12,6 +12,9 @@ _DEFINER = r"\\(?:(?:re)?newcommand|providecommand|g?def|let|DeclareMathOperator
 _NAME = re.compile(rf"{_DEFINER}\*?\s*\{{?(\\[A-Za-z]+)")
 _OPERATOR = re.compile(r"\\DeclareMathOperator(\*?)(\{\\\w+\})(.*)")
 _COMMAND = re.compile(r"\\(?:[A-Za-z]+|.)")
+_FUNCTIONS = FUNCTION_COMMANDS | {"log"}
+_SQUARE_ARGUMENT = re.compile(r"(\\[a-z]+)(?=\s*\[)")
+_DIVISION = re.compile(r"\\div(?![A-Za-z])")
 
 
 @cache
@@ -31,6 +34,16 @@ def _definitions() -> dict[str, str]:
         for definition in re.split(f"(?={_DEFINER})", prelude())
         if (name := _NAME.match(definition))
     }
+
+
+def despite_physics(tex: str) -> str:
+    """TeX as the checker reads it. To physics, `\\div` is a divergence and `\\sin[2]` a square."""
+
+    def kept_apart(command: re.Match[str]) -> str:
+        is_function = command[0][1:] in _FUNCTIONS
+        return rf"{command[0]}\relax" if is_function else command[0]
+
+    return _SQUARE_ARGUMENT.sub(kept_apart, _DIVISION.sub(r"\\divisionsymbol", tex))
 
 
 def defined_in(texs: Iterable[str]) -> set[str]:
