@@ -1,4 +1,4 @@
-"""A formula as plain text, for a heading's copies in the title bar and the table of contents."""
+"""A formula as plain text, for a heading's copies in the title bar and contents, and for search."""
 
 import re
 import unicodedata
@@ -24,7 +24,7 @@ _ACCENTS = {
     "vec": "\u20d7", "widehat": "\u0302", "widetilde": "\u0303",
 }  # fmt: skip
 _FORMS = {"binom": "C({}, {})", "pmod": " (mod {})", "abs": "|{}|", "norm": "‖{}‖"}
-_HIDDEN_ARGUMENT = {"color", "textcolor", "label", "hspace", "phantom", "begin", "end"}
+_HIDDEN_ARGUMENT = {"color", "textcolor", "label", "hspace", "phantom", "end"}
 _DECORATION = re.compile(
     r"math\w+|text\w*|bm|boldsymbol|operatorname|left|right|[bB]igg?[lr]?|\w+style|(?:no)?limits"
     r"|rm|bf|it|cal|mbox|underline"
@@ -33,6 +33,8 @@ _SMALL = {
     "^": dict(zip("0123456789+-()Tikn′*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀⁱᵏⁿ′*", strict=True)),
     "_": dict(zip("0123456789+-()ijkmn", "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ᵢⱼₖₘₙ", strict=True)),
 }
+_MATRICES = {"bmatrix", "pmatrix"}
+_ROW_GAP = re.compile(r"(?<=\\\\)\[-?[\d.]+[a-z]{2}\]")
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\s+|.", re.DOTALL)
 _ONE_TERM = re.compile(r"[∂d√]? ?(?:[\d.]+|\w[\u0300-\u036f\u20d7]*)[⁰¹²³⁴-ₜᵀᵏᵢⱼ]*|\([^()]*\)")
 # No heading is longer, and the limit keeps nesting within Python's stack.
@@ -40,8 +42,10 @@ _MOST_TOKENS = 250
 
 
 def plain(tex: str) -> str:
-    tokens = iter(_TOKEN.findall(tex)[:_MOST_TOKENS])
-    return " ".join("".join(_item(token, tokens) for token in tokens).split())
+    found = _TOKEN.findall(_ROW_GAP.sub("", tex))
+    tokens = iter(found[:_MOST_TOKENS])
+    text = " ".join("".join(_item(token, tokens) for token in tokens).split())
+    return f"{text}…" if len(found) > _MOST_TOKENS else text
 
 
 def _item(token: str, rest: Iterator[str]) -> str:
@@ -70,6 +74,8 @@ def _command(name: str, rest: Iterator[str]) -> str:
         return "".join(map(_double_struck, _argument(rest)))
     if name == "not":
         return unicodedata.normalize("NFC", _argument(rest) + "\u0338")
+    if name == "begin":
+        return _matrix(rest) if _argument(rest) in _MATRICES else ""
     if name in _HIDDEN_ARGUMENT:
         _argument(rest)
         return ""
@@ -92,6 +98,17 @@ def _root(rest: Iterator[str]) -> str:
         typed = "".join(iter(lambda: next(rest, "]"), "]"))
         degree, radicand = plain(f"^{{{typed}}}"), _argument(rest)
     return f"{degree}√{_bracketed(radicand)}"
+
+
+def _matrix(rest: Iterator[str]) -> str:
+    rows = [""]
+    for token in iter(lambda: next(rest, r"\end"), r"\end"):
+        if token == r"\\":
+            rows.append("")
+        else:
+            rows[-1] += _item(token, rest)
+    _argument(rest)
+    return f"[{'; '.join(row.strip() for row in rows)}]"
 
 
 def _argument(rest: Iterator[str]) -> str:

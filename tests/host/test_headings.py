@@ -71,7 +71,10 @@ def test_every_copy_of_the_contents_is_plain_text():
         (r"O(n \sqrt{n+1} \sqrt[3]{n} \log n)", "O(n √(n+1) ³√n log n)"),
         (r"\mathbb{R}^n \subseteq \R \not\in A", "ℝⁿ ⊆ ℝ ∉ A"),
         (r"\sup \binom{n}{k} \pmod{p} \{x\}", "sup C(n, k) (mod p) {x}"),
-        ("{" * 5000 + "x", ""),
+        ("{" * 5000 + "x", "…"),
+        (r"\begin{bmatrix} 4 & 6 \\ 6 & 14 \end{bmatrix}^{-1}", "[4 6; 6 14]⁻¹"),
+        (r"\begin{aligned} a &= b \\[4pt] &= c \end{aligned}", "a = b = c"),
+        ("x" * 300, "x" * 250 + "…"),
     ],
     ids=lambda value: value[:30],
 )
