@@ -14,11 +14,14 @@ from mdx_checks.model.diagnostics import Diagnostic, MathError
 from mdx_checks.model.problem import Judgement, Note, Problem, Step, Verdict
 
 
-def judge(problem: Problem, *, advise: bool = True) -> Judgement:
-    """Without `advise`, a refuted step gets no hints and its counterexample is not shrunk."""
+def judge(problem: Problem, *, advise: bool = True, work: int = limits.WORK) -> Judgement:
+    """Without `advise`, a refuted step gets no hints and its counterexample is not shrunk.
+
+    A step that needs more than `work` is an error.
+    """
     try:
         with np.errstate(all="ignore"):
-            return _judge(problem, advise)
+            return _judge(problem, advise, limits.Budget(work))
     except MathError as error:
         return Judgement("error", diagnostics=(error.diagnostic,))
     except MemoryError:
@@ -36,8 +39,7 @@ def judge(problem: Problem, *, advise: bool = True) -> Judgement:
         return Judgement("error", diagnostics=(Diagnostic("unjudged", message, None, (hint,)),))
 
 
-def _judge(problem: Problem, advise: bool) -> Judgement:
-    budget = limits.Budget()
+def _judge(problem: Problem, advise: bool, budget: limits.Budget) -> Judgement:
     readings = readings_of(problem)
     plan = readings[0].plan
     if problem.body is None:
