@@ -130,6 +130,7 @@ def firefox(folder):
         port=port,
         headless=True,
         prefs=FIREFOX_OFFLINE,
+        workspace=str(folder),
         gecko_log=str(folder / "gecko.log"),
     )
     try:

@@ -82,6 +82,13 @@ def test_reasons_are_on_wider_screens_too(new_page, width):
         assert page.evaluate(REASONS_OFF_SCREEN) == [], name
 
 
+def test_a_link_past_a_derivation_with_reasons_lands_on_its_heading(new_page):
+    page = new_page(**PHONE)
+    page.goto("ko/trace-proof/#solve")
+    page.wait_for_load_state("networkidle")
+    assert 48 < page.locator("#solve").bounding_box()["y"] < 100
+
+
 def test_an_error_code_is_never_broken(new_page):
     page = new_page(**PHONE)
     page.goto("manual/diagnostics/")
