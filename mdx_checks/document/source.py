@@ -46,12 +46,15 @@ class Source:
         return cls([origin.text for origin in origins], origins)
 
     @classmethod
-    def read(cls, path: Path, snippets: Mapping[str, Any] | None = None) -> Self:
+    def read(
+        cls, path: Path, snippets: Mapping[str, Any] | None = None, text: str | None = None
+    ) -> Self:
         """Read Markdown, or the Markdown cells of a notebook.
 
-        `snippets` are the options of `pymdownx.snippets`, if the site has it.
+        `snippets` are the options of `pymdownx.snippets`, if the site has it. With `text`, the
+        file is read as if it held that.
         """
-        text = read_text(path)
+        text = read_text(path) if text is None else text
         if is_notebook(path):
             return cls.typed(_notebook_origins(path, text))
         origins = origins_of(path, text)
