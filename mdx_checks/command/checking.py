@@ -28,13 +28,28 @@ def check_paths(
     use_cache: bool,
     progress: Callable[[int, int], None],
 ) -> Report:
-    files, findings = read_pages(paths, projects)
+    files, unread = read_pages(paths, projects)
+    blocks, findings = check_files(files, seed, Cache if use_cache else _no_cache, progress)
+    return Report(blocks, in_order(unread + findings))
+
+
+def _no_cache(_root: Path) -> Cache:
+    return Cache(None)
+
+
+def check_files(
+    files: Iterable[File],
+    seed: int,
+    cache_under: Callable[[Path], Cache],
+    progress: Callable[[int, int], None] | None = None,
+) -> Report:
+    findings: list[Finding] = []
     by_root = defaultdict(list)
     for file in files:
         by_root[file.project.root].append(file)
     blocks = []
     for root, group in by_root.items():
-        cache = Cache(root if use_cache else None)
+        cache = cache_under(root)
         try:
             started = [TexCheck(file, cache) for file in group]
             judged = _judge(group, seed, cache, progress)
@@ -47,11 +62,11 @@ def check_paths(
                 findings += [locate(each, file.source) for each in failures_of(file.page, outcomes)]
         finally:
             cache.save()
-    return Report(blocks, in_order(findings))
+    return Report(blocks, findings)
 
 
 def _judge(
-    files: list[File], seed: int, cache: Cache, progress: Callable[[int, int], None]
+    files: list[File], seed: int, cache: Cache, progress: Callable[[int, int], None] | None
 ) -> list[list[Outcome]]:
     # Loaded late, so that MathJax starts in its own process meanwhile.
     load_core_on_one_thread()

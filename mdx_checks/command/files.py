@@ -13,7 +13,8 @@ from mdx_checks.document.source import Source
 from mdx_checks.report.findings import Finding, unreadable
 from mdx_checks.running.project import Project, Projects
 
-_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd", notebook.SUFFIX)
+MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
+_SUFFIXES = (*MARKDOWN, notebook.SUFFIX)
 
 
 class File(NamedTuple):
@@ -47,19 +48,21 @@ def page_showing(path: Path, projects: Projects) -> File:
     return file
 
 
-def find_pages(paths: Iterable[Path], projects: Projects) -> Iterator[Path]:
+def find_pages(
+    paths: Iterable[Path], projects: Projects, suffixes: tuple[str, ...] = _SUFFIXES
+) -> Iterator[Path]:
     """What the site leaves out is left out, unless the call names that very file or folder."""
     for path in map(absolute, paths):
         if not path.is_dir():
             yield path
             continue
         asked_for = projects.of(path).leaves_out(path)
-        for file in _walk(path, projects):
+        for file in _walk(path, projects, suffixes):
             if asked_for or not projects.of(file).leaves_out(file):
                 yield file
 
 
-def _walk(top: Path, projects: Projects) -> Iterator[Path]:
+def _walk(top: Path, projects: Projects, suffixes: tuple[str, ...]) -> Iterator[Path]:
     """Links to folders are followed, as MkDocs follows them, but each only once."""
 
     def wanted(path: Path) -> bool:
@@ -75,7 +78,7 @@ def _walk(top: Path, projects: Projects) -> Iterator[Path]:
             continue
         seen.add(real)
         subfolders[:] = sorted(name for name in subfolders if wanted(Path(folder, name)))
-        pages = (Path(folder, name) for name in sorted(names) if name.lower().endswith(_SUFFIXES))
+        pages = (Path(folder, name) for name in sorted(names) if name.lower().endswith(suffixes))
         yield from filter(wanted, pages)
 
 

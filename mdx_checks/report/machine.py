@@ -27,7 +27,7 @@ class CheckedBlock(NamedTuple):
 
 def as_json(checked: Iterable[CheckedBlock], findings: Iterable[Finding]) -> str:
     blocks = [_block(*each) for each in checked]
-    return json.dumps({"blocks": blocks, "errors": list(map(_finding, findings))})
+    return json.dumps({"blocks": blocks, "errors": list(map(finding_fields, findings))})
 
 
 def _block(outcome: Outcome, source: Source, rejected: list[Finding]) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def _block(outcome: Outcome, source: Source, rejected: list[Finding]) -> dict[st
         failures = [outcome.failure_at(judgement.steps[outcome.first_refuted - 1])]
     findings = [locate(failure, source) for failure in failures] + rejected
     return {
-        **_place(source.place(block.fence.start)),
+        **place_fields(source.place(block.fence.start)),
         "kind": block.kind,
         "id": block.anchor,
         "verdict": judgement.verdict,
@@ -45,12 +45,12 @@ def _block(outcome: Outcome, source: Source, rejected: list[Finding]) -> dict[st
         "message": "\n".join(_message(finding) for finding in findings),
         "steps": [
             {
-                **_place(source.place(outcome.question.extent(step.sign).start)),
+                **place_fields(source.place(outcome.question.extent(step.sign).start)),
                 "verdict": step.verdict,
             }
             for step in judgement.steps
         ],
-        "diagnostics": list(map(_finding, findings)),
+        "diagnostics": list(map(finding_fields, findings)),
         "hypotheses": judgement.hypotheses,
         "shapes": judgement.shapes,
         "conditions": list(map(asdict, judgement.conditions)),
@@ -60,16 +60,16 @@ def _block(outcome: Outcome, source: Source, rejected: list[Finding]) -> dict[st
     }
 
 
-def _place(place: Place) -> dict[str, Any]:
+def place_fields(place: Place) -> dict[str, Any]:
     in_file = {"path": shown_path(place.path), "line": place.line, "column": place.column}
     if place.in_cell is None:
         return in_file
     return in_file | {"cell": place.in_cell.cell, "cell_line": place.in_cell.line}
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def finding_fields(finding: Finding) -> dict[str, Any]:
     return {
-        **_place(finding.place),
+        **place_fields(finding.place),
         "code": finding.code,
         "message": finding.message,
         "hints": finding.hints,
@@ -82,13 +82,12 @@ def _message(finding: Finding) -> str:
     return "\n".join(map(harmless, (finding.message, *evidence(finding.counterexample), *hints)))
 
 
-def as_annotation(finding: Finding) -> str:
+def as_annotation(finding: Finding, level: str = "error") -> str:
     place = finding.place
     file = _in_workspace(place.path).translate(str.maketrans(_IN_PROPERTY))
     message = (cell_label(place) + _message(finding)).translate(str.maketrans(_IN_MESSAGE))
-    return (
-        f"::error file={file},line={place.line},col={place.column},title={finding.code}::{message}"
-    )
+    where = f"file={file},line={place.line},col={place.column}"
+    return f"::{level} {where},title={finding.code}::{message}"
 
 
 def _in_workspace(path: Path) -> str:

@@ -19,10 +19,10 @@ _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud8
 Paint = Callable[[str, str], str]
 
 
-def write_findings(findings: Iterable[Finding], stream: TextIO) -> None:
+def write_findings(findings: Iterable[Finding], stream: TextIO, label: str = "error") -> None:
     colour = wants_colour(stream)
     for finding in findings:
-        print(describe(finding, colour), end="\n\n", file=stream, flush=True)
+        print(describe(finding, colour, label), end="\n\n", file=stream, flush=True)
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -35,14 +35,14 @@ def _is_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def describe(finding: Finding, colour: bool = False) -> str:
+def describe(finding: Finding, colour: bool = False, label: str = "error") -> str:
     def paint(style: str, text: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour and text else text
 
     place = finding.place
     where = paint(_BOLD, f"{harmless(shown_path(place.path))}:{place.line}:{place.column}:")
     message = cell_label(place) + _prose(finding.message)
-    lines = [f"{where} {paint(_RED, f'error[{finding.code}]:')} {message}"]
+    lines = [f"{where} {paint(_RED, f'{label}[{finding.code}]:')} {message}"]
     gutter = " " * (len(str(place.line)) + 2)
     if place.row.strip():
         row, underline = _underlined(finding, paint)

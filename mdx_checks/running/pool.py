@@ -2,20 +2,23 @@
 
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from functools import cache
 from multiprocessing import get_context, parent_process
 from pathlib import Path
 from threading import Thread
+from typing import TypeVar
 
-from mdx_checks.model.problem import Judgement, Problem
 from mdx_checks.running.cache import Cache
 from mdx_checks.running.cpu import load_core_on_one_thread
 
 # Windows refuses a larger pool.
 MOST_WORKERS = 61
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
 
 
 class Pool:
@@ -28,12 +31,14 @@ class Pool:
             min(workers, MOST_WORKERS), get_context("spawn"), _start_worker
         )
 
-    def submit(self, problems: Sequence[Problem]) -> Future[list[Judgement]] | None:
+    def submit(
+        self, job: Callable[[_Task, Cache], _Result], tasks: Sequence[_Task]
+    ) -> Future[list[_Result]] | None:
         """None if no worker can be had."""
         # A new worker inherits this, so Ctrl-C cannot catch one halfway through its start.
         _hold_interrupts(True)
         try:
-            return self._executor.submit(_judge, problems, self._root)
+            return self._executor.submit(_run, job, tasks, self._root)
         except (BrokenProcessPool, OSError):
             return None
         finally:
@@ -63,10 +68,10 @@ def _start_worker() -> None:
 _cache_under = cache(Cache)
 
 
-def _judge(problems: Sequence[Problem], root: Path | None) -> list[Judgement]:
-    from mdx_checks.running.answers import judgement  # Only once the worker has started.
-
+def _run(
+    job: Callable[[_Task, Cache], _Result], tasks: Sequence[_Task], root: Path | None
+) -> list[_Result]:
     store = _cache_under(root)
-    judgements = [judgement(problem, store) for problem in problems]
+    results = [job(task, store) for task in tasks]
     store.save()
-    return judgements
+    return results

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from mdx_checks.model.problem import Judgement, Problem
 from mdx_checks.running.answers import judgement
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from mdx_checks.running.pool import Pool
 
 Progress = Callable[[int, int], None]
+Task = TypeVar("Task")
+Result = TypeVar("Result")
 
 # Starting workers costs about half a second, so they are started only for this much work.
 WORTHWHILE_SECONDS = 2.0
@@ -23,42 +25,52 @@ _SAMPLE_SECONDS = 0.2
 _BATCH = 8
 
 
-class _Batch(NamedTuple):
-    problems: Sequence[Problem]
-    future: "Future[list[Judgement]] | None"
+class _Batch(NamedTuple, Generic[Task, Result]):
+    problems: Sequence[Task]
+    future: "Future[list[Result]] | None"
 
 
-class Ticket(NamedTuple):
+class Ticket(NamedTuple, Generic[Task, Result]):
     """The first of some problems were judged at once, and the rest are with the pool."""
 
-    judged: list[Judgement]
-    batches: list[_Batch]
+    judged: list[Result]
+    batches: list[_Batch[Task, Result]]
 
     def is_ready(self) -> bool:
         return all(future is None or future.done() for _, future in self.batches)
 
 
-class Workers:
-    def __init__(self, cache: Cache, progress: Progress | None = None) -> None:
-        self._cache, self._progress = cache, progress
+class Crew(Generic[Task, Result]):
+    """`job` answers one problem. It is a function of a module, so that a worker can import it."""
+
+    def __init__(
+        self,
+        job: Callable[[Task, Cache], Result],
+        cache: Cache,
+        progress: Progress | None,
+        batch: int = _BATCH,
+    ) -> None:
+        self._job, self._cache, self._progress, self._batch = job, cache, progress, batch
         self._pool: Pool | None = None
         self._submitted = self._expected = self._done = 0
         self._seconds = 0.0
 
-    def submit(self, problems: Sequence[Problem], to_come: int) -> Ticket:
+    def submit(self, problems: Sequence[Task], to_come: int) -> Ticket[Task, Result]:
         """`to_come` is about how many more problems will be submitted after these."""
         self._submitted += len(problems)
         self._expected = self._submitted + to_come
-        judged: list[Judgement] = []
+        judged: list[Result] = []
         while len(judged) < len(problems):
             if pool := self._pool or self._pool_if_worthwhile():
-                starts = range(len(judged), len(problems), _BATCH)
-                batches = [problems[start : start + _BATCH] for start in starts]
-                return Ticket(judged, [_Batch(batch, pool.submit(batch)) for batch in batches])
+                starts = range(len(judged), len(problems), self._batch)
+                batches = [problems[start : start + self._batch] for start in starts]
+                return Ticket(
+                    judged, [_Batch(batch, pool.submit(self._job, batch)) for batch in batches]
+                )
             judged.append(self._judge_here(problems[len(judged)]))
         return Ticket(judged, [])
 
-    def collect(self, ticket: Ticket) -> list[Judgement]:
+    def collect(self, ticket: Ticket[Task, Result]) -> list[Result]:
         judged = list(ticket.judged)
         for problems, future in ticket.batches:
             if future and not future.exception():
@@ -73,9 +85,9 @@ class Workers:
             self._pool.close()
         self._pool = None
 
-    def _judge_here(self, problem: Problem) -> Judgement:
+    def _judge_here(self, problem: Task) -> Result:
         started = time.monotonic()
-        judged = judgement(problem, self._cache)
+        judged = self._job(problem, self._cache)
         self._seconds += time.monotonic() - started
         self._advance(1)
         return judged
@@ -98,3 +110,8 @@ class Workers:
             with suppress(OSError, NotImplementedError):  # Some sandboxes have no semaphores.
                 self._pool = Pool(min(cores(), left), self._cache.root)
         return self._pool
+
+
+class Workers(Crew[Problem, Judgement]):
+    def __init__(self, cache: Cache, progress: Progress | None = None) -> None:
+        super().__init__(judgement, cache, progress)
