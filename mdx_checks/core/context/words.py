@@ -26,6 +26,8 @@ class _Subject(NamedTuple):
     tokens: list[Token]
     is_called: bool
     role: _Role
+    # Whether its first argument comes again after the sign, as in a definition.
+    reuses_argument: bool
 
 
 class Spelt(NamedTuple):
@@ -35,6 +37,9 @@ class Spelt(NamedTuple):
     words: frozenset[str]
     possible: frozenset[str]
     runs: str
+    # The words that it gives a meaning, and those that it would if it were a hypothesis.
+    defined: frozenset[str]
+    equated: frozenset[str]
 
 
 def _end_of_name(tokens: list[Token], start: int) -> int:
@@ -57,12 +62,14 @@ def _subject_at(tokens: list[Token], start: int) -> _Subject | None:
         return None
     while kind(after) in ("_", "^"):
         after = closer_of(tokens, after + 1) + 1
+    argument = tokens[after + 1].text if kind(after + 1) == "letter" else None
     if is_called := kind(after) == "open":
         after = closer_of(tokens, after) + 1
     while kind(after) == "," and kind(after + 1) == "letter":
         after = _end_of_name(tokens, after + 1)
     role = _ROLES.get(tokens[after].text) if kind(after) else None
-    return _Subject(tokens[start:end], is_called, role) if role else None
+    reuses = is_called and any(token.text == argument for token in tokens[after:])
+    return _Subject(tokens[start:end], is_called, role, reuses) if role else None
 
 
 def _primed_indices(tokens: list[Token]) -> Iterator[str]:
@@ -78,10 +85,16 @@ def _primed_indices(tokens: list[Token]) -> Iterator[str]:
 
 
 def spelt_in(tokens: list[Token]) -> Spelt:
-    letters, words, possible = set(), set(), set()
+    letters, words, possible, defined, equated = set(), set(), set(), set(), set()
     starts = [n for n, x in enumerate(tokens, 1) if x.kind in _BEFORE_SUBJECT or x.text in _ROLES]
-    for run, is_called, role in filter(None, (_subject_at(tokens, n) for n in (0, *starts))):
+    for run, is_called, role, reuses in filter(
+        None, (_subject_at(tokens, n) for n in (0, *starts))
+    ):
         name, introduced = "".join([token.text for token in run]), role in ("defines", "declares")
+        if introduced:
+            defined.add(name)
+        elif role == "equates" and reuses:
+            equated.add(name)
         if len(run) == 1 and run[0].kind == "letter":
             letters.add(name)
         elif len(run) == 1 or name in WORD_NAMES:
@@ -102,7 +115,8 @@ def spelt_in(tokens: list[Token]) -> Spelt:
         x.text if x.kind == "letter" and len(x.text) == 1 and x.font != "mathbb" else " "
         for x in tokens
     ]
-    return Spelt(frozenset(letters), frozenset(words), frozenset(possible), "".join(plain))
+    declared = frozenset(letters), frozenset(words), frozenset(possible)
+    return Spelt(*declared, "".join(plain), frozenset(defined), frozenset(equated))
 
 
 def bare_words(formulas: list[Spelt], functions: frozenset[str]) -> frozenset[str]:
@@ -112,7 +126,10 @@ def bare_words(formulas: list[Spelt], functions: frozenset[str]) -> frozenset[st
     # An undeclared Δ is a prefix, as in `\\Delta x`.
     known = (functions | words | {"\\Delta"} - letters) - hidden
     possible = frozenset(
-        x for x in possible if not any(len(word) > 2 and word in x for word in words)
+        x
+        for x in possible
+        if not any(len(word) > 2 and word in x for word in words)
+        and not x.startswith(tuple(functions - hidden))
     )
     if not possible:
         return known

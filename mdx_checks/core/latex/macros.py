@@ -6,11 +6,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mdx_checks.core.latex.lexer import Lexeme, Stream, lex, spelling
-from mdx_checks.core.latex.spellings import SHORTHANDS
+from mdx_checks.core.latex.spellings import FUNCTION_COMMANDS, LETTERS, SHORTHANDS, SIGNS
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
 
-_DEFINERS = ("newcommand", "renewcommand", "def", "let", "DeclareMathOperator")
+_DEFINERS = (
+    "newcommand",
+    "renewcommand",
+    "providecommand",
+    "def",
+    "gdef",
+    "let",
+    "DeclareMathOperator",
+)
 _DEFINER_COMMANDS = frozenset("\\" + name for name in _DEFINERS)
 _DEFINITION = re.compile(rf"\\(?:{'|'.join(_DEFINERS)})(?![a-zA-Z])")
 
@@ -95,7 +103,7 @@ def _define(definer: Lexeme, stream: Stream, macros: dict[str, Macro]) -> None:
         target = spelling(stream.argument(definer))
         macros[name] = macros.get(target) or Macro([target], final=True)
         return
-    if definer.text == "\\def":
+    if definer.text in ("\\def", "\\gdef"):
         while stream.accept("#"):
             arity = spelling(stream.argument(definer))
         if stream.peek() != "{":
@@ -107,4 +115,6 @@ def _define(definer: Lexeme, stream: Stream, macros: dict[str, Macro]) -> None:
     body = [lexeme.text for lexeme in stream.argument(definer)]
     if definer.text == "\\DeclareMathOperator":
         body = ["\\operatorname", "{", *body, "}"]
-    macros[name] = Macro(body, int(arity), default)
+    known = name in macros or name in SIGNS or name in LETTERS or name[1:] in FUNCTION_COMMANDS
+    if definer.text != "\\providecommand" or not known:
+        macros[name] = Macro(body, int(arity), default)

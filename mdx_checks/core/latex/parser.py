@@ -276,7 +276,8 @@ class Parser(Cursor):
             raise MathError("unknown-notation", "`\\arg` is read only before min or max", span)
         if word in functions:
             return self.function(functions[word], span)
-        if token.font == "command" and word_name(word) not in spelt.STATISTICAL_NAMES:
+        known = word in self.vocabulary.bare and word in spelt.KNOWN_WORDS
+        if token.font == "command" and not known and word_name(word) not in spelt.STATISTICAL_NAMES:
             hint = f"define it with `\\newcommand{{\\{word}}}{{…}}`, or in the `macros` setting"
             raise MathError("unknown-notation", f"`\\{word}` has no known meaning", span, hint)
         if word.isascii() and word.replace("_", "").isalnum() and word[0].isalpha():

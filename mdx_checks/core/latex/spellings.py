@@ -187,7 +187,7 @@ GAPS = {
 MEANINGLESS = _commands(
     "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hline "
     "hdashline strut mathstrut negthinspace negmedspace allowbreak nobreak tiny scriptsize "
-    "footnotesize small normalsize large Large LARGE huge Huge middle qed blacksquare square Box "
+    "footnotesize small normalsize large Large LARGE huge Huge middle qed blacksquare square Box qedhere "
     "checkmark big Big bigg Bigg bigm Bigm biggm Biggm"
 )
 OPENING_SIZES = _commands("bigl Bigl biggl Biggl")
@@ -200,7 +200,8 @@ SPACERS = _commands("hspace mspace")
 KERNS = _commands("kern mkern hskip mskip")
 TRANSPARENT = _commands(
     "boxed bbox smash mathop mathbin mathrel mathord mathopen mathclose mathinner mathpunct "
-    "mathclap mathllap mathrlap cancel bcancel xcancel substack displaylines lefteqn"
+    "mathclap mathllap mathrlap cancel bcancel xcancel substack displaylines lefteqn "
+    "eqalign"
 )
 FRACTIONS = _spelt(
     {"frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom"}
@@ -281,6 +282,8 @@ CASE_WORDS = re.compile(
     r"其他情况|만약|일 ?때|이면|인 경우|그 ?외|그 ?밖)[\s,.)]*",
     re.IGNORECASE,
 )
+# Typed without a backslash and in any font, these are still one name, unless each letter is declared.
+KNOWN_WORDS = _set("Var var VAR Cov cov COV Corr corr const Const mod Prob")
 WORD_NAMES = frozenset(
     ["loss", "Loss", "cost", "Cost", "MSE", "RSS", "SSE", "TSS", "SSR", "SST", "net", "out", "err"]
 )
@@ -309,6 +312,6 @@ TYPESETTER_PRELUDE = "".join(
         r"\newcommand{\operatornamewithlimits}{\operatorname*}",
         r"\newcommand{\nicefrac}{\tfrac}\newcommand{\sfrac}{\tfrac}\newcommand{\dag}{\dagger}",
         r"\newcommand{\lang}{\langle}\newcommand{\rang}{\rangle}\newcommand{\Rarr}{\Rightarrow}",
-        r"\newcommand{\defeq}{\triangleq}\newcommand{\qed}{\square}",
+        r"\newcommand{\defeq}{\triangleq}\newcommand{\qed}{\square}\newcommand{\qedhere}{}",
     ]
 )

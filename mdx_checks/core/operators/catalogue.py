@@ -1,13 +1,21 @@
 """Every operator and function, gathered from the modules that define them."""
 
 from mdx_checks.core.graph.node import Operator
-from mdx_checks.core.operators import arithmetic, atoms, elementwise, indexing, matrix, norms
+from mdx_checks.core.operators import (
+    arithmetic,
+    atoms,
+    elementwise,
+    indexing,
+    learning,
+    matrix,
+    norms,
+)
 from mdx_checks.core.operators.function import Composite
 
 RECORDS: tuple[Operator | Composite, ...] = tuple(
     dict.fromkeys(
         record
-        for module in (atoms, arithmetic, elementwise, indexing, matrix, norms)
+        for module in (atoms, learning, arithmetic, elementwise, indexing, matrix, norms)
         for record in (*vars(module).values(), *norms.SPECTRAL_FUNCTIONS.values())
         if isinstance(record, Operator | Composite)
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from mdx_checks.core.latex.cursor import Vocabulary
+from mdx_checks.core.latex.spellings import KNOWN_WORDS
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.lower.builder import Rules
 from mdx_checks.core.notation.topic import ALGEBRA, Topic
@@ -49,7 +50,7 @@ VOCABULARY = Vocabulary(
     _respelt("clause"),
 )
 # The functions that are known without a backslash.
-BARE_FUNCTIONS = frozenset((*VOCABULARY.functions, "arg")) - NEVER_BARE
+BARE_FUNCTIONS = frozenset((*VOCABULARY.functions, *KNOWN_WORDS, "arg")) - NEVER_BARE
 GRAMMAR = _grammar()
 LOWERING = Rules(
     {kind: rule for topic in TOPICS[::-1] for kind, rule in topic.rules.values.items()},

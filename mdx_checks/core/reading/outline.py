@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from mdx_checks.core.context.heads import called_with_variables, subject_of
 from mdx_checks.core.context.words import Spelt, bare_words, spelt_in
-from mdx_checks.core.latex.cursor import ENDS_OPERAND, closer_of
+from mdx_checks.core.latex.cursor import ENDS_OPERAND, Vocabulary, closer_of
 from mdx_checks.core.latex.macros import defines_macros
 from mdx_checks.core.latex.rows import states_something
 from mdx_checks.core.latex.signs import DEFINING_SIGNS
 from mdx_checks.core.latex.statements import Link, links_of
 from mdx_checks.core.latex.tidy import Token, tokens_of
+from mdx_checks.core.operators.learning import REDEFINABLE
 from mdx_checks.core.reading.language import BARE_FUNCTIONS, VOCABULARY, respell_formula
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError, Span
@@ -25,14 +26,27 @@ class Outline(NamedTuple):
     body: list[Link]
 
 
+class _Words(NamedTuple):
+    """The runs of letters that are one word, and the known functions that the page redefines."""
+
+    bare: frozenset[str]
+    redefined: frozenset[str]
+
+
+@lru_cache(maxsize=64)
+def _vocabulary(words: _Words) -> Vocabulary:
+    functions = {x: name for x, name in VOCABULARY.functions.items() if x not in words.redefined}
+    return VOCABULARY._replace(functions=functions, bare=words.bare)
+
+
 @lru_cache(maxsize=4096)
 def _tokens(formula: Formula, number: int) -> list[Token]:
     return respell_formula(tokens_of(formula, number), VOCABULARY)
 
 
 @lru_cache(maxsize=4096)
-def _given_links(formula: Formula, number: int, bare: frozenset[str]) -> list[Link]:
-    return links_of([_tokens(formula, number)], VOCABULARY._replace(bare=bare), given=True)
+def _given_links(formula: Formula, number: int, words: _Words) -> list[Link]:
+    return links_of([_tokens(formula, number)], _vocabulary(words), given=True)
 
 
 def _statements(formulas: tuple[Formula, ...], first: int) -> list[int]:
@@ -60,13 +74,15 @@ def _outline(givens: tuple[Formula, ...], body: tuple[Formula, ...]) -> Outline:
         what = "the length of this block and its hypotheses, in characters,"
         raise limits.exceeded(what, limits.BLOCK_CHARACTERS)
     assumed, claimed = _statements(givens, 0), _statements(body, len(givens))
-    bare = bare_words(
-        [_spelt(formulas[number], number) for number in assumed + claimed], BARE_FUNCTIONS
+    spelt = [_spelt(formulas[number], number) for number in assumed + claimed]
+    defined = set[str]().union(
+        *(x.defined for x in spelt), *(x.equated for x in spelt[: len(assumed)])
     )
-    hypotheses = [link for n in assumed for link in _given_links(formulas[n], n, bare)]
+    words = _Words(bare_words(spelt, BARE_FUNCTIONS), REDEFINABLE & defined)
+    hypotheses = [link for n in assumed for link in _given_links(formulas[n], n, words)]
     tokens = [_tokens(formulas[number], number) for number in claimed]
     inline = {number for number in claimed if not formulas[number].display}
-    return Outline(hypotheses, links_of(tokens, VOCABULARY._replace(bare=bare), False, inline))
+    return Outline(hypotheses, links_of(tokens, _vocabulary(words), False, inline))
 
 
 def outline(problem: Problem) -> Outline:
