@@ -1,11 +1,13 @@
 """From a problem to its judgement. Every reading is judged, and they must agree."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from mdx_checks.core.advice.advise import advised
 from mdx_checks.core.judging import counterexamples
+from mdx_checks.core.judging.conventions import by_other_conventions
 from mdx_checks.core.judging.verdicts import Judge, Ruling, describe
 from mdx_checks.core.reading.plan import Claim, Plan
 from mdx_checks.core.reading.readings import Reading, readings_of
@@ -61,6 +63,9 @@ def _judge(problem: Problem, advise: bool, budget: limits.Budget) -> Judgement:
     verdict = verdict if verdicts - {"holds", "assumed"} else "holds"
     points = min((ruling.points for ruling in rulings[0] if ruling.points), default=0)
     judgement = _described(Judgement(verdict, tuple(steps), points=points), plan)
+    signs, again = list(plan.builder.conventions), partial(_judge, budget=budget)
+    if other := by_other_conventions(problem, judgement, signs, again, advise):
+        return other
     return advised(judgement, problem, judges[0], agreed) if advise else judgement
 
 

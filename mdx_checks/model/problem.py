@@ -53,6 +53,8 @@ class Problem:
     layout: Layout | None = None
     defined_elsewhere: frozenset[str] = frozenset()
     seed: int = 0
+    # The signs with two standard meanings, such as `\exp` of a matrix, that have their second.
+    conventions: frozenset[str] = frozenset()
 
     @property
     def formulas(self) -> tuple[Formula, ...]:

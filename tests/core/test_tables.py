@@ -10,4 +10,4 @@ RECORDS = [*BINDERS.values(), *ALL_FORMS, *HABITS]
 
 @pytest.mark.parametrize("record", RECORDS, ids=lambda record: record.example)
 def test_its_example_holds(record):
-    assert check_latex(record.example).verdict == "holds"
+    assert check_latex(record.example, given=getattr(record, "given", ())).verdict == "holds"

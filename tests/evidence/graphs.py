@@ -1,6 +1,7 @@
 """The one place where the evidence reaches inside the core: to build and run parts of a graph."""
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from mdx_checks.model.limits import Budget
 from tests.evidence.sources import problem_of
 
 POINTS = 6
+# The signs whose second standard meaning is an operator of its own.
+_SECOND = frozenset(("\\log", "\\sqrt{\\cdot}"))
 
 
 class Example:
@@ -37,7 +40,7 @@ class Example:
         # A composite leaves no node of its own, so watch for its expansion.
         sys.setprofile(None if isinstance(record, Operator) else spy)
         try:
-            plan = readings_of(problem_of(record.example))[0].plan
+            plan = readings_of(replace(problem_of(record.example), conventions=_SECOND))[0].plan
         finally:
             sys.setprofile(None)
         self.graph = plan.graph

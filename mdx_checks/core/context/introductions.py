@@ -14,11 +14,11 @@ from mdx_checks.core.context.declarations import (
     subjects,
 )
 from mdx_checks.core.context.heads import called_with_variables, is_numeral, is_squared, subject_of
+from mdx_checks.core.context.known_heads import bounds_a_spectrum, opens_with_known_call
 from mdx_checks.core.context.names import Use, use_of
 from mdx_checks.core.latex.signs import BOUNDS, DEFINING_SIGNS, SET_TO
 from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax
-from mdx_checks.core.operators.norms import SPECTRAL_FUNCTIONS
 
 _BUILT_IN = frozenset((*names.CONSTANTS, *names.IDENTITIES, "\\Gamma", "\\delta"))
 
@@ -113,7 +113,7 @@ def _given(context: Context, link: Link) -> list[Declaration]:
         declaration = _definition(link, explicit=False)
         if (
             not declaration
-            or declaration.key in SPECTRAL_FUNCTIONS
+            or bounds_a_spectrum(link)
             or _may_be_entry(context, declaration.subject)
         ):
             return []
@@ -179,7 +179,7 @@ def _introduced(
             again
             or name in defined_elsewhere
             or name in _BUILT_IN
-            or declaration.key in SPECTRAL_FUNCTIONS
+            or opens_with_known_call(context, chain)
         ):
             return []
         found = [declaration]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import LISTED, Declaration
 from mdx_checks.core.context.introductions import Setting
+from mdx_checks.core.context.known_heads import is_spectral
 from mdx_checks.core.context.names import INTEGER_SETS, Use, is_dots, letters_in, use_of
 from mdx_checks.core.context.subscripts import bound_letters, free_subscripts
 from mdx_checks.core.latex.scripts import is_transpose_sign
@@ -197,6 +198,9 @@ class _Surveyor:
             for count in (use.sub, *use.sups):
                 self._size_letters(count, bound, "count")
             return
+        if called and use.sub and is_spectral(use):
+            # The `k` of `σ_k(A)` is a whole number, even if only its range is stated.
+            self.letters["size"].update(x for x in letters_in(use.sub) if x in self.declared)
         self.occurrences.append(Occurrence(use, bound, dotted))
         if use.sub is None and not use.mark and use.base not in parameters:
             self.letters["bare"].add(use.base)

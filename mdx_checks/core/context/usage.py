@@ -134,7 +134,7 @@ def _sizes(usage: Usage, picking: set[str]) -> frozenset[str]:
         space = declaration.content if declaration.kind == "set" else None
         return space is not None and (is_integer_set(space) or space.is_bracket("\\{"))
 
-    orders = letters["order"] - picking - usage.summed
+    orders = letters["order"] - picking - usage.summed - {"i", "j"}
     sizes = letters["size"].union(filter(counts, letters["count"]), orders) - letters["ranged"]
     # The `i` of `(A x)_i = \sum_{j=1}^{i} …` is an index, though it stands in a limit.
     indices = (letters["free index"] & {"i", "j"}) - letters["count"] - declared.keys()

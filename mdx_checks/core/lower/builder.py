@@ -80,6 +80,8 @@ class Builder:
         self.layout_used: Layout | None = None
         # The guesses that this reading has come to.
         self.guesses: dict[Hashable, Guess] = {}
+        # The signs with two standard meanings that it has met.
+        self.conventions: dict[str, None] = {}
         # A refutation that rests on one of these nodes may come from a misreading.
         self.doubts: dict[Node, Diagnostic] = {}
         # Each with the definitions in which it arose; None stands for the formulas themselves.
@@ -145,6 +147,12 @@ class Builder:
     ) -> bool:
         """Whether to take the second of two meanings that a sign has at these shapes."""
         return bool(self.answer(Guess(key or place.tex, place, (first, second), hint)))
+
+    def follows(self, sign: str, first: str, second: str) -> bool:
+        """Whether a sign has its second standard meaning. Each is a kind of note for the mark."""
+        is_second = bool(self.choices.answers.get(sign))
+        self.conventions[sign] = self.notes[Note(second if is_second else first, (sign,))] = None
+        return is_second
 
     def layout(self, place: Syntax) -> Layout:
         self.layout_used = self._layout

@@ -3,6 +3,7 @@
 from mdx_checks.core.graph.node import Node, symbols_in
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
 from mdx_checks.core.lower.builder import Builder, Env
+from mdx_checks.core.lower.matrix_functions import raised_to_matrix
 from mdx_checks.core.operators import atoms, norms
 from mdx_checks.core.operators.arithmetic import DIVIDE, TIMES
 from mdx_checks.core.operators.calculus import partials
@@ -111,9 +112,8 @@ def _power(builder: Builder, node: Node, exponent: Node, operand: Syntax, whole:
     if number == -1 and not (node.is_column or node.is_row):
         return _inverse(builder, node, operand)
     if node.is_scalar:
-        if exponent.is_matrix and len(set(exponent.known_shape)) == 1:
-            message = f"`{whole.tex}` may be the matrix exponential, which is not checked"
-            raise MathError("ambiguous", message, whole.span, "entry by entry, it is `\\exp(A)`")
+        if exponential := raised_to_matrix(builder, node, exponent, whole):
+            return exponential
         if number is not None and number < 0:
             builder.require("nonzero" if number.denominator == 1 else "positive", operand, node)
         elif (

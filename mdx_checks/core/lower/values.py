@@ -16,6 +16,7 @@ from mdx_checks.core.lower.brackets import (
 from mdx_checks.core.lower.builder import Builder, Env, Rules
 from mdx_checks.core.lower.calls import Built, apply, bind, primed_value
 from mdx_checks.core.lower.gradients import derivative_value, differential_value, gradient_value
+from mdx_checks.core.lower.matrix_functions import of_whole_matrix
 from mdx_checks.core.lower.multiplication import product_value, quotient
 from mdx_checks.core.lower.picks import (
     delta_value,
@@ -128,6 +129,8 @@ def _function(builder: Builder, tree: Function, env: Env) -> Node:
         if record.entrywise
         else whole_value(builder, tree.operand, env)
     )
+    if of_matrix := of_whole_matrix(builder, record, operand, tree.place):
+        return of_matrix
     if record.domain == "domain":
         name = leaf("function", record.spellings[0], written.span)
         builder.require("domain", joined("product", [name, written]), None)
@@ -166,6 +169,8 @@ def _quotient(builder: Builder, tree: Quotient, env: Env) -> Node:
 
 def _root(builder: Builder, tree: Root, env: Env) -> Node:
     radicand, degree = builder.value(tree.radicand, env), tree.degree
+    if not degree and (of_matrix := of_whole_matrix(builder, SQRT, radicand, tree.place)):
+        return of_matrix
     if not radicand.complex and not (degree and degree.place.tex in ("3", "5", "7")):
         builder.require("nonnegative", tree.radicand.place, radicand)
     return elementwise.root(radicand, builder.value(degree, env)) if degree else SQRT(radicand)

@@ -1,17 +1,15 @@
-"""Calls that have a meaning of their own: indicators, `Γ(x)` and `λ_max(A)`."""
+"""Calls that have a meaning of their own: indicators and `Γ(x)`."""
 
 from collections.abc import Sequence
 
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
-from mdx_checks.core.operators.norms import SPECTRAL_FUNCTIONS
 from mdx_checks.core.resolve.callees import callee_of, with_scripts_of
 from mdx_checks.core.resolve.functions import function_of
-from mdx_checks.core.resolve.letters.superscripts import with_superscripts
 from mdx_checks.core.resolve.reach import bracket_after
 from mdx_checks.core.resolve.resolver import Form, Resolver, Scope
 from mdx_checks.core.resolve.sets import truth_of
-from mdx_checks.core.resolve.tree import Applied, Expr
+from mdx_checks.core.resolve.tree import Expr
 
 
 def _end_of_indicator(
@@ -30,14 +28,14 @@ def _indicator(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> E
     return with_scripts_of(resolver, head, bracket, value, scope)
 
 
-def _end_of_named(
+def _end_of_gamma(
     resolver: Resolver, factors: Sequence[Syntax], position: int, scope: Scope
 ) -> int | None:
     usage, use = resolver.usage, names.use_of(factors[position])
     if use is None or usage.is_declared(use.key()) or not bracket_after(factors, position):
         return None
     is_gamma = use.key() == "\\Gamma" and "\\Gamma" not in usage.alone
-    return position + 2 if is_gamma or use.key() in SPECTRAL_FUNCTIONS else None
+    return position + 2 if is_gamma else None
 
 
 def _gamma(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
@@ -48,14 +46,6 @@ def _gamma(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
     )
 
 
-def _spectral(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
-    head, bracket = factors
-    record = SPECTRAL_FUNCTIONS[names.without_sups(head).tex]
-    value = Applied(head, record, (resolver.resolve(bracket.base, scope),))
-    raised = with_superscripts(resolver, value, head.sups, head, scope)
-    return with_scripts_of(resolver, head, bracket, raised, scope)
-
-
 FORMS = (
     Form(
         frozenset((*names.ONES, *names.IDENTITIES, "1", "\\delta", "\\chi")),
@@ -63,11 +53,5 @@ FORMS = (
         _indicator,
         r"x \, \mathbb{1}(x > 0) = \max(x, 0)",
     ),
-    Form(frozenset(["\\Gamma"]), _end_of_named, _gamma, r"\Gamma(n + 1) = n!"),
-    Form(
-        frozenset(("\\lambda", "\\sigma")),
-        _end_of_named,
-        _spectral,
-        r"\sigma_{\max}(A)^2 = \lambda_{\max}(A^T A)",
-    ),
+    Form(frozenset(["\\Gamma"]), _end_of_gamma, _gamma, r"\Gamma(n + 1) = n!"),
 )

@@ -5,12 +5,13 @@ from functools import partial
 from itertools import pairwise
 
 from mdx_checks.core.context import names
-from mdx_checks.core.graph.node import Node, Operator, symbols_in
+from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.latex.binder import Binder
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import NEGATE, all_of, ordered
 from mdx_checks.core.operators.indexing import GREATEST, PRODUCT, SUM
+from mdx_checks.core.operators.matrix import RANK
 from mdx_checks.core.resolve.binders import OverIndices, over_indices
 from mdx_checks.core.resolve.tree import Applied
 from mdx_checks.model.diagnostics import MathError
@@ -38,12 +39,17 @@ def extreme_term(builder: Builder, tree: OverIndices, env: Env, *, least: bool) 
     return NEGATE(greatest) if least else greatest
 
 
+def _is_real(limit: Node) -> bool:
+    """A rank is a whole number, whatever it is the rank of."""
+    return limit.op is not RANK and (limit.op is atoms.INPUT or any(map(_is_real, limit.args)))
+
+
 def _indices(builder: Builder, tree: OverIndices, env: Env) -> tuple[list[Node], Env]:
     """The indices from the outermost in, and where the body is built."""
     indices, sign = [], tree.place
     for letter, first, last in tree.indices:
         low, high = (builder.value(end, env) if end else None for end in (first, last))
-        if any(limit and (symbols_in(limit) or not limit.is_scalar) for limit in (low, high)):
+        if any(limit and (_is_real(limit) or not limit.is_scalar) for limit in (low, high)):
             message = f"the limits of `{letter}` must be made of sizes, indices and whole numbers"
             hint = "declare its letters with `\\in \\mathbb{N}`"
             raise MathError("size", message, sign.span, hint)

@@ -61,7 +61,7 @@ class Backend(Protocol):
         """A column in ascending order, for Hermitian `a`."""
 
     def eigenspace(self, a: Array, which: int) -> Array:
-        """The projector for the lowest (0) or highest (-1) eigenvalue of Hermitian `a`."""
+        """The projector for the eigenvalue at this place, from the lowest, of Hermitian `a`."""
 
     def hermitian_power(self, a: Array, exponent: Array) -> Array:
         """For positive semidefinite `a`."""

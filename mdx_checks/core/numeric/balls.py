@@ -47,11 +47,11 @@ def _is_complex(a: Array) -> bool:
     return any(isinstance(entry, acb) for entry in a.flat)
 
 
-def _matrix(a: Array) -> Any:
+def as_matrix(a: Array) -> Any:
     return (acb_mat if _is_complex(a) else arb_mat)(a.shape[0], a.shape[1], a.ravel().tolist())
 
 
-def _array(matrix: Any) -> Array:
+def as_array(matrix: Any) -> Array:
     entries = np.empty(matrix.nrows() * matrix.ncols(), object)
     entries[:] = matrix.entries()
     return entries.reshape(matrix.nrows(), matrix.ncols())
@@ -65,13 +65,13 @@ def principal_sums(a: Array) -> Array:
     """
 
     def sums(matrix: Array) -> Array:
-        coefficients = _matrix(matrix).charpoly().coeffs()[-2::-1]
+        coefficients = as_matrix(matrix).charpoly().coeffs()[-2::-1]
         return np.array([[x if order % 2 else -x] for order, x in enumerate(coefficients)])
 
-    return _per_matrix(sums, a, a.shape[-1], 1)
+    return per_matrix(sums, a, a.shape[-1], 1)
 
 
-def _per_matrix(kernel: Callable[[Array], Any], a: Array, rows: int, columns: int) -> Array:
+def per_matrix(kernel: Callable[[Array], Any], a: Array, rows: int, columns: int) -> Array:
     """Apply `kernel` to each defined matrix of a stack. It returns None where it is undefined."""
     stack = a.reshape(-1, *a.shape[-2:])
     results = np.full((len(stack), rows, columns), NAN, object)
@@ -170,12 +170,12 @@ class Balls:
 
     def inverse(self, a: Array) -> Array:
         def invert(matrix: Array) -> Array:
-            return _array(_matrix(matrix).inv(nonstop=True))
+            return as_array(as_matrix(matrix).inv(nonstop=True))
 
-        return _per_matrix(invert, a, *a.shape[-2:])
+        return per_matrix(invert, a, *a.shape[-2:])
 
     def determinant(self, a: Array) -> Array:
-        return _per_matrix(lambda matrix: _matrix(matrix).det(), a, 1, 1)
+        return per_matrix(lambda matrix: as_matrix(matrix).det(), a, 1, 1)
 
     def _column_basis(self, a: Array) -> list[Array] | None:
         """Orthogonal columns that span those of `a`."""
@@ -201,14 +201,14 @@ class Balls:
             right = self.conjugate(left @ matrix).T
             return right @ self.inverse(left @ matrix @ right) @ left
 
-        return _per_matrix(invert, a, a.shape[-1], a.shape[-2])
+        return per_matrix(invert, a, a.shape[-1], a.shape[-2])
 
     def rank(self, a: Array) -> Array:
         def count(matrix: Array) -> Any:
             basis = self._column_basis(matrix)
             return None if basis is None else arb(len(basis))
 
-        return _per_matrix(count, a, 1, 1)
+        return per_matrix(count, a, 1, 1)
 
     def if_hermitian(self, a: Array) -> Array:
         skew = self.sign(abs(a - self.conjugate(a).swapaxes(-1, -2)))
@@ -220,10 +220,10 @@ class Balls:
         Arb certifies only simple eigenvalues, so take approximate ones and bound them by the
         residual, as the Hermitian structure allows.
         """
-        values, right = acb_mat(_matrix(a)).mid().eig(right=True, algorithm="approx")
+        values, right = acb_mat(as_matrix(a)).mid().eig(right=True, algorithm="approx")
         order = sorted(range(len(values)), key=lambda k: values[k].real.mid())
         spectrum = np.array([values[k].real.mid() for k in order], object)
-        basis = self._column_basis(each(lambda z: z.mid(), _array(right))[:, order])
+        basis = self._column_basis(each(lambda z: z.mid(), as_array(right))[:, order])
         if basis is None or len(basis) < len(order):
             return spectrum * NAN, a * NAN, NAN
         vectors = np.array([v / root((self.conjugate(v) @ v).real) for v in basis]).T
@@ -237,16 +237,16 @@ class Balls:
     def eigenvalues(self, a: Array) -> Array:
         if a.shape[-1] == 1:
             return each(lambda z: z.real, a)
-        return _per_matrix(lambda matrix: self._eigen(matrix)[0][:, None], a, a.shape[-1], 1)
+        return per_matrix(lambda matrix: self._eigen(matrix)[0][:, None], a, a.shape[-1], 1)
 
     def eigenspace(self, a: Array, which: int) -> Array:
         def project(matrix: Array) -> Array:
             values, vectors, blur = self._eigen(matrix)
-            gap = abs(values[which] - values[-2 if which else 1]) if len(values) > 1 else 1
-            vector = vectors[:, which, None] + blur / gap
+            drift = sum(blur / abs(values[which] - x) for x in np.delete(values, which))
+            vector = vectors[:, which, None] + drift
             return self._like(vector @ self.conjugate(vector).T, matrix)
 
-        return _per_matrix(project, a, *a.shape[-2:])
+        return per_matrix(project, a, *a.shape[-2:])
 
     def hermitian_power(self, a: Array, exponent: Array) -> Array:
         def raise_(matrix: Array) -> Array:
@@ -257,4 +257,4 @@ class Balls:
             slack = 16 * blur * slope if slope.is_finite() else self._power(blur, exponent.flat[0])
             return self._like(vectors * powers @ self.conjugate(vectors).T + slack, matrix)
 
-        return _per_matrix(raise_, a, *a.shape[-2:])
+        return per_matrix(raise_, a, *a.shape[-2:])

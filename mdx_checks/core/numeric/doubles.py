@@ -19,7 +19,7 @@ def largest(a: Array) -> Array:
     return result
 
 
-def _finite(a: Array) -> tuple[Array, Array]:
+def finite_part(a: Array) -> tuple[Array, Array]:
     """LAPACK refuses a whole stack for one NaN. Adding the second array puts the NaNs back."""
     poison = largest(a) * 0.0
     return (np.where(poison == 0, a, 0.0) if np.isnan(poison).any() else a), poison
@@ -85,12 +85,12 @@ class Doubles:
         return determinant
 
     def pseudo_inverse(self, a: Array) -> Array:
-        a, poison = _finite(a)
+        a, poison = finite_part(a)
         result: Array = np.linalg.pinv(a, _NEGLIGIBLE) + poison
         return result
 
     def rank(self, a: Array) -> Array:
-        a, poison = _finite(a)
+        a, poison = finite_part(a)
         values = np.linalg.svd(a, compute_uv=False)
         rank: Array = (values > _NEGLIGIBLE * values[..., :1]).sum(-1)[..., None, None] + poison
         return rank
@@ -100,18 +100,18 @@ class Doubles:
         return np.where(skew <= _NEGLIGIBLE * largest(a), a, math.nan)
 
     def eigenvalues(self, a: Array) -> Array:
-        a, poison = _finite(a)
+        a, poison = finite_part(a)
         values: Array = np.linalg.eigvalsh(a)[..., None] + poison
         return values
 
     def eigenspace(self, a: Array, which: int) -> Array:
-        a, poison = _finite(a)
+        a, poison = finite_part(a)
         vector = np.linalg.eigh(a)[1][..., which, None]
         projector: Array = vector @ vector.conj().swapaxes(-1, -2) + poison
         return projector
 
     def hermitian_power(self, a: Array, exponent: Array) -> Array:
-        a, poison = _finite(a)
+        a, poison = finite_part(a)
         values, vectors = np.linalg.eigh(a)
         values = np.where(np.abs(values) < 1e-14 * values[..., -1:], 0.0, values)[..., None, :]
         result: Array = vectors * self.power(values, exponent) @ vectors.conj().swapaxes(-1, -2)

@@ -9,13 +9,19 @@ from mdx_checks.core.operators import (
     learning,
     matrix,
     norms,
+    special_functions,
+    spectral,
 )
 from mdx_checks.core.operators.function import Composite
 
+_MODULES = (
+    *(atoms, learning, arithmetic, elementwise, indexing, matrix, norms),
+    *(special_functions, spectral),
+)
 RECORDS: tuple[Operator | Composite, ...] = tuple(
     dict.fromkeys(
         record
-        for module in (atoms, learning, arithmetic, elementwise, indexing, matrix, norms)
+        for module in _MODULES
         for record in (*vars(module).values(), *norms.SPECTRAL_FUNCTIONS.values())
         if isinstance(record, Operator | Composite)
     )

@@ -18,7 +18,7 @@ from mdx_checks.core.operators.matrix import MATMUL, TOTAL, TRACE, adjoint, tran
 from mdx_checks.model.diagnostics import MathError
 
 
-def _no_derivative(out: Node, *_: Node) -> Node:
+def no_derivative(out: Node, *_: Node) -> Node:
     raise MathError("unsupported", f"the derivative of a {out.op.name} is not checked")
 
 
@@ -35,14 +35,14 @@ EIGENSPACE: Operator = Operator(
     "spectral projector",
     shape=lambda fit, a: a,
     value=lambda run, node, a: run.backend.eigenspace(a, node.param),
-    tangents=(_no_derivative,),
+    tangents=(no_derivative,),
     example=r"\operatorname{tr}(A^T \nabla_A \|A\|_2) = \|A\|_2",
 )
 HERMITIAN_POWER = Operator(
     "fractional matrix power",
     shape=lambda fit, a, exponent: fit.square(a),
     value=lambda run, node, a, exponent: run.backend.hermitian_power(a, exponent),
-    tangents=(_no_derivative, None),
+    tangents=(no_derivative, None),
     example=r"(A^T A)^{1/2} (A^T A)^{1/2} = A^T A",
     smoothness="analytic",
 )

@@ -5,15 +5,18 @@ from collections.abc import Callable
 
 from mdx_checks.core.latex.cursor import Vocabulary
 from mdx_checks.core.latex.spellings import KNOWN_WORDS
+from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.lower.builder import Rules
+from mdx_checks.core.notation.special_calls import SPECIAL_FUNCTIONS
+from mdx_checks.core.notation.spectra.spectral_calls import SPECTRA
 from mdx_checks.core.notation.topic import ALGEBRA, Topic
 from mdx_checks.core.operators.catalogue import NEVER_BARE, SPELLINGS
 from mdx_checks.core.resolve.expressions import RULES
 from mdx_checks.core.resolve.resolver import Grammar
 
 # Where two topics read the same thing, the earlier one is asked first.
-TOPICS: tuple[Topic, ...] = (ALGEBRA,)
+TOPICS: tuple[Topic, ...] = (SPECIAL_FUNCTIONS, SPECTRA, ALGEBRA)
 BINDERS = {binder.name: binder for topic in TOPICS for binder in topic.binders}
 HABITS = tuple(habit for topic in TOPICS for habit in topic.habits)
 ALL_FORMS = tuple(form for topic in TOPICS for form in topic.forms)
@@ -41,6 +44,13 @@ def _grammar() -> Grammar:
         for head in form.heads:
             forms[head].append(form)
     return Grammar(RULES, dict(habits), dict(forms))
+
+
+def relinked(givens: list[Link], body: list[Link]) -> tuple[list[Link], list[Link]]:
+    for habit in HABITS:
+        if habit.stage == "links":
+            givens, body = habit.rule(givens, body)
+    return givens, body
 
 
 respell_formula = _respelt("formula")

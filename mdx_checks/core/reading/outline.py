@@ -15,7 +15,7 @@ from mdx_checks.core.latex.signs import DEFINING_SIGNS
 from mdx_checks.core.latex.statements import Link, links_of
 from mdx_checks.core.latex.tidy import Token, tokens_of
 from mdx_checks.core.operators.learning import REDEFINABLE
-from mdx_checks.core.reading.language import BARE_FUNCTIONS, VOCABULARY, respell_formula
+from mdx_checks.core.reading.language import BARE_FUNCTIONS, VOCABULARY, relinked, respell_formula
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError, Span
 from mdx_checks.model.problem import Formula, Judgement, Problem
@@ -82,7 +82,7 @@ def _outline(givens: tuple[Formula, ...], body: tuple[Formula, ...]) -> Outline:
     hypotheses = [link for n in assumed for link in _given_links(formulas[n], n, words)]
     tokens = [_tokens(formulas[number], number) for number in claimed]
     inline = {number for number in claimed if not formulas[number].display}
-    return Outline(hypotheses, links_of(tokens, _vocabulary(words), False, inline))
+    return Outline(*relinked(hypotheses, links_of(tokens, _vocabulary(words), False, inline)))
 
 
 def outline(problem: Problem) -> Outline:

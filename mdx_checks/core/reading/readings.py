@@ -33,7 +33,8 @@ def readings_of(problem: Problem, edited: Outline | None = None) -> list[Reading
     setting = setting_of(links.givens, links.body, problem.defined_elsewhere)
     resolver = Resolver(usage_of(setting), GRAMMAR)
     readings: list[Reading] = []
-    pending: list[tuple[dict[Hashable, int], Diagnostic | None]] = [({}, None)]
+    conventions: dict[Hashable, int] = dict.fromkeys(problem.conventions, 1)
+    pending: list[tuple[dict[Hashable, int], Diagnostic | None]] = [(conventions, None)]
     while pending:
         answers, reason = pending.pop(0)
         fitted = _best_kinds(setting, resolver, problem.layout, Choices(answers))

@@ -51,12 +51,15 @@ class Habit(NamedTuple):
     It is tried where one of the `triggers` is the kind or the text of a token of a `formula` or a
     `clause`, and then `rule(tokens, vocabulary)` gives other tokens. On `syntax`, the trigger is a
     node's kind, and `rule(resolver, node, scope)` gives its tree, or None where it does not apply.
+    On `links`, which needs no trigger, `rule(hypotheses, steps)` gives both again.
     """
 
-    stage: Literal["formula", "clause", "syntax"]
+    stage: Literal["formula", "clause", "links", "syntax"]
     triggers: str
     rule: Callable[..., Any]
     example: str
+    # The hypotheses of the example.
+    given: tuple[str, ...] = ()
 
 
 class Form(NamedTuple):

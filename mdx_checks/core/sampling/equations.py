@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdx_checks.core.graph.dims import SCALAR
-from mdx_checks.core.graph.node import Graph, Node, Symbol, reachable
+from mdx_checks.core.graph.node import Graph, Node, Symbol, reachable, symbols_in
 from mdx_checks.core.graph.program import Extents, Point
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.numeric.backend import Array
@@ -59,7 +59,9 @@ class Solutions(NamedTuple):
 def is_smooth(relation: Relation) -> bool:
     """Whether following a slope can lead to where the relation holds."""
     sides = relation.nodes[:2]
-    return relation.sign != "≠" and all(side.op.smoothness != "stepwise" for side in sides)
+    return relation.sign != "≠" and all(
+        side.op.smoothness != "stepwise" or not symbols_in(side) for side in sides
+    )
 
 
 def residuals_of(relation: Relation) -> tuple[list[Node], list[Node]]:

@@ -27,6 +27,7 @@ from mdx_checks.core.operators.indexing import (
     tabulate,
 )
 from mdx_checks.core.operators.matrix import INVERSE, MATMUL, adjoint, chain, transpose
+from mdx_checks.core.operators.norms import inner
 
 
 class Wish(NamedTuple):
@@ -50,6 +51,21 @@ def _symbol_of(node: Node, relation: Relation) -> Node | None:
         if not covered or at[0] is at[1] or not node.indices:
             return None
     return whole if whole.op is atoms.INPUT and whole.param.role != "optimum" else None
+
+
+def _orthonormal_member(product: Node, delta: Node) -> Node | None:
+    """The `u_j` of `u_i^T u_j = δ_{ij}`."""
+    if len(product.indices) != 2 or delta.indices != product.indices:
+        return None
+    members = [x for x in reachable([product]) if x.op is PICK and x.is_column]
+    if len(members) != 2 or members[0].args[0] is not members[1].args[0]:
+        return None
+    a, b = members
+    i, j = a.args[1], b.args[1]
+    is_product = product in (MATMUL(adjoint(a), b), inner(a, b))
+    is_entry = delta.op is PICK and delta.args[0].op is atoms.IDENTITY
+    is_delta = is_entry or delta in (kronecker_delta(i, j), kronecker_delta(j, i))
+    return b if is_product and is_delta and product.indices == {i, j} else None
 
 
 def wishes_of(relation: Relation) -> list[Wish]:
@@ -84,6 +100,8 @@ def wishes_of(relation: Relation) -> list[Wish]:
                 wish("columns", a.args[1])
             if a.args[1] is adjoint(a.args[0]):
                 wish("rows", a.args[0])
+        elif member := _orthonormal_member(a, b):
+            wish("orthonormal", member)
         elif a.op is matrix.RANK and as_dim(b):
             wish("rank", a.args[0], b)
     return found

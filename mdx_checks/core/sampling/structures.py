@@ -8,12 +8,13 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, Dim
 from mdx_checks.core.graph.node import Graph, Node, reachable
 from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.graph.sizes import is_open
 from mdx_checks.core.operators.arithmetic import (
     ADD,
     subtract,
 )
 from mdx_checks.core.operators.indexing import as_dim
-from mdx_checks.core.operators.matrix import MATMUL, adjoint, transpose
+from mdx_checks.core.operators.matrix import MATMUL, RESHAPE, adjoint, transpose
 from mdx_checks.core.sampling.recipes import Maker, Wish, wishes_of
 
 
@@ -99,6 +100,9 @@ class Assumptions:
         if not usable:
             return
         first = usable[0]
+        if first.kind == "orthonormal":
+            self._orthonormal_family(first)
+            return
         maker = Maker(symbol, first.member)
         same = [w for w in usable if not w.other or w.other.indices <= first.member.indices]
         if first.kind in ("above", "below", "whole"):
@@ -117,6 +121,18 @@ class Assumptions:
                 self.built.add(first.relation)
         if value is not None:
             recipes[symbol] = maker.whole(value)
+
+    def _orthonormal_family(self, wish: Wish) -> None:
+        """Unless something says how many members there are, they are a whole basis."""
+        sizes, symbol = self.graph.sizes, wish.symbol
+        length, count = wish.member.known_shape[0], sizes.resolve(symbol.param.grid[0])
+        if (name := dims.as_letter(count)) and is_open(name) and count != length:
+            sizes.bound[name] = count = length
+        for reach in sizes.greatest.get(dims.as_letter(count) or "", [count]):
+            self._at_least(length, reach)
+        columns = Maker(symbol, symbol).orthonormal(length, count)
+        self.graph.recipes[symbol] = RESHAPE(columns, param=symbol.shape)
+        self.built.add(wish.relation)
 
     def _structure(self, maker: Maker, wish: Wish) -> Node | None:
         rows, columns = maker.member.known_shape
@@ -152,6 +168,7 @@ class Assumptions:
 _PRIORITY = [
     "equal",
     "option",
+    "orthonormal",
     "columns",
     "rows",
     "definite",

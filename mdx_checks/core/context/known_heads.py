@@ -1,0 +1,69 @@
+"""Calls such as `σ_k(M)` and `Φ(x)`, which open a claim where another name would be defined."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import Context
+from mdx_checks.core.context.heads import called_with_variables
+from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.operators.norms import SPECTRAL_FUNCTIONS
+
+# For each special function, what a formula for it is made with. `φ(x) = x^2` has none of these,
+# and so defines another `φ`.
+_KINDRED = {
+    "B": ("\\Gamma", "\\int", "!", "\\binom", "B ("),
+    "\\gamma": ("\\Gamma", "\\int"),
+    "\\psi": ("\\Gamma", "\\gamma", "\\psi"),
+    "\\zeta": ("\\sum", "\\prod", "\\Gamma", "\\zeta"),
+    "\\Phi": ("erf", "\\sqrt{2 \\pi}", "\\varphi", "\\Phi"),
+    "\\varphi": ("\\sqrt{2 \\pi}", "\\Phi", "gcd", "\\mid"),
+    "\\phi": ("gcd", "\\mid"),
+}
+_KINDRED["\\mathrm{B}"] = _KINDRED["B"]
+_OF_MATRICES = ("\\|", "\\lambda_", "\\sigma_", "{tr}", "\\det", "^{T}", "\\top")
+_NO_PARAMETERS = frozenset((*names.CONSTANTS, *names.DIFFERENTIALS, *_KINDRED, "\\Gamma", "\\mu"))
+
+
+def is_spectral(head: names.Use) -> bool:
+    """Whether it is spelt like a function of a matrix's spectrum."""
+    if head.base in ("\\lambda", "\\sigma"):
+        return head.sub is not None
+    return head.base == "\\kappa" or (head.base == "\\rho" and head.sub is None)
+
+
+def bounds_a_spectrum(link: Link) -> bool:
+    """Whether a hypothesis such as `σ_1(A) = 1` is about one matrix, and so defines nothing."""
+    call = called_with_variables(link.left)
+    if call is None or not is_spectral(call[0]):
+        return False
+    matrix = call[1][0].base.text
+    is_used = matrix in names.letters_in(link.right)
+    return call[0].key() in SPECTRAL_FUNCTIONS or (names.is_capital(matrix) and not is_used)
+
+
+def opens_with_known_call(context: Context, chain: Sequence[Link]) -> bool:
+    call = called_with_variables(chain[0].left)
+    if call is None:
+        return False
+    head, parameters = call
+    sides = [link.right for link in chain]
+    if is_spectral(head):
+        matrix = parameters[0].base.text
+        of_matrices = any(x in side.tex for x in _OF_MATRICES for side in sides)
+        is_matrix = names.is_capital(matrix) and (matrix in context.used or of_matrices)
+        return head.key() in SPECTRAL_FUNCTIONS or (is_matrix and len(parameters) == 1)
+    own = {parameter.tex for parameter in parameters} | _NO_PARAMETERS
+    is_akin = any(x in side.tex for x in _KINDRED.get(head.full_key, ()) for side in sides)
+    return is_akin and all(_free_letters(side) <= own for side in sides)
+
+
+def _free_letters(side: Syntax) -> set[str]:
+    bound = set()
+    for part in side.walk():
+        if part.kind == "script" and part.base.binder:
+            bound.update(names.letters_in(part.parts[1])[:1])
+    letters = names.letters_in(side)
+    bound.update(x for d, x in pairwise(letters) if d in names.DIFFERENTIALS)
+    return set(letters) - bound

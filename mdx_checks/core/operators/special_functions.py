@@ -1,0 +1,165 @@
+"""Special functions beyond Γ and erf: beta, digamma, ζ, the normal law's, and incomplete Γ."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from flint import acb, acb_series, arb
+
+from mdx_checks.core.graph.node import Node, Operator
+from mdx_checks.core.graph.program import Run
+from mdx_checks.core.numeric import balls
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.operators.arithmetic import (
+    ADD,
+    DIVIDE,
+    NEGATE,
+    TIMES,
+    scale,
+    scaled_shape,
+    shift,
+)
+from mdx_checks.core.operators.atoms import constant
+from mdx_checks.core.operators.elementwise import EXP, GAMMA, POLYGAMMA, POWER, SQRT, square
+from mdx_checks.core.operators.function import Composite
+from mdx_checks.model.diagnostics import MathError
+
+# Doubles get these functions from balls of this many bits, where the result is this accurate.
+_BITS, _ACCURATE = 96, 45
+# Past this, Arb's series take too many terms.
+_FARTHEST = 5000
+
+
+def _by_arb(
+    exact: Callable[..., Any], fast: Callable[[float], float] | None = None
+) -> Callable[..., Array]:
+    """`exact(param, *balls)` makes the value on both backends, unless `fast` does for reals."""
+
+    def value(run: Run, node: Node, *arrays: Array) -> Array:
+        if arrays[0].dtype == object:
+            return balls.each(lambda *xs: exact(node.param, *xs), *arrays)
+        number: Any = complex if any(x.dtype.kind == "c" for x in arrays) else float
+        ball: Any = acb if number is complex else arb
+
+        def rounded(*numbers: Any) -> Any:
+            found = exact(node.param, *map(ball, numbers))
+            is_good = found.rel_accuracy_bits() > _ACCURATE or found.rad() < 2.0**-_BITS
+            return number(found) if is_good else math.nan
+
+        with balls.Balls(_BITS).working():
+            return balls.each(fast if fast and number is float else rounded, *arrays).astype(number)
+
+    return value
+
+
+def _zeta(order: int, s: Any) -> Any:
+    if not (s.is_finite() and s.real > -_FARTHEST and abs(s.imag) < _FARTHEST) or s.contains(1):
+        return balls.NAN
+    if not order:
+        return s.zeta()
+    value = acb_series([s, 1], prec=order + 1).zeta()[order] * math.factorial(order)
+    return value if isinstance(s, acb) else value.real
+
+
+def _incomplete(method: str) -> Callable[..., Any]:
+    def exact(param: None, s: Any, x: Any) -> Any:
+        if not (abs(s) < _FARTHEST and x.is_finite()):
+            return balls.NAN
+        if isinstance(s, acb) or isinstance(x, acb):
+            return getattr(acb(x), method)(s)
+        return getattr(x, method)(s) if x >= 0 else balls.NAN
+
+    return exact
+
+
+def _by_order(out: Node, *others: Node) -> Node:
+    message = f"the derivative of the {out.op.name} function by its order is not checked"
+    raise MathError("unsupported", message)
+
+
+def _gamma_integrand(s: Node, x: Node) -> Node:
+    return TIMES(POWER(x, shift(s, -1)), EXP(NEGATE(x)))
+
+
+def _root_of(factor: int, like: Node, name: str | int = 1) -> Node:
+    return SQRT(scale(factor, constant(like.graph, name)))
+
+
+ERFC = Operator(
+    "erfc",
+    shape=lambda fit, a: a,
+    value=_by_arb(lambda param, x: x.erfc(), math.erfc),
+    tangents=(
+        lambda y, dx, x: TIMES(DIVIDE(scale(-2, EXP(NEGATE(square(x)))), _root_of(1, x, "pi")), dx),
+    ),
+    example=r"\operatorname{erfc} x = 1 - \operatorname{erf} x",
+    spellings=("erfc",),
+    smoothness="analytic",
+    entrywise=True,
+    saturation=lambda x: 1.5 * x * x,
+)
+NORMAL_DENSITY = Composite(
+    (),
+    lambda x: DIVIDE(EXP(scale(Fraction(-1, 2), square(x))), _root_of(2, x, "pi")),
+    r"x \varphi(x) = -\varphi'(x)",
+    entrywise=True,
+)
+NORMAL_QUANTILE = Operator(
+    "normal quantile",
+    shape=lambda fit, a: a,
+    value=_by_arb(
+        lambda param, p: -arb(2).sqrt() * (2 * p.real).erfcinv() if 0 < p.real < 1 else balls.NAN
+    ),
+    tangents=(lambda y, dp, p: DIVIDE(dp, NORMAL_DENSITY(y)),),
+    example=r"\Phi^{-1}(1 - p) = -\Phi^{-1}(p)",
+    smoothness="analytic",
+    entrywise=True,
+    real=True,
+)
+NORMAL_CDF = Composite(
+    (),
+    lambda x: scale(Fraction(1, 2), ERFC(DIVIDE(NEGATE(x), _root_of(2, x)))),
+    r"\Phi(-x) = 1 - \Phi(x)",
+    entrywise=True,
+    inverse=NORMAL_QUANTILE,
+)
+BETA = Composite(
+    (),
+    lambda a, b: DIVIDE(TIMES(GAMMA(a), GAMMA(b)), GAMMA(ADD(a, b))),
+    r"B(a + 1, b) + B(a, b + 1) = B(a, b)",
+    2,
+)
+DIGAMMA = Composite(
+    (), lambda x: POLYGAMMA(x, param=0), r"\psi(x + 1) = \psi(x) + \frac{1}{x}", entrywise=True
+)
+# Riemann's function, differentiated `param` times.
+ZETA: Operator = Operator(
+    "zeta",
+    shape=lambda fit, a: a,
+    value=_by_arb(_zeta),
+    tangents=(lambda out, ds, s: TIMES(ZETA(s, param=out.param + 1), ds),),
+    example=r"\zeta(1 - s) = 2 (2 \pi)^{-s} \cos(\pi s / 2) \, \Gamma(s) \zeta(s)",
+    smoothness="analytic",
+    entrywise=True,
+    grows=True,
+    saturation=lambda s: s,
+)
+UPPER_GAMMA = Operator(
+    "upper incomplete gamma",
+    shape=scaled_shape,
+    value=_by_arb(_incomplete("gamma_upper")),
+    tangents=(_by_order, lambda out, dx, s, x: NEGATE(TIMES(_gamma_integrand(s, x), dx))),
+    example=r"\Gamma(s + 1, x) = s \Gamma(s, x) + x^s e^{-x}",
+    smoothness="analytic",
+    grows=True,
+)
+LOWER_GAMMA = Operator(
+    "lower incomplete gamma",
+    shape=scaled_shape,
+    value=_by_arb(_incomplete("gamma_lower")),
+    tangents=(_by_order, lambda out, dx, s, x: TIMES(_gamma_integrand(s, x), dx)),
+    example=r"\gamma(s + 1, x) = s \gamma(s, x) - x^s e^{-x}",
+    smoothness="analytic",
+    grows=True,
+)
