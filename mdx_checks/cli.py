@@ -37,6 +37,11 @@ def _run(options: argparse.Namespace) -> int:
         if options.command == "explain":
             path, line = options.place
             return commands.run_explain(path, line, projects, options.seed)
+        if options.command == "audit":
+            from mdx_checks.command.auditing import Request, run_audit
+
+            request = Request(options.format, options.seed, not options.no_cache, options.wrap)
+            return run_audit(options.paths, projects, request)
         return commands.run_check(
             options.paths, projects, options.format, options.seed, not options.no_cache
         )
@@ -55,14 +60,30 @@ def _parser() -> argparse.ArgumentParser:
         help="judge every block in files and folders",
         epilog="Exit status: 0 all pass, 1 a block fails or there is none, 2 wrong call.",
     )
-    checker.add_argument("paths", nargs="*", type=_existing, metavar="PATH", help="file or folder")
-    checker.add_argument(
-        "--format", choices=("text", "json", "github"), default="text", help="default: text"
+    auditor = commands.add_parser(
+        "audit",
+        help="look for mistakes in notes that have no blocks",
+        epilog="Exit status: 0 no suspect, 1 suspects, 2 wrong call.",
     )
-    checker.add_argument("--no-cache", action="store_true", help="read and store no verdicts")
+    for command in (checker, auditor):
+        command.add_argument(
+            "paths", nargs="*", type=_existing, metavar="PATH", help="file or folder"
+        )
+        command.add_argument(
+            "--format", choices=("text", "json", "github"), default="text", help="default: text"
+        )
+        command.add_argument("--no-cache", action="store_true", help="read and store no verdicts")
+    wrapping = auditor.add_mutually_exclusive_group()
+    for name, effect in (
+        ("write", "put each confirmed Markdown display in an `identity` block"),
+        ("diff", "show what --write would insert, and write nothing"),
+    ):
+        wrapping.add_argument(
+            f"--{name}", dest="wrap", action="store_const", const=name, help=effect
+        )
     explainer = commands.add_parser("explain", help="show how one block was read")
     explainer.add_argument("place", type=_place, metavar="FILE:LINE", help="any line of the block")
-    for command in (checker, explainer):
+    for command in (checker, auditor, explainer):
         command.add_argument(
             "--config",
             type=_existing,

@@ -7,6 +7,7 @@ from pathlib import Path
 from mdx_checks.command.checking import check_paths
 from mdx_checks.command.files import page_showing
 from mdx_checks.document.origins import UnreadableError, absolute
+from mdx_checks.model.settings import SettingsError
 from mdx_checks.report import machine, terminal
 from mdx_checks.report.findings import locate, shown_path, summary, unreadable
 from mdx_checks.running.cache import Cache
@@ -14,6 +15,7 @@ from mdx_checks.running.cpu import load_core_on_one_thread
 from mdx_checks.running.project import Projects
 
 PASSED, FAILED, WRONG_CALL = 0, 1, 2
+_NO_BLOCK = "found no block; put maths between `/// identity` and `///`, or try `mdx-checks audit`"
 
 
 def complain(message: str, status: int) -> int:
@@ -22,17 +24,20 @@ def complain(message: str, status: int) -> int:
     return status
 
 
+def paths_or_site(paths: Sequence[Path], projects: Projects) -> Sequence[Path]:
+    if paths:
+        return paths
+    if not (projects.chosen and projects.chosen.docs_dir):
+        raise SettingsError("name a file or a folder, or a site with `--config`")
+    if not projects.chosen.docs_dir.is_dir():
+        raise SettingsError(f"there is no folder {shown_path(projects.chosen.docs_dir)}")
+    return [projects.chosen.docs_dir]
+
+
 def run_check(
     paths: Sequence[Path], projects: Projects, form: str, seed: int, use_cache: bool
 ) -> int:
-    if not paths:
-        if not (projects.chosen and projects.chosen.docs_dir):
-            return complain("name a file or a folder, or a site with `--config`", WRONG_CALL)
-        if not projects.chosen.docs_dir.is_dir():
-            return complain(
-                f"there is no folder {shown_path(projects.chosen.docs_dir)}", WRONG_CALL
-            )
-        paths = [projects.chosen.docs_dir]
+    paths = paths_or_site(paths, projects)
     progress = terminal.ProgressLine(sys.stderr, "blocks")
     blocks, findings = check_paths(paths, projects, seed, use_cache, progress)
     if form == "json":
@@ -46,7 +51,7 @@ def run_check(
             steps = sum(len(block.outcome.judgement.steps) for block in blocks)
             print(summary(len(blocks), steps, len(findings)))
     if not blocks and not findings:
-        return complain("found no block; put maths between `/// identity` and `///`", FAILED)
+        return complain(_NO_BLOCK, FAILED)
     return FAILED if findings else PASSED
 
 

@@ -1,0 +1,342 @@
+"""The few sets of facts that a step is tried with, the likeliest first.
+
+A page states too much to assume at once, and some of it only for a moment. So a fact is taken
+only if the step cites it, or if it bears on what changes from one side to the other.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from mdx_checks.audit import terms
+from mdx_checks.audit.chains import Chain
+from mdx_checks.audit.facts import EQUALITIES, Fact, position
+from mdx_checks.audit.manuscript import Manuscript, citations_in
+from mdx_checks.core.context.heads import is_numeral
+from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
+from mdx_checks.core.latex.statements import Link
+
+_MOST_FACTS, _MOST_TRAITS, _MOST_EQUATIONS = 8, 8, 3
+# How many facts back a step looks: for what a name stands for, and for what was said in passing.
+_MEMORY, _SHORT_MEMORY = 120, 15
+# `p(x) = …` says nothing of `p(y)`.
+NOT_FUNCTIONS = frozenset((*STATISTICAL_NAMES, "p", "q", "\\mathrm{E}", "\\mathrm{P}", "H"))
+
+
+class Attempt(NamedTuple):
+    """`step` has the values of some of `facts` written in. The others are its `givens`.
+
+    A variant has only a part of the step, or has `renamed` some calls.
+    """
+
+    step: Link
+    givens: tuple[Fact, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    is_part: bool = False
+    renamed: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_variant(self) -> bool:
+        return self.is_part or bool(self.renamed)
+
+    def without(self, fact: Fact) -> "Attempt":
+        givens, facts = (
+            tuple(x for x in some if x is not fact) for some in (self.givens, self.facts)
+        )
+        return self._replace(givens=givens, facts=facts)
+
+    @property
+    def ordered(self) -> list[Fact]:
+        """All the facts, as a block would have to give them."""
+        return list(_in_order(self.facts))
+
+    @property
+    def unbalanced(self) -> set[str]:
+        """The symbols that stand on one side only, and that no given accounts for."""
+        sides = [set(terms.symbols_in(side)) for side in (self.step.left, self.step.right)]
+        tied = [x.symbols for x in self.givens if x.kind != "trait"]
+        return (sides[0] ^ sides[1]).difference(
+            terms.bound_in(self.step.left, self.step.right), *tied
+        )
+
+
+def attempt_with(step: Link, facts: Iterable[Fact]) -> Attempt:
+    """What a call or a whole side stands for is written in, so that it need not be understood."""
+    used, givens = [], []
+    for fact in facts:
+        written_in = _written_in(step, fact)
+        if written_in.tex != step.tex:
+            step = written_in
+        else:
+            givens.append(fact)
+        used.append(fact)
+    ordered = tuple(_in_order(givens))
+    return Attempt(step, ordered, tuple(x for x in used if x in ordered or x not in givens))
+
+
+def _written_in(step: Link, fact: Fact) -> Link:
+    old, new = fact.link.left, fact.link.right
+    if fact.link.sign.text not in EQUALITIES or fact.kind == "trait" or is_numeral(old):
+        return step
+    if terms.is_name(old):
+        # A name is better given: the judge knows its other members, and what it depends on.
+        is_alone = (
+            old.tex == step.left.tex and not fact.subjects & terms.symbols_in(step.right).keys()
+        )
+        return replace(step, left=new) if is_alone else step
+    return replace(
+        step, left=terms.replaced(step.left, old, new), right=terms.replaced(step.right, old, new)
+    )
+
+
+def _in_order(facts: Sequence[Fact]) -> Iterator[Fact]:
+    """Sets first, then each definition before what uses it."""
+    sets = [x for x in facts if x.is_declaration]
+    values = [x for x in facts if x.kind == "value" or _defines_function(x)]
+    defined = {symbol for x in values for symbol in x.subjects if x.kind == "value"}
+    yield from (x for x in sets if not x.subjects & defined)
+    rest = [x for x in facts if x not in sets and x not in values]
+    while values:
+        ready = (x for x in values if not any(_uses(x, other) for other in values))
+        values.remove(first := next(ready, values[0]))
+        yield first
+    yield from rest
+
+
+def _uses(fact: Fact, other: Fact) -> bool:
+    return fact is not other and _head(other) in terms.symbols_in(fact.link.right)
+
+
+def _head(fact: Fact) -> str | None:
+    return terms.symbol_of(fact.link.left.items("product")[0])
+
+
+def _defines_function(fact: Fact) -> bool:
+    link = fact.link
+    return (
+        fact.kind == "equation"
+        and terms.defines_function(link.left, link.right)
+        and link.left.parts[0].base.tex not in NOT_FUNCTIONS
+        and _head(fact) not in terms.symbols_in(link.right)
+    )
+
+
+class Surroundings:
+    """What the page has said before a step, the latest first."""
+
+    def __init__(
+        self, manuscript: Manuscript, facts: Sequence[Fact], chain: Chain, step: Link
+    ) -> None:
+        self.step, self.chain, self._formulas = step, chain, manuscript.formulas
+        self.written = manuscript.formulas[step.sign.span.formula]
+        place = (chain.links[0].sign.span.formula, chain.links[0].chain)
+        before = [
+            x for x in facts[: bisect_left(facts, place, key=position)] if x.chain is not chain
+        ]
+        self.cited = self._citing(before, self._own_citations())
+        mentioned = self._citing(before, citations_in(self.written.lead_in))
+        recent = [x for age, x in enumerate(before[::-1][:_MEMORY]) if self._is_in_force(x, age)]
+        earlier = list(
+            dict.fromkeys([*self._given_in_blocks(before), *self.cited, *mentioned, *recent])
+        )
+        restating = {id(x.chain or x) for x in restatements(earlier, step)}
+        self.is_restated = bool(restating)
+        self.earlier = [x for x in earlier if id(x.chain or x) not in restating]
+        self.cited = [x for x in self.cited if x in self.earlier]
+
+    def _given_in_blocks(self, facts: list[Fact]) -> list[Fact]:
+        own = self.written.block
+        return (
+            [
+                x
+                for x in facts[::-1]
+                if self._is_option(x) and self._formulas[x.formula].block is own
+            ]
+            if own
+            else []
+        )
+
+    def _is_option(self, fact: Fact) -> bool:
+        written = self._formulas[fact.formula]
+        block = written.block
+        return block is not None and block.kind != "given" and written.maths in block.givens
+
+    def _is_in_force(self, fact: Fact, age: int) -> bool:
+        """A number or a condition in a sentence is an example or a case, and soon past."""
+        written = self._formulas[fact.formula]
+        if self._is_option(fact):
+            return False
+        if written.maths.display or written.block or fact.is_declaration or not fact.chain:
+            return True
+        if (
+            terms.is_head(fact.link.left)
+            and fact.kind != "trait"
+            and not is_numeral(fact.link.right)
+        ):
+            return True
+        is_bound = fact.kind == "trait" and any(map(is_numeral, (fact.link.left, fact.link.right)))
+        return written.section == self.written.section and (is_bound or age < _SHORT_MEMORY)
+
+    def _own_citations(self) -> list[str]:
+        """Those over the sign, or else on the rest of its row."""
+        sign, tex = self.step.sign.span, self.written.formula.tex
+        row = tex[sign.end :].partition("\\\\")[0]
+        return citations_in(tex[sign.start : sign.end]) or citations_in(row.replace("(", ""))
+
+    def _citing(self, facts: list[Fact], labels: list[str]) -> list[Fact]:
+        if not labels:
+            return []
+        return [
+            x for x in facts[::-1] if any(y in labels for y in self._formulas[x.formula].labels)
+        ]
+
+    def attempts(self) -> Iterator[Attempt]:
+        seen = set()
+        for facts in self._fact_sets():
+            attempt = attempt_with(self.step, facts)
+            key = (attempt.step.tex, frozenset(attempt.givens))
+            if key not in seen:
+                seen.add(key)
+                yield attempt
+
+    def _fact_sets(self) -> Iterator[list[Fact]]:
+        # Undeclared, a letter is a real number, so those that are more must be declared.
+        yield [x for x in self._traits([]) if x.widens]
+        near = self._bearing(self.earlier, rounds=1)
+        candidates = [
+            self._bearing(self.cited, rounds=2),
+            self._bearing(self.earlier, rounds=1, most=1),
+            near,
+        ]
+        if self.written.maths.display or len(self.chain.links) > 1:
+            far = self._bearing(self.earlier, rounds=3)
+            candidates += [self.previous(), far, self._with_equations(near)]
+        for facts in candidates:
+            if facts:
+                yield facts + self._traits(facts)
+        yield self._traits([])
+
+    def _traits(self, facts: list[Fact]) -> list[Fact]:
+        """Of each symbol, its latest set, and what has been said of it since."""
+        symbols = set(terms.symbols_in(self.step.left, self.step.right))
+        symbols = symbols.union(*(fact.symbols for fact in facts))
+        symbols |= set(map(terms.stem, symbols))
+        found: dict[str, Fact] = {}
+        declared: set[str] = set()
+        for fact in self.earlier:
+            if fact.kind != "trait" or not fact.subjects:
+                continue
+            if fact.is_declaration:
+                if fact.subjects & symbols and not fact.subjects & declared:
+                    found.setdefault(fact.link.tex, fact)
+                    declared |= fact.subjects
+            elif fact.subjects <= symbols and (not fact.subjects <= declared or not fact.chain):
+                found.setdefault(fact.link.tex, fact)
+        return list(found.values())[:_MOST_TRAITS][::-1]
+
+    def _bearing(self, among: list[Fact], rounds: int, most: int = _MOST_FACTS) -> list[Fact]:
+        """What is said of the terms that change, then of the terms in that, and so on."""
+        chosen: list[Fact] = []
+        heads: set[str] = set()
+        for _ in range(rounds):
+            attempt = attempt_with(self.step, chosen)
+            left, right = (
+                _expanded(terms.symbols_in(side), attempt.givens)
+                for side in (attempt.step.left, attempt.step.right)
+            )
+            for fact in sorted(among, key=lambda x: x.link.left.tex != self.step.left.tex):
+                head = _head(fact) if fact.kind == "value" else fact.link.left.tex
+                if head and head not in heads and _bears(fact, attempt.step, left, right):
+                    heads.add(head)
+                    if not (self._is_disputed(fact) or any(_is_circular(fact, x) for x in chosen)):
+                        chosen.append(fact)
+        return chosen[:most]
+
+    def _is_disputed(self, fact: Fact) -> bool:
+        """Two numbers for one name in one paragraph are cases, or contradict each other."""
+        if fact.kind != "value" or not is_numeral(fact.link.right):
+            return False
+        near = len(self._formulas[fact.formula].lead_in) + len(
+            self._formulas[fact.formula].maths.tex
+        )
+        return any(
+            x.link.left.tex == fact.link.left.tex
+            and x.chain is not fact.chain
+            and is_numeral(x.link.right)
+            and x.link.right.tex != fact.link.right.tex
+            and abs(x.offset - fact.offset) <= near
+            for x in self.earlier
+        )
+
+    @property
+    def follows_on(self) -> bool:
+        """Whether the step is a row of a calculation: below another, or after an arrow."""
+        is_arrowed = self.chain.links[0].connective not in ("", "\\land")
+        return is_arrowed or any(
+            x.chain and x.chain.passage is self.chain.passage for x in self.previous()
+        )
+
+    def previous(self) -> list[Fact]:
+        """The relation just before, from which a row of a calculation follows."""
+        if self.step is not self.chain.links[0]:
+            return []
+        symbols = terms.symbols_in(self.step.left, self.step.right).keys()
+        latest = sorted(self.earlier, key=lambda x: -x.offset)
+        stated = (
+            x for x in latest if x.kind != "trait" and self._formulas[x.formula].maths.display
+        )
+        last = next(stated, None)
+        whole = next((x for x in self.earlier if last and x.chain is last.chain), None)
+        if whole is None or len(whole.symbols & symbols) < max(len(symbols) - 1, 1):
+            return []
+        return [whole]
+
+    def _with_equations(self, facts: list[Fact]) -> list[Fact]:
+        """With those that speak of nothing but the step's own symbols."""
+        symbols = set(terms.symbols_in(self.step.left, self.step.right))
+        symbols = symbols.union(*(fact.symbols for fact in facts))
+        chains = {id(fact.chain) for fact in facts}
+        found: list[Fact] = []
+        for fact in self.earlier:
+            is_wanted = fact.kind == "equation" or (
+                fact.kind == "inequality" and self.step.sign.text not in EQUALITIES
+            )
+            is_new = id(fact.chain) not in chains and not terms.is_call(fact.link.left)
+            if is_wanted and is_new and fact.symbols and fact.symbols <= symbols:
+                chains.add(id(fact.chain))
+                found.append(fact)
+        return facts + found[:_MOST_EQUATIONS] if found else []
+
+
+def restatements(facts: Iterable[Fact], step: Link) -> list[Fact]:
+    """Those whose chain has the step's two sides, however they are arranged."""
+    wanted = [terms.leaves(side) for side in (step.left, step.right)]
+    return [fact for fact in facts if wanted in fact.pairs or wanted[::-1] in fact.pairs]
+
+
+def _expanded(symbols: Counter[str], givens: Sequence[Fact]) -> Counter[str]:
+    for fact in givens[::-1]:
+        if (head := _head(fact)) and (count := symbols.pop(head, 0)):
+            for symbol, times in terms.symbols_in(fact.link.right).items():
+                symbols[symbol] += count * times
+    return symbols
+
+
+def _bears(fact: Fact, step: Link, left: Counter[str], right: Counter[str]) -> bool:
+    head = _head(fact) or ""
+    if fact.kind == "value":
+        if is_numeral(fact.link.right):
+            return (head in left) != (head in right)
+        return left[head] != right[head]
+    if fact.kind != "equation":
+        return False
+    tex = fact.link.left.tex
+    if step.left.tex.count(tex) != step.right.tex.count(tex):
+        return _written_in(step, fact).tex != step.tex or terms.is_squared_name(fact.link.left)
+    return _defines_function(fact) and left[head] != right[head]
+
+
+def _is_circular(fact: Fact, other: Fact) -> bool:
+    return _uses(fact, other) and _uses(other, fact) and "value" in (fact.kind, other.kind)

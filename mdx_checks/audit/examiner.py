@@ -1,0 +1,220 @@
+"""The finding on each step of a page."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from mdx_checks.audit import terms
+from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings
+from mdx_checks.audit.chains import Chain, Passage, passages_of
+from mdx_checks.audit.facts import EQUALITIES, Fact, facts_of, is_statement
+from mdx_checks.audit.manuscript import Manuscript
+from mdx_checks.audit.presuming import PageUsage, counts_in
+from mdx_checks.audit.suspicion import Suspicion
+from mdx_checks.audit.trying import Tried, Trier
+from mdx_checks.audit.variants import part_of, without_calls
+from mdx_checks.core.context import names
+from mdx_checks.core.latex.statements import Link
+from mdx_checks.model.audited import DEFINITION, Assessment, AuditedStep
+from mdx_checks.model.diagnostics import Diagnostic, Span
+
+# After these, other facts would fare no better.
+_UNREADABLE = ("unsupported", "unknown-notation", "syntax")
+_FINAL = (*_UNREADABLE, "limit")
+# Each function that is not defined doubles the ways to read a step.
+_MOST_CALLS = 2
+_DEFINITION = Assessment("open", DEFINITION, "this declares or defines something")
+_COSTLY = re.compile(r"\\infty|int\b|\\lim")
+_QUOTED = re.compile(r"`[^`]*`")
+
+
+class Examiner:
+    def __init__(self, manuscript: Manuscript, trier: Trier) -> None:
+        self.manuscript, self._trier = manuscript, trier
+        self.passages = list(passages_of(manuscript.formulas))
+        self._chains = [chain for passage in self.passages for chain in passage.chains]
+        self._facts = facts_of(manuscript, self._chains)
+        links = [link for chain in self._chains for link in chain.links]
+        self._usage = PageUsage(dict.fromkeys(x for link in links for x in (link.left, link.right)))
+        self._unreadable: set[Fact] = set()
+
+    def steps(self, passages: list[Passage] | None = None) -> list[AuditedStep]:
+        found = []
+        for passage in self.passages if passages is None else passages:
+            found += [self._placed(passage, x, x, _unread(why)) for x, why in passage.lost]
+            for chain in passage.chains:
+                for link, assessment in zip(chain.links, self._of_chain(chain), strict=True):
+                    found.append(self._placed(passage, link.sign.span, link.extent, assessment))
+        return sorted(found, key=lambda step: step.sign)
+
+    def _placed(self, passage: Passage, sign: Span, extent: Span, said: Assessment) -> AuditedStep:
+        formulas = self.manuscript.formulas
+        written = formulas[sign.formula]
+        first, last = (formulas[passage.numbers[n]].maths for n in (0, -1))
+        return AuditedStep(
+            (written.offset(sign.start), written.offset(sign.end)),
+            (written.offset(extent.start), written.offset(extent.end)),
+            (first.extent.start, last.extent.end),
+            written.maths.display,
+            said,
+        )
+
+    def _of_chain(self, chain: Chain) -> list[Assessment]:
+        """All steps are tried first, since a suspect is known partly by its neighbours."""
+        found: list[Assessment] = []
+        failures: dict[int, tuple[Surroundings, list[Tried]]] = {}
+        for number, link in enumerate(chain.links):
+            if said := self._unjudged(chain, link):
+                found.append(said)
+                continue
+            around = Surroundings(self.manuscript, self._facts, chain, link)
+            tries = list(self._tries(around))
+            found.append(self._concluded(around, tries))
+            if found[-1].status != "confirmed":
+                failures[number] = around, tries
+        for number, (around, tries) in failures.items():
+            if number and found[number - 1].status == "suspect" and found[number].status == "open":
+                message = "this step starts from the suspect expression before it"
+                found[number] = Assessment("open", "follows a suspect", message)
+                continue
+            is_next_false = any(x.is_refuted for x in failures.get(number + 1, (around, []))[1])
+            bridged = partial(self._bridged, chain, number) if is_next_false else lambda: None
+            support = sum(said.status == "confirmed" for said in found)
+            suspicion = Suspicion(self._trier, self._usage, self._facts, around, support)
+            found[number] = suspicion.assessment(tries, bridged) or found[number]
+        return found
+
+    def _unjudged(self, chain: Chain, link: Link) -> Assessment | None:
+        written = self.manuscript.formulas[link.sign.span.formula]
+        if written.is_ignored or (written.block and written.block.kind == "erratum"):
+            return Assessment("open", "ignored", "this formula is marked to be left alone")
+        if why := chain.passage.refusal(link):
+            return _unread(why)
+        if is_statement(link) or (written.block and written.maths not in written.block.body):
+            return _DEFINITION
+        return None
+
+    def _tries(self, around: Surroundings) -> Iterator[Tried]:
+        """Until one holds."""
+        hopeless: set[str] = set()
+        for attempt in around.attempts():
+            if _only_names(attempt):
+                continue
+            is_false = False
+            for variant in self._variants(attempt):
+                is_idle = variant.is_part and is_false
+                if is_idle or variant.step.tex in hopeless or _only_names(variant):
+                    continue
+                tried = self._tried(variant)
+                yield self._pruned(tried) if tried.holds else tried
+                if tried.holds:
+                    return
+                if tried.code in _FINAL and not tried.attempt.givens:
+                    hopeless.add(variant.step.tex)
+                is_false |= tried.is_refuted and not variant.is_variant
+
+    def _variants(self, attempt: Attempt) -> list[Attempt]:
+        """The step itself comes first, unless it is costly to judge."""
+        part, usage = part_of(attempt), self._usage
+        plain = [without_calls(x, usage.functions, usage.arrays) for x in (attempt, part) if x]
+        variants = [x for x in (plain[0], part, *plain[1:]) if x]
+        if plain[0] and len({tex.partition(" ")[0] for _, tex in plain[0].renamed}) > _MOST_CALLS:
+            return [x for x in plain if x]
+        return [*variants, attempt] if _COSTLY.search(attempt.step.tex) else [attempt, *variants]
+
+    def _tried(self, attempt: Attempt) -> Tried:
+        """Without the facts that the judge cannot read, and if need be with what use shows."""
+        for fact in self._unreadable.intersection(attempt.givens):
+            attempt = attempt.without(fact)
+        tried = self._trier.tried(attempt)
+        why = tried.result.diagnostic
+        if (
+            why
+            and why.span
+            and tried.code in _UNREADABLE
+            and why.span.formula in range(len(attempt.givens))
+        ):
+            self._unreadable.add(attempt.givens[why.span.formula])
+            return self._tried(attempt)
+        if not tried.holds and tried.code not in _FINAL and (presumed := self._presumed(tried)):
+            again = self._trier.tried(attempt, presumed)
+            return tried if again.result.verdict == "error" else again
+        return tried
+
+    def _presumed(self, tried: Tried) -> list[str]:
+        """A capital, or a letter before a bracket, is a number if the page uses it as one."""
+        step, givens, usage = tried.attempt.step, tried.attempt.givens, self._usage
+        sides = [step.left, step.right, *(fact.link.right for fact in givens)]
+        known = counts_in(*sides).union(
+            *(x.subjects for x in givens if x.kind == "value" or x.is_declaration)
+        )
+        heads = [head for side in sides for x in side.walk() for head, _ in terms.calls_among(x)]
+        factors = (
+            usage.factors & terms.symbols_in(*heads).keys() if tried.code == "ambiguous" else ()
+        )
+        return [
+            f"{symbol} \\in \\mathbb{{R}}"
+            for symbol in terms.symbols_in(*sides)
+            if symbol in usage.numbers and symbol not in known and not terms.is_member(symbol)
+            if names.is_capital(terms.stem(symbol)) or symbol in factors
+        ]
+
+    def _pruned(self, tried: Tried) -> Tried:
+        """Without the givens that it can do without."""
+        for fact in tried.attempt.givens:
+            fewer = tried.attempt.without(fact)
+            if not fact.widens and self._trier.tried(fewer, tried.presumed).holds:
+                tried = tried._replace(attempt=fewer)
+        return tried
+
+    def _concluded(self, around: Surroundings, tries: list[Tried]) -> Assessment:
+        if tries and (last := tries[-1]).holds:
+            reason = "given facts" if last.attempt.facts else "by itself"
+            return Assessment("confirmed", reason, "this step holds", last.grounds, last.presumed)
+        if around.is_restated:
+            return Assessment("open", "restatement", "this repeats what the page has stated")
+        wholes = [x for x in tries if not x.attempt.is_variant] or tries
+        if _only_names(Attempt(around.step)) or all(x.result.verdict == "assumed" for x in wholes):
+            return _DEFINITION
+        if any(x.is_refuted for x in wholes):
+            message = "this step rests on something that the page's maths does not state"
+            return Assessment("open", "unstated", message)
+        errors = [x for x in wholes if x.result.verdict == "error"]
+        why = min(errors, key=lambda x: len(x.attempt.givens)).result.diagnostic
+        return _unread(why or Diagnostic("unjudged", "this step could not be judged"))
+
+    def _bridged(self, chain: Chain, number: int) -> Tried | None:
+        """How the sides before and after a row agree, if they do."""
+        first, second = chain.links[number : number + 2]
+        if {first.sign.text, second.sign.text} != {"="} or first.left.tex == second.right.tex:
+            return None
+        around = Surroundings(
+            self.manuscript, self._facts, chain, replace(first, right=second.right)
+        )
+        return next((tried for tried in self._tries(around) if tried.holds), None)
+
+
+def _only_names(attempt: Attempt) -> bool:
+    """Whether a side is a name or a call that nothing else speaks of, so that it cannot hold."""
+    step = attempt.step
+    told = set[str]().union(*(x.symbols for x in attempt.givens if x.kind != "trait"))
+    if step.sign.text not in EQUALITIES:
+        told = told.union(*(x.symbols for x in attempt.givens))
+    for side, other in ((step.left, step.right), (step.right, step.left)):
+        is_call = terms.is_call(side) and len(side.parts) == 2 and side is step.left
+        is_new = (
+            is_call and side.parts[0].base.tex not in NOT_FUNCTIONS and terms.is_plain_call(side)
+        )
+        name = terms.symbol_of(side.parts[0] if is_new else side)
+        if name and not any(
+            terms.may_be_one(x, name) for x in told | terms.symbols_in(other).keys()
+        ):
+            return True
+    return False
+
+
+def _unread(why: Diagnostic) -> Assessment:
+    keeps_quote = why.code == "unknown-notation" and len(why.message) < 60
+    reason = why.message if keeps_quote else re.sub(r"\d[\d,]*", "N", _QUOTED.sub("…", why.message))
+    return Assessment("unread", f"{why.code}: {reason}", why.message)

@@ -1,0 +1,150 @@
+import pytest
+
+C, S, O, U = "confirmed", "suspect", "open", "unread"  # noqa: E741
+
+
+def rows(*sides):
+    first, *others = sides
+    return (
+        "$$\n\\begin{aligned}\n"
+        + first
+        + " &= "
+        + " \\\\\n&= ".join(others)
+        + "\n\\end{aligned}\n$$\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "findings"),
+    [
+        (rows("K", "(a + b)^2", "a^2 + 2ab + b^2"), [O, C]),
+        (rows("(a - b)^2", "(a - b)(a - b)", "a^2 + 2ab + b^2"), [C, S]),
+        # One wrong row makes two steps false, and is one suspect.
+        (rows("(a + b)^2", "a^2 + ab + b^2", "a(a + 2b) + b^2"), [S, O]),
+        (rows("(x + y)^3", "x^3 + 5 x^2 + 7 y^4", "(x + y)(x^2 + 2xy + y^2)"), [S, O]),
+        (r"Hence $(AB)^T = A^T B^T$.", [S]),
+        (r"$$\frac{d}{dx} x^3 = 2 x^2$$", [S]),
+        (r"$$3 \cdot 4 - 5 \cdot 2 = 12 + 10$$ $$2 + 2 = 4$$", [S, C]),
+        (r"Let $x \in \mathbb{R}^n$, $n \le 10$ and $y := 2x$.", [O, O, O]),
+        ("$$(a + b)^2$$\n\n$$= a^2 + 2ab + b^2$$\n\nand so\n\n$$= a(a + 2b) + b^2$$", [C, C]),
+        # One bad token costs its own steps.
+        (rows("2x", "x + x", r"x \heartsuit 2", "3x - x", "x + x"), [C, U, U, C]),
+        (rows("2x", "x + x", "(x + x", "2x") + rows("y", "y") + "$$ { x = 2x $$", None),
+        (r"$$A \sqsubset B = 2 + x = x + 2$$", [U, C]),
+        (r"$$x + x = 2x = " + "(" * 200 + "x" + ")" * 200 + "$$", [C, U]),
+        ("$$x = " + "x + " * 6000 + "x$$ $$2x = x + x$$", [U, C]),
+        # What the sides share need not be understood.
+        (r"$$\oint_\gamma (z + 1)^2 \, dz + \sum_{d \mid n} (d + 1)^2 = 7$$", [U]),
+        (r"$$G(n^2) (1 + H(n)) = G(n^2) + H(n) G(n^2)$$", [C]),
+        (r"$$\sum_{i=1}^n g(i) h(i) u(i) = g(i) \sum_{i=1}^n h(i) u(i)$$", None),
+    ],
+)
+def test_findings(notes, text, findings):
+    found = notes.findings(text)
+    assert found == findings if findings else found[-1] != C
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Solve $$2x = x + 1$$",
+        r"$$x^2 - 2x + 1 = 0$$",
+        r"If $y = 1$ we accept, and if $y = -1$ we reject.",
+        "$$\n\\begin{aligned} a + b &= 1 \\\\ a - b &= 1 \\end{aligned}\n$$",
+        r"$$\frac{22}{7} = 3.14$$",
+        r"Modulo 7, $$3 \cdot 5 = 1$$",
+        r"$$\sum_i (x_i - m)^2 w_i = \sum_i (y_i - m)^2 w_i$$",
+        r"$$\sqrt{2 \pi \sigma^2} = \sigma \sqrt{2 \pi}$$",
+        r"$$F = -kx$$ With friction, $$F = -kx - bv$$",
+        r"$$N K (p + q) = K N p + N K q$$",
+        "<!-- mdx-checks: ignore -->\nOften wrongly, with $a$:\n\n$$(a - b)^2 = a^2 + 2ab + b^2$$",
+        "/// erratum\n$$(a - b)^2 = a^2 + 2ab + b^2$$\n///",
+    ],
+)
+def test_a_false_step_without_evidence_of_a_slip_is_open(notes, text):
+    assert set(notes.findings(text)) == {O}
+
+
+def test_a_comment_silences_one_display(notes):
+    wrong = "$$(a - b)^2 = a^2 + 2ab + b^2$$\n\n"
+    other = wrong.replace("a", "x")
+    assert notes.findings("<!-- mdx-checks: ignore -->\n\n" + wrong + other) == [O, S]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Let $y = 2x$.\n\n$$y^2 + y = 4x^2 + 2x$$", [1]),
+        ("$u = x + 1$\n$w = 5$\n$v = u^2$\n\n$$v - 1 = x^2 + 2x$$", [1, 3]),
+        ("$f(x) = x^3$\n\n$$f'(x) = 3x^2$$", [1]),
+        ("$$p(y|m) = (a + b)^2$$\n\n$$p(y|m) = a^2 + 2ab + b^2$$", [1]),
+        ("$$2x + 4y = 6$$\n\n$$x + 2y - 3 = 0$$", [1]),
+        ("Take $s > 0$.\n\n$$\\sqrt{4 s^2} = 2s$$", [1]),
+        ("$$y = 2x \\label{a}$$\n\n$$y = 3x$$\n\n$$y^2 \\overset{\\eqref{a}}{=} 4x^2$$", [1]),
+        ("$$y = 2x$$ {#eq-a}\n\n$$y = 3x$$\n\nBy @eq-a,\n\n$$y^2 = 4x^2$$", [1]),
+        ("$$y = 2x$$\n\n$$y = 3x$$\n\n$$y^2 = 9x^2$$", [3]),
+        ("/// given\n$y := 2x$\n///\n\n$$y^2 = 4x^2$$", [2]),
+    ],
+)
+def test_the_facts_are_listed_with_their_lines(notes, text, lines):
+    step = notes.last(text)
+    assert (step["finding"], [fact["line"] for fact in step["facts"]]) == (C, lines)
+    assert all(f"(line {line})" in step["message"] for line in lines)
+
+
+def test_a_slip_is_found_through_a_fact(notes):
+    step = notes.last("$f(x) = x^3$\n\n$$f'(x) = 2x^2$$")
+    assert (step["finding"], step["facts"][0]["line"]) == (S, 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$$y^2 = 4x^2$$\n\nwhere $y = 2x$, and $1 = 2$.",
+        "$$(a + b)^2 = a^2 + b^2$$\n\nOnce more,\n\n$$(a + b)^2 = a^2 + b^2$$",
+        "$$(a + b)^2 = a^2 + b^2$$\n\nTurned,\n\n$$b^2 + a^2 = (b + a)^2$$",
+        "$$p/q < c$$\n\n$$\\frac{p}{q} < c$$",
+        "Let $x > 1$ and $x < 0$.\n\n$$|x| + x = 5x$$",
+        "Let $x = 1$ and $x = 2$.\n\n$$x + 1 = 3$$",
+        "$$x + y = 1$$\n$$x + y = 2$$\n\n$$x y = 7$$",
+        "$$E(X) = \\mu$$\n\n$$2 E(Y) = 2 \\mu$$",
+        "Let $x = 0$.\n\n$$\\int_0^1 (x + x^2) \\, dx = \\int_0^1 3 \\cdot 0 \\, dx$$",
+        "/// erratum\n$$y = 2x$$\n///\n\n$$y^2 = 4x^2$$",
+    ],
+)
+def test_what_confirms_nothing(notes, text):
+    assert C not in notes.findings(text)
+
+
+SYMMETRIC, DEFINITE = "x^T A y = y^T A x", "x^T A x \\ge 0"
+
+
+@pytest.mark.parametrize(
+    ("words", "step", "holds"),
+    [
+        ("Let $A$ be symmetric.", SYMMETRIC, True),
+        ("For a real [symmetric](a.md) $n \\times n$ matrix $A$:", SYMMETRIC, True),
+        ("$A$ and $B$ are symmetric.", "(AB)^T = BA", True),
+        ("$A \\in \\mathbb{R}^{n \\times n}$ is symmetric and positive definite.", DEFINITE, True),
+        ("$Q$ is an orthogonal matrix.", "\\|Q x\\|^2 = x^T x", True),
+        ("$u$ and $v$ are orthogonal.", "(u + v)^T (u + v) = u^T u + v^T v", True),
+        ("$A$ is invertible.", "\\operatorname{rank}(AB) = \\operatorname{rank}(B)", True),
+        ("设 $A$ 是实对称矩阵，则", SYMMETRIC, True),
+        ("对于正定矩阵 $A$，", DEFINITE, True),
+        ("$A$는 대칭 행렬이다.", SYMMETRIC, True),
+        ("대칭행렬 $A$에 대하여", SYMMETRIC, True),
+        ("$A$ is not symmetric.", SYMMETRIC, False),
+        ("For a non-symmetric matrix $A$:", SYMMETRIC, False),
+        ("$A$ is skew-symmetric.", SYMMETRIC, False),
+        ("$A$ is arbitrary and $B$ is symmetric.", SYMMETRIC, False),
+        ("$B$ is symmetric and $A$ is arbitrary.", SYMMETRIC, False),
+        ("$B$ is symmetric, $A$ is arbitrary.", SYMMETRIC, False),
+        ("$A$ 不是对称矩阵。", SYMMETRIC, False),
+        ("非对称矩阵 $A$", SYMMETRIC, False),
+        ("$A$는 대칭 행렬이 아니다.", SYMMETRIC, False),
+        ("$u$ and $v$ are linearly independent.", "u^T v + u^T u = u^T u", False),
+        ("$u$ and $v$ are independent.", "u^T v + u^T u = u^T u", False),
+    ],
+)
+def test_plain_words(notes, words, step, holds):
+    assert (notes.last(f"{words}\n\n$${step}$$")["finding"] == C) == holds
