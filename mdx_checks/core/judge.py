@@ -63,6 +63,8 @@ def _judge(problem: Problem, advise: bool, budget: limits.Budget) -> Judgement:
     verdict = verdict if verdicts - {"holds", "assumed"} else "holds"
     points = min((ruling.points for ruling in rulings[0] if ruling.points), default=0)
     judgement = _described(Judgement(verdict, tuple(steps), points=points), plan)
+    notes = (*judgement.notes, *(note for ruling in agreed for note in ruling.notes))
+    judgement = replace(judgement, notes=tuple(dict.fromkeys(notes)))
     signs, again = list(plan.builder.conventions), partial(_judge, budget=budget)
     if other := by_other_conventions(problem, judgement, signs, again, advise):
         return other
@@ -121,6 +123,9 @@ def _step(plan: Plan, claim: Claim, ruling: Ruling) -> Step:
         assert case.refutation is not None
         example = counterexamples.of_values(trial.domain, case.refutation, names)
         message = "this step is false"
+        if (failure := case.relation.failure) and example.left:
+            message += ": " + failure.replace("{}", example.left.rows[0][0])
+            example = replace(example, left=None, right=None)
         if ruling.converse:
             message = f"`\\iff` fails: its other side can hold without `{case.relation.place.tex}`"
         elif case.relation.place.parts[1] is not link.sign:

@@ -54,6 +54,16 @@ SENTENCES = {
     "normal density": Sentence(
         "{0} is the standard normal density", "{0} 指标准正态密度", "{0}: 표준정규분포의 밀도함수"
     ),
+    "estimate": Sentence(
+        "rests on an estimate of what an integral, series or limit leaves out",
+        "积分、级数或极限的截断误差是估计值，未经严格界定",
+        "적분·급수·극한의 절단 오차는 추정값입니다",
+        in_the_open=True,
+    ),
+    "converges": Sentence(
+        "only where it converges", "仅在收敛处成立", "수렴하는 범위에서만 성립", in_the_open=True
+    ),
+    "tends": Sentence("taken as {0}", "按 {0} 理解", "적용한 극한: {0}", in_the_open=True),
     "logistic": Sentence(
         "{0} is the logistic function", "{0} 指逻辑斯谛函数", "{0}: 로지스틱 함수"
     ),

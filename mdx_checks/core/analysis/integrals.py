@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from mdx_checks.core.analysis.bound import infinity, substitute, variable, varying_with
 from mdx_checks.core.graph.dims import ONE, Dim
 from mdx_checks.core.graph.node import Graph, Node, Operator, reachable
@@ -20,7 +22,7 @@ from mdx_checks.core.operators.arithmetic import (
     subtract,
     test,
 )
-from mdx_checks.core.operators.atoms import INPUT, constant, size
+from mdx_checks.core.operators.atoms import INPUT, constant, size, zeros_like
 from mdx_checks.core.operators.elementwise import ABS
 from mdx_checks.core.operators.indexing import counter, kronecker_delta, tabulate
 from mdx_checks.model.diagnostics import MathError
@@ -73,6 +75,24 @@ INTEGRAL: Operator = Operator(
     form="∫[{0} from {1} to {2}] {3}",
     binds=1,
     truncates=True,
+)
+# An antiderivative, at its second operand. It has no value to speak of, only a derivative. Unless
+# `param` is set, the body is not in terms of the variable, and varies only through that operand.
+PRIMITIVE: Operator = Operator(
+    "antiderivative",
+    shape=lambda fit, x, at, body: (scalar_shape(fit, at), body)[1],
+    value=lambda run, node, x, at, body: run.matrix(np.zeros(run.size.shape(node.shape))),
+    tangents=(
+        None,
+        lambda out, d, x, at, body: TIMES(d, substitute(body, x, at)),
+        lambda out, d, x, at, body: (
+            PRIMITIVE(x, at, d, param=True) if out.param else zeros_like(out)
+        ),
+    ),
+    example=r"\int \cos x \, dx = \sin x + C",
+    form="∫[{1}] {2}",
+    smoothness="rational",
+    binds=1,
 )
 
 

@@ -2,14 +2,17 @@
 
 from typing import NamedTuple
 
-from mdx_checks.core.analysis.bound import substitute
+from mdx_checks.core.analysis.bound import infinite_sign, substitute, variable
+from mdx_checks.core.analysis.integrals import INTEGRAL
+from mdx_checks.core.analysis.series import INFINITE_PRODUCT, SERIES
 from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.numeric.backend import Array
-from mdx_checks.core.operators.arithmetic import TIMES, scalar_shape
-from mdx_checks.core.operators.atoms import constant, zeros_like
+from mdx_checks.core.operators.arithmetic import ADD, TIMES, scalar_shape
+from mdx_checks.core.operators.atoms import NAMED, constant, rational, zeros_like
 from mdx_checks.core.operators.calculus import tangents
+from mdx_checks.core.operators.indexing import PRODUCT, SUM
 
 
 class Way(NamedTuple):
@@ -61,4 +64,26 @@ BOUND: Operator = Operator(
 
 
 def limit(x: Node, target: Node, body: Node, side: int = 0) -> Node:
+    """The limit of partial sums is a series, and that of one end of an integral is an integral."""
+    while body.op is NAMED:
+        body = body.args[0]
+    if body.op in (SUM, PRODUCT) and infinite_sign(target) > 0:
+        (index, condition, term), k = body.args, variable(x.graph, "k", whole=True)
+        low, high = index.args
+        term = substitute(term, index, k)
+        if rational(condition) and _rises(x, high) and x not in low.indices | term.indices:
+            return (SERIES if body.op is SUM else INFINITE_PRODUCT)(k, low, term)
+    if body.op is INTEGRAL and x not in body.args[3].indices and not x.param.whole:
+        ends = body.args[1:3]
+        if sum(x in end.indices for end in ends) == 1 and any(_rises(x, end) for end in ends):
+            return substitute(body, x, target)
     return LIMIT(x, target, body, param=Way(side))
+
+
+def _rises(x: Node, node: Node) -> bool:
+    """Whether it is plainly `x`, but for a shift or a positive number before it."""
+    moving = [arg for arg in node.args if x in arg.indices]
+    is_scaled = node.op is TIMES and any((rational(arg) or 0) > 0 for arg in node.args)
+    if (node.op in (NAMED, ADD) or is_scaled) and len(moving) == 1:
+        return _rises(x, moving[0])
+    return node is x

@@ -14,6 +14,8 @@ from mdx_checks.core.numeric.balls import NAN, each
 
 # The widest tie, beside the larger side. A slip of 1e-8 lies well outside it.
 _TIE = 2.0**-30
+# An estimate can fall short, so a gap must be this many times the remainder.
+_CLEAR = 16
 _UNSURE = arb(0, 1)
 
 
@@ -60,7 +62,7 @@ def _gap(left: Any, right: Any, scale: Any, strict: bool) -> Any:
         ends = [math.copysign(_is_infinite(x), float(x.real)) for x in (left, right)]
         return arb(ends[1] - ends[0])
     gap = right - left
-    if not gap.is_finite() or not gap.contains(0) or gap.is_zero():
+    if not gap.is_finite() or gap.is_zero() or abs(gap.mid()) > _CLEAR * gap.rad():
         return gap
     # That a strict inequality fails cannot be told from a tie of only ten digits.
-    return arb(0) if gap.rad() <= scale * _TIE and not strict else _UNSURE
+    return arb(0) if gap.abs_upper() <= scale * _TIE and not strict else _UNSURE

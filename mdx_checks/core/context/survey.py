@@ -54,6 +54,7 @@ class Survey(NamedTuple):
     vectors: Mapping[str, Evidence] = {}
     calls: Mapping[str, Syntax] = {}
     occurrences: tuple[Occurrence, ...] = ()
+    integrals: tuple[Syntax, ...] = ()
 
 
 def survey(setting: Setting) -> Survey:
@@ -78,13 +79,16 @@ class _Surveyor:
         self.letters = {role: set(letters) for role, letters in earlier.letters.items()}
         self.vectors, self.calls = dict(earlier.vectors), dict(earlier.calls)
         self.occurrences = list(earlier.occurrences)
+        self.integrals = list(earlier.integrals)
         self.seen: set[Syntax] = set()
 
     def of(self, links: Iterable[Link]) -> Survey:
         for link in links:
             self._link(link, [d for d in self.declarations if d.link is link])
         letters = {role: frozenset(letters) for role, letters in self.letters.items()}
-        return Survey(letters, self.vectors, self.calls, tuple(self.occurrences))
+        return Survey(
+            letters, self.vectors, self.calls, tuple(self.occurrences), tuple(self.integrals)
+        )
 
     def _link(self, link: Link, declarations: list[Declaration]) -> None:
         parameters = frozenset(p.base.text for d in declarations for p in d.parameters)
@@ -135,6 +139,8 @@ class _Surveyor:
             return
         elif kind == "script":
             self._scripts(node, bound)
+        elif kind == "integral":
+            self.integrals.append(node)
         elif kind in ("binom", "factorial"):
             self._size_letters(node, bound, "count")
         elif node.is_bracket("\\|", "\\langle"):

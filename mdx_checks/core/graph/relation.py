@@ -39,6 +39,8 @@ class Relation:
     guard: Node | None = None
     subject: Node | None = None
     options: tuple[Node, ...] = ()
+    # If the sides are not the author's own, what a failure means. `{}` is the left one's value.
+    failure: str = ""
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:

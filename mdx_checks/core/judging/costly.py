@@ -11,7 +11,7 @@ import numpy as np
 
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import STRICT
-from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, examine, roots_of
+from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, Observation, examine, roots_of
 from mdx_checks.core.judging.evidence import Evidence, Passed, no_sizes
 from mdx_checks.core.judging.search import Search
 from mdx_checks.core.judging.traits import is_noise, numbers_in
@@ -23,6 +23,7 @@ from mdx_checks.core.sampling.equations import Effort
 from mdx_checks.core.sampling.measure import Truth, worst
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
+from mdx_checks.model.problem import Note
 
 # The kinds of point in a batch: ordinary ones of both signs, the awkward, and last the extreme.
 _ORDER = np.array(
@@ -190,9 +191,11 @@ class CostlyTrial(Trial):
                     case.refutation = seen
                 held[row] = seen.truth in CONFIRMING and sample.counted[row]
                 case.unsure += seen.truth == Truth.UNSURE
-                if held[row]:
-                    used = seen.run.remainders.keys() & case.relation.truncated
-                    case.estimated |= not all(seen.run.remainders[x].proven for x in used)
+                used = [x for n, x in seen.run.remainders.items() if n in case.relation.truncated]
+                if held[row] and not all(x.proven for x in used):
+                    case.notes[Note("estimate")] = None
+                elif seen.truth == Truth.UNDEFINED and sample.counted[row] and _diverges(seen):
+                    case.notes[Note("converges")] = None
                 elif seen.truth == Truth.UNSURE and case.relation.sign in STRICT:
                     self._doubt_strictness(case, sample, row)
             case.confirmed += int(held.sum())
@@ -237,7 +240,9 @@ class CostlyTrial(Trial):
         if domain.inputs and self.named_numbers and self.open_cases():
             near = draws.near(domain.draw(size, 0), self.named_numbers, domain.seed)
             with self._if_affordable(_EXTRA_WORK):
-                sample = domain.settle(size, draws.take(near, _ORDER[:12] % domain.batch))
+                sample = domain.settle(
+                    size, draws.take(near, _ORDER[:12] % len(near[domain.inputs[0]]))
+                )
                 self.screen(sample._replace(decimal=True), counts=False)
         for case in self.open_cases():
             passed = [x for x in case.passed if x.rows.any() and x.work < np.inf]
@@ -259,3 +264,8 @@ class CostlyTrial(Trial):
             self.confirm(
                 sample, np.array([row]), [x for x in cases if not x.relation.clashes(sample.size)]
             )
+
+
+def _diverges(seen: Observation) -> bool:
+    values = (seen.run.values[x] for x in seen.relation.truncated if x in seen.run.remainders)
+    return not all(seen.run.backend.is_defined(x[seen.at[0] % len(x)]).all() for x in values)

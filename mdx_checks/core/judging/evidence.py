@@ -11,6 +11,7 @@ from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError, Span
+from mdx_checks.model.problem import Note
 
 # One random point tells analytic formulas apart; more guard against a domain in pieces. Solutions
 # cost far more than points.
@@ -46,8 +47,8 @@ class Evidence:
     # How many points balls have confirmed, and at how many they could not tell.
     confirmed: int = 0
     unsure: int = 0
-    # Whether a point that confirmed it had a remainder that was estimated, not proven.
-    estimated: bool = False
+    # What a tick would rest on, such as an estimate.
+    notes: dict[Note, None] = field(default_factory=dict)
 
     @property
     def is_open(self) -> bool:

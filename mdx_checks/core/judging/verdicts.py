@@ -15,7 +15,7 @@ from mdx_checks.core.sampling.domain import Domain, connected, letters_in
 from mdx_checks.core.sampling.structures import Assumptions
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import Diagnostic, MathError
-from mdx_checks.model.problem import StepVerdict
+from mdx_checks.model.problem import Note, StepVerdict
 
 
 @dataclass
@@ -28,6 +28,7 @@ class Ruling:
     converse: bool = False
     points: int = 0
     trials: list[Trial] = field(default_factory=list)
+    notes: tuple[Note, ...] = ()
 
 
 class Judge:
@@ -146,7 +147,10 @@ class Judge:
                 )
         if error := next((case.error for case in cases if case.error), None):
             return Ruling("error", error.diagnostic, trials=[trial])
-        return Ruling("holds", points=min(case.points for case in cases), trials=[trial])
+        notes = tuple(note for case in cases for note in case.notes)
+        return Ruling(
+            "holds", points=min(case.points for case in cases), trials=[trial], notes=notes
+        )
 
 
 def describe(plan: Plan, mismatch: Mismatch) -> str:

@@ -22,6 +22,7 @@ STARTS_OPERAND = frozenset(
         "accent",
         "begin",
         "braced",
+        "construct",
         "dots",
         "mark",
         "unchecked",

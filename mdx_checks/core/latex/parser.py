@@ -221,6 +221,12 @@ class Parser(Cursor):
         if kind in ("dots", "mark"):
             return leaf(kind, token.text, token.span)
         first = self.argument()
+        if kind == "construct":
+            # A habit has made this, and has put each of its parts in braces.
+            parts = [first]
+            while self.token.kind == "{":
+                parts.append(self.argument())
+            return Syntax(token.text, "", parts, token.span)
         if kind == "accent":
             return accented(token.text, first, self.since(token.span))
         if kind == "braced":

@@ -40,6 +40,11 @@ RELATION_SIGNS = {
         RelationSign(r"\succ ≻", "≺", turned=True, mistaken_for="\\succeq"),
         RelationSign(r"\preceq \preccurlyeq ⪯ ≼", "⪯", mistaken_for="\\succeq"),
         RelationSign(r"\succeq \succcurlyeq ⪰ ≽", "⪯", turned=True, mistaken_for="\\preceq"),
+        RelationSign(r"\approx \simeq \approxeq \thickapprox ≈ ≃"),
+        RelationSign(r"\to"),
+        RelationSign(r"\ll ≪"),
+        RelationSign(r"\gg ≫"),
+        RelationSign(r"\sim \thicksim ∼"),
         RelationSign(r"\in ∈"),
         RelationSign(r"\perp \bot ⊥"),
     )

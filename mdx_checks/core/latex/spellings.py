@@ -148,6 +148,10 @@ SIGNS: dict[str, tuple[str, str]] = {
                 "\\setminus": r"\setminus \backslash",
             }
         ),
+        "integral": _spelt(
+            {"\\int": r"\int \intop ∫", "\\iint": r"\iint ∬", "\\iiint": r"\iiint ∭"}
+        ),
+        "side": _spelt({"+": r"\downarrow \searrow ↓", "-": r"\uparrow \nearrow ↑"}),
         "prime": _spelt({"'": r"' \prime ′ ’"}),
         "word": _spelt(
             {"sum": r"\sum ∑", "prod": r"\prod ∏", "nabla": r"∇ \triangledown \bigtriangledown"}
@@ -173,7 +177,7 @@ CLOSERS = {
 }
 
 FUNCTION_COMMANDS = _set(
-    "sum prod nabla partial max min det exp ln sin cos tan cot sec csc sinh cosh tanh coth "
+    "sum prod lim nabla partial max min det exp ln sin cos tan cot sec csc sinh cosh tanh coth "
     "arcsin arccos arctan Gamma"
 )
 
@@ -241,10 +245,8 @@ MATRIX_ENVIRONMENTS = {
 NOT_CHECKED = {
     spelling: what
     for what, text in {
-        "integrals": r"\int \iint \iiint \oint ∫",
-        "limits": r"\lim \limsup \liminf",
-        "approximations (≈)": r"\approx \simeq \cong \ll \gg \lesssim \gtrsim ≈",
-        "distributions (∼)": r"\sim ∼",
+        "contour integrals": r"\oint ∮",
+        "approximate orders and congruences": r"\cong \lesssim \gtrsim",
         "proportions (∝)": r"\propto ∝",
         "formulas with ±": r"\pm \mp ± ∓",
         "assignments (←)": r"\leftarrow \gets \longleftarrow ←",
@@ -255,7 +257,7 @@ NOT_CHECKED = {
     }.items()
     for spelling in text.split()
 }
-NOT_CHECKED_OPERATORS = frozenset(("integrals", "limits", "formulas with ±"))
+NOT_CHECKED_OPERATORS = frozenset(("contour integrals", "formulas with ±"))
 STATISTICAL_NAMES = _spelt(
     {
         "expectations": r"E \mathbb{E} \mathbf{E} \mathcal{E}",

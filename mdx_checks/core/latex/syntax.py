@@ -13,6 +13,9 @@
 | `script` | | base, subscript or `empty`, superscripts |
 | `matrix`, `cases`, `row` | | rows; cells |
 | `braced`, `at` | | expression, and label or point |
+| `integral` | | lower limit or region, upper limit, integrand, variables; any may be `empty` |
+| `between` | | expression, lower and upper point |
+| `beside` | | a side, and the limits that are stated beside it |
 """
 
 from collections.abc import Iterator, Sequence
@@ -110,6 +113,10 @@ class Syntax:
             return f"\\begin{{{name}}} {rows} \\end{{{name}}}"
         if kind == "root":
             return f"\\sqrt[{parts[0]}]{{{parts[1]}}}" if parts[0] else f"\\sqrt{{{parts[1]}}}"
+        if kind == "integral":
+            limits = "".join(f"{mark}{{{x}}}" for mark, x in zip("_^", parts, strict=False) if x)
+            measures = "".join(f" \\, d {x.tex}" for x in self.parts[3].items("list") if x.tex)
+            return f"\\int{limits} {parts[2]}{measures}"
         if kind in _TEMPLATES:
             return _TEMPLATES[kind].format(*parts, text=text)
         return {"list": text + " ", "row": " & "}.get(kind, " ").join(parts)
@@ -123,6 +130,8 @@ _TEMPLATES = {
     "frac": "\\frac{{{0}}}{{{1}}}",
     "binom": "\\binom{{{0}}}{{{1}}}",
     "braced": "\\underbrace{{{0}}}_{{{1}}}",
+    "between": "\\left[ {0} \\right]_{{{1}}}^{{{2}}}",
+    "beside": "{0} \\quad ({1})",
     "at": "\\left. {0} \\right|_{{{1}}}",
 }
 

@@ -305,11 +305,15 @@ class _Tidier:
             self.delimiter(lexeme, "open" if lexeme.text in spelt.OPENING_SIZES else "close")
 
     def left(self, lexeme: Lexeme, font: str) -> None:
+        is_unseen = self.stream.peek() == "."
         self.delimiter(lexeme, "open")
         self.group(font)
         if self.stream.peek() != "\\right":
             raise MathError("syntax", "this `\\left` has no `\\right`", lexeme.span)
         self.delimiter(self.stream.rest.pop(), "close")
+        if is_unseen and self.tokens and self.tokens[-1].text == "|":
+            # The bar of `\left. F \right|_a^b` spans all that it applies to.
+            self.tokens[-1] = self.tokens[-1]._replace(span=lexeme.span.to(self.tokens[-1].span))
 
     def environment(self, lexeme: Lexeme, font: str) -> None:
         typed = spelling(self.stream.argument(lexeme)).strip()
@@ -333,7 +337,8 @@ class _Tidier:
         end = self.inline_argument(lexeme, font)
         base = self.tokens[start:]
         if len(base) == 1 and base[0].kind in ("relation", "connective"):
-            self.tokens[start] = _labelled(base[0]._replace(span=lexeme.span.to(end)), label)
+            self.tokens[start] = base[0]._replace(span=lexeme.span.to(end))
+            self.label_sign(lexeme, label)
         else:
             kind = "_" if lexeme.text == "\\underset" else "^"
             self.emit(kind, kind, lexeme.span)
@@ -342,7 +347,14 @@ class _Tidier:
     def long_sign(self, lexeme: Lexeme, _font: str) -> None:
         label = [*(self.stream.option() or []), *self.stream.argument(lexeme)]
         self.emit(*spelt.SIGNS[_LONG_SIGNS[lexeme.text]], lexeme.span)
-        self.tokens[-1] = _labelled(self.tokens[-1], label)
+        self.label_sign(lexeme, label)
+
+    def label_sign(self, command: Lexeme, label: list[Lexeme]) -> None:
+        if any(spelt.SIGNS.get(part.text) == ("connective", "\\to") for part in label):
+            self.emit("stated limit", "", command.span)
+            self.replay(command, label, "")
+        else:
+            self.tokens[-1] = _labelled(self.tokens[-1], label)
 
     def brace(self, lexeme: Lexeme, font: str) -> None:
         start = len(self.tokens)

@@ -1,12 +1,13 @@
 """Indices, and the members, entries, rows and columns that they pick."""
 
+from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.graph.dims import ONE
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.lower.builder import Builder, Env
-from mdx_checks.core.lower.symbols import layout_of, node_of
+from mdx_checks.core.lower.symbols import definition_env, layout_of, node_of, read_definition
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, ONLY_IF, scale, shift, subtract, test
-from mdx_checks.core.operators.indexing import kronecker_delta
+from mdx_checks.core.operators.indexing import INDEX, kronecker_delta
 from mdx_checks.core.operators.matrix import transpose, without_row
 from mdx_checks.core.resolve.tree import Delta, Index, Member, Pick, Progression
 from mdx_checks.model.diagnostics import MathError
@@ -26,6 +27,15 @@ def index_value(builder: Builder, tree: Index, env: Env) -> Node:
 
 
 def member_value(builder: Builder, tree: Member, env: Env) -> Node:
+    if tree.declaration.kind == "value" and tree.indices:
+        places = builder.values(tree.indices, env)
+        if any(index.op is not INDEX for place in places for index in place.indices) or _is_by_size(
+            builder, tree.declaration
+        ):
+            # No table of members can hold those that a series or a limit runs through.
+            own = dict(zip(tree.declaration.indices, places, strict=True))
+            inner = definition_env(builder, tree.declaration, env).with_indices(own)
+            return read_definition(builder, tree.declaration, inner, env)
     node = node_of(builder, tree.declaration, env)
     if tree.fills:
         builder.graph.sizes.unify(node.shape[0], node_of(builder, tree.fills, env).shape[0])
@@ -40,6 +50,12 @@ def member_value(builder: Builder, tree: Member, env: Env) -> Node:
         conditional=env.conditional,
         guards=env.statement.guards,
     )
+
+
+def _is_by_size(builder: Builder, declaration: Declaration) -> bool:
+    """`I_n := ∫ x^n dx` is a formula for any `n`, and not a table of so many members."""
+    content = declaration.content
+    return content is not None and any(sign in content.tex for sign in ("\\int", "\\infty"))
 
 
 def pick_value(builder: Builder, tree: Pick, env: Env) -> Node:

@@ -12,7 +12,7 @@ from mdx_checks.core.lower.symbols import both_values, shape_in, whole_value
 from mdx_checks.core.operators.arithmetic import TIMES, all_of, spread, subtract, test
 from mdx_checks.core.operators.atoms import zeros_like
 from mdx_checks.core.operators.elementwise import ABS, FLOOR, real
-from mdx_checks.core.operators.indexing import as_dim
+from mdx_checks.core.operators.indexing import INDEX, as_dim
 from mdx_checks.core.operators.matrix import adjoint, multiply
 from mdx_checks.core.resolve.tree import Indicator, NumberSet, Related
 from mdx_checks.model.diagnostics import MathError
@@ -63,7 +63,7 @@ def relation_of(
         fit.square(left.shape)
     indices = left.indices | right.indices
     guards = [guard for guard in env.statement.guards if guard.indices <= indices]
-    for index in sorted(indices, key=lambda node: node.param):
+    for index in sorted((x for x in indices if x.op is INDEX), key=lambda node: node.param):
         low, high = index.args
         if index not in env.statement.free.values() or index in env.statement.ranged:
             guards.append(

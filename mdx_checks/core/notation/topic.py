@@ -1,10 +1,12 @@
 """What one field of maths adds to the notation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.binder import Binder
-from mdx_checks.core.lower.builder import Rules
+from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.lower.builder import Builder, Env, Rules
 from mdx_checks.core.lower.values import BUILT_IN_RULES
 from mdx_checks.core.notation.extremes import EXTREMES
 from mdx_checks.core.notation.forms import FORMS
@@ -12,6 +14,10 @@ from mdx_checks.core.notation.keystrokes import KEYSTROKES
 from mdx_checks.core.notation.phrases import PHRASES
 from mdx_checks.core.notation.sums import SUMS
 from mdx_checks.core.resolve.resolver import Form, Habit
+
+# For a link whose meaning hangs on its neighbours, which are all the steps of the body, or all the
+# hypotheses. It gives None to leave the link to the rule of its sign.
+StepRule = Callable[[Builder, Link, Sequence[Link], Env], list[Relation] | None]
 
 
 class Topic(NamedTuple):
@@ -21,6 +27,7 @@ class Topic(NamedTuple):
     forms: Sequence[Form] = ()
     habits: Sequence[Habit] = ()
     rules: Rules = Rules({}, {})
+    steps: Sequence[StepRule] = ()
 
 
 ALGEBRA = Topic((*SUMS, *EXTREMES), FORMS, (*KEYSTROKES, *PHRASES), BUILT_IN_RULES)

@@ -7,6 +7,7 @@ from mdx_checks.core.latex.cursor import Vocabulary
 from mdx_checks.core.latex.spellings import KNOWN_WORDS
 from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.tidy import Token
+from mdx_checks.core.limiting.analysis_topic import ANALYSIS
 from mdx_checks.core.lower.builder import Rules
 from mdx_checks.core.notation.special_calls import SPECIAL_FUNCTIONS
 from mdx_checks.core.notation.spectra.spectral_calls import SPECTRA
@@ -16,9 +17,10 @@ from mdx_checks.core.resolve.expressions import RULES
 from mdx_checks.core.resolve.resolver import Grammar
 
 # Where two topics read the same thing, the earlier one is asked first.
-TOPICS: tuple[Topic, ...] = (SPECIAL_FUNCTIONS, SPECTRA, ALGEBRA)
+TOPICS: tuple[Topic, ...] = (SPECIAL_FUNCTIONS, SPECTRA, ANALYSIS, ALGEBRA)
 BINDERS = {binder.name: binder for topic in TOPICS for binder in topic.binders}
 HABITS = tuple(habit for topic in TOPICS for habit in topic.habits)
+STEP_RULES = tuple(rule for topic in TOPICS for rule in topic.steps)
 ALL_FORMS = tuple(form for topic in TOPICS for form in topic.forms)
 
 

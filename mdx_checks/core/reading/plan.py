@@ -21,7 +21,7 @@ from mdx_checks.core.lower.ranges import StartsEarlierError
 from mdx_checks.core.lower.relations import relate
 from mdx_checks.core.lower.symbols import Family, node_of
 from mdx_checks.core.operators import atoms
-from mdx_checks.core.reading.language import LOWERING
+from mdx_checks.core.reading.language import LOWERING, STEP_RULES
 from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.sets import integer_range, relations_in
 from mdx_checks.core.resolve.tree import Call
@@ -137,6 +137,11 @@ class Plan:
                 apply(self.builder, call, Env(Statement()))
 
     def _relate(self, left: Syntax, link: Link, env: Env) -> list[Relation]:
+        hypotheses = self.usage.hypotheses
+        neighbours = hypotheses if link in hypotheses else self.setting.body
+        for rule in STEP_RULES:
+            if (found := rule(self.builder, link, neighbours, env)) is not None:
+                return found
         resolver, scope = self.builder.resolver, self.builder.scope_of(env)
         return relate(self.builder, relations_in(resolver, left, link.sign, link.right, scope), env)
 

@@ -194,7 +194,8 @@ class _Refinement:
             previous[live] = change
             live, sizes = live[~done], woven[~done]
         mass = self.shared(masses)
-        remainder += masses * ROUNDING * (not gauge.bits)
+        # The terms that did not matter were left out.
+        remainder += mass * gauge.goal / 16 + masses * ROUNDING * (not gauge.bits)
         value = sums * (gauge.lift(steps) * abs(self.pieces.width))[:, None]
         return Estimate(value, remainder, mass), lingers
 

@@ -1,0 +1,1 @@
+"""The notation of limiting processes: integrals, series, limits and approximations."""
