@@ -9,6 +9,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from mdx_checks.core.analysis.series import SERIES
+from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import STRICT
 from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, Observation, examine, roots_of
@@ -196,6 +198,7 @@ class CostlyTrial(Trial):
                     case.notes[Note("estimate")] = None
                 elif seen.truth == Truth.UNDEFINED and sample.counted[row] and _diverges(seen):
                     case.notes[Note("converges")] = None
+                    case.outrun = case.outrun or _outrun(seen)
                 elif seen.truth == Truth.UNSURE and case.relation.sign in STRICT:
                     self._doubt_strictness(case, sample, row)
             case.confirmed += int(held.sum())
@@ -266,6 +269,16 @@ class CostlyTrial(Trial):
             )
 
 
-def _diverges(seen: Observation) -> bool:
-    values = (seen.run.values[x] for x in seen.relation.truncated if x in seen.run.remainders)
-    return not all(seen.run.backend.is_defined(x[seen.at[0] % len(x)]).all() for x in values)
+def _is_defined(seen: Observation, node: Node) -> bool:
+    value = seen.run.values[node]
+    return bool(seen.run.backend.is_defined(value[seen.at[0] % len(value)]).all())
+
+
+def _diverges(seen: Observation) -> list[Node]:
+    computed = [x for x in seen.relation.truncated if x in seen.run.remainders and not x.indices]
+    return [node for node in computed if not _is_defined(seen, node)]
+
+
+def _outrun(seen: Observation) -> Node | None:
+    series = [x for x in _diverges(seen) if x.op is SERIES and not seen.run.remainders[x].failed]
+    return series[0] if series and _is_defined(seen, seen.relation.left) else None

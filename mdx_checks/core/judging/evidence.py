@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mdx_checks.core.graph.node import Mismatch
+from mdx_checks.core.graph.node import Mismatch, Node
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.judging.confirm import Observation
@@ -47,6 +47,8 @@ class Evidence:
     # How many points balls have confirmed, and at how many they could not tell.
     confirmed: int = 0
     unsure: int = 0
+    # A series on the right that diverges at a point where the left side has a value.
+    outrun: Node | None = None
     # What a tick would rest on, such as an estimate.
     notes: dict[Note, None] = field(default_factory=dict)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from mdx_checks.core.graph import dims
-from mdx_checks.core.graph.node import Mismatch, mismatches_in
+from mdx_checks.core.graph.node import Mismatch, mismatches_in, symbols_in
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.judging.costly import CostlyTrial
@@ -147,6 +147,11 @@ class Judge:
                 )
         if error := next((case.error for case in cases if case.error), None):
             return Ruling("error", error.diagnostic, trials=[trial])
+        for series in (case.outrun for case in cases if case.outrun):
+            if not any(x.param.name in self.plan.builder.inferred for x in symbols_in(series)):
+                message = "the series on the right diverges in part of the declared range"
+                hint = "state where it converges, as in `given: $|x| < 1$`"
+                return Ruling("error", Diagnostic("domain", message, None, (hint,)))
         notes = tuple(note for case in cases for note in case.notes)
         return Ruling(
             "holds", points=min(case.points for case in cases), trials=[trial], notes=notes
