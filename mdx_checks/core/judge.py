@@ -72,6 +72,7 @@ def _judge(problem: Problem, advise: bool, budget: limits.Budget) -> Judgement:
 
 
 def _agreed(readings: list[Reading], rulings: list[Ruling], number: int) -> Ruling:
+    readings, rulings = _plausible(readings, rulings)
     first, claim = rulings[0], readings[0].plan.claims[number]
     for reading, ruling in zip(readings, rulings, strict=True):
         if reading.plan.claims[number].error:
@@ -86,6 +87,18 @@ def _agreed(readings: list[Reading], rulings: list[Ruling], number: int) -> Ruli
         )
         return Ruling("error", Diagnostic("side-condition", message, claim.link.extent, (hint,)))
     return first
+
+
+def _plausible(
+    readings: list[Reading], rulings: list[Ruling]
+) -> tuple[list[Reading], list[Ruling]]:
+    """Without the readings that do not fit, where a lenient guess has another that does."""
+    if len(readings) == 1:
+        return readings, rulings
+    fits = [x.verdict != "error" and not (x.failed and x.failed[1].clash) for x in rulings]
+    fitting = {x.plan.firm_answers for x, fit in zip(readings, fits, strict=True) if fit}
+    kept = [n for n, x in enumerate(readings) if fits[n] or x.plan.firm_answers not in fitting]
+    return [readings[n] for n in kept], [rulings[n] for n in kept]
 
 
 def _with_layouts(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.scripts import is_transpose_sign
-from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
+from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, negated, scripted
 from mdx_checks.model.problem import Repair, Slip
 
 
@@ -155,12 +155,6 @@ def _may_be_array(node: Syntax) -> bool:
 
 def _with_part(node: Syntax, position: int, part: Syntax) -> Syntax:
     return node.with_parts([*node.parts[:position], part, *node.parts[position + 1 :]])
-
-
-def negated(term: Syntax) -> Syntax:
-    if term.kind == "minus":
-        return term.parts[0]
-    return Syntax("minus", "", [bracketed(term) if term.kind == "sum" else term], term.span)
 
 
 def scaled(term: Syntax, factor: Factor) -> Syntax:

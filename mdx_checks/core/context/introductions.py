@@ -16,7 +16,7 @@ from mdx_checks.core.context.declarations import (
 from mdx_checks.core.context.heads import called_with_variables, is_numeral, is_squared, subject_of
 from mdx_checks.core.context.known_heads import bounds_a_spectrum, opens_with_known_call
 from mdx_checks.core.context.names import Use, use_of
-from mdx_checks.core.latex.signs import BOUNDS, DEFINING_SIGNS, SET_TO
+from mdx_checks.core.latex.signs import BOUNDS, DEFINING_SIGNS, NAMES_SET, SET_TO
 from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax
 
@@ -38,7 +38,7 @@ _NOTHING_SAID = Context()
 @lru_cache(maxsize=4096)
 def _given_in(context: Context, link: Link) -> Context:
     """Cached, so that the blocks of a section read its hypotheses once."""
-    return context.assuming(link, _given(context, link))
+    return context if link.sign.text == NAMES_SET else context.assuming(link, _given(context, link))
 
 
 def setting_of(
@@ -57,7 +57,7 @@ def setting_of(
             assumed.update(chain if link.sign.text in BOUNDS else [link])
         if link in assumed:
             context = context.assuming(link, declarations)
-        if link.sign.text == SET_TO:
+        if link.sign.text in (SET_TO, NAMES_SET):
             assumed.add(link)
         context = context.after(link)
     return Setting(context, tuple(body), chains, frozenset(assumed))

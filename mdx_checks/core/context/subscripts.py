@@ -5,6 +5,8 @@ from mdx_checks.core.context.declarations import Declaration, mentions
 from mdx_checks.core.context.names import letters_in
 from mdx_checks.core.latex.syntax import Syntax
 
+MOST_INDICES = 3
+
 
 def bound_letters(sub: Syntax) -> tuple[list[str], list[str]]:
     """The letters that a binder's subscript names outright, and those in its conditions."""
@@ -38,7 +40,7 @@ def index_letters(parts: tuple[Syntax, ...]) -> tuple[str, ...]:
     letters = tuple(
         part.text for part in parts if part.kind == "name" and not names.is_word(part.text)
     )
-    return letters if len(set(letters)) == len(parts) <= 2 else ()
+    return letters if len(set(letters)) == len(parts) <= MOST_INDICES else ()
 
 
 def without_members(declarations: list[Declaration]) -> tuple[Declaration, ...]:
@@ -72,3 +74,43 @@ def fills(script: Syntax, count: int) -> bool:
     """Whether it is just so many indices."""
     split = names.split_subscript(script, count)
     return bool(split and not split[1] and not any(map(names.is_word, letters_in(script))))
+
+
+def starts_at_zero(limit: Syntax) -> bool:
+    return limit.kind == "chain" and [part.text for part in limit.parts[1:]] == ["=", "0"]
+
+
+def set_named_in(limit: Syntax) -> Syntax | None:
+    """The `S` of `i \\in S`, unless that is a set of numbers."""
+    if limit.kind != "chain" or len(limit.parts) != 3 or limit.parts[1].text != "\\in":
+        return None
+    name = limit.parts[2].base.text
+    is_named = limit.parts[0].kind == "name" and names.is_capital(name) and "mathbb" not in name
+    return limit.parts[2] if is_named and not limit.parts[2].sups else None
+
+
+def free_letters(node: Syntax, bound: frozenset[str] = frozenset()) -> list[str]:
+    """Each use of a name that no binder round it binds, nor a sum in an earlier term."""
+    if node.kind == "name":
+        return [] if node.text in bound else [node.text]
+    found: list[str] = []
+    for part in node.parts:
+        if part.base.binder and part.sub:
+            named, conditional = bound_letters(part.sub)
+            own = {*named, *conditional}
+            found += [x for x in letters_in(part) if x not in own and x not in bound]
+            bound |= own
+        elif not part.base.binder:
+            found += free_letters(part, bound)
+        if node.kind == "sum":
+            bound |= {x for sign in part.unsigned.items("product") for x in reaching_letters(sign)}
+    return found
+
+
+def reaching_letters(sign: Syntax) -> list[str]:
+    """The letters by which a binder may reach into the terms after its own."""
+    binder = sign.base.binder
+    if not (binder and sign.sub) or binder.later_terms == "none":
+        return []
+    named, conditional = bound_letters(sign.sub)
+    return named or conditional[:1] or letters_in(sign.sub)[:1]

@@ -5,13 +5,27 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, get_args
 
 from mdx_checks.core.context import names
+from mdx_checks.core.context.complex_names import UNITS
 from mdx_checks.core.context.declarations import LISTED, Declaration
 from mdx_checks.core.context.introductions import Setting
 from mdx_checks.core.context.known_heads import is_spectral
-from mdx_checks.core.context.names import INTEGER_SETS, Use, is_dots, letters_in, use_of
-from mdx_checks.core.context.subscripts import bound_letters, free_subscripts
+from mdx_checks.core.context.names import (
+    INTEGER_SETS,
+    Use,
+    is_dots,
+    letters_in,
+    subscript_parts,
+    use_of,
+)
+from mdx_checks.core.context.subscripts import (
+    bound_letters,
+    free_subscripts,
+    index_letters,
+    set_named_in,
+    starts_at_zero,
+)
 from mdx_checks.core.latex.scripts import is_transpose_sign
-from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
+from mdx_checks.core.latex.signs import NAMES_SET
 from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax
 
@@ -32,6 +46,10 @@ Role = Literal[
     "in phase",  # in a power of e, or the `i` of `i \sin θ`
     "complex set",
     "conjugated",
+    "horizon",  # a `T` or `H` on a base of scalars
+    "from zero",  # picked by an index that a sum starts at 0
+    "set of indices",  # the S of `\sum_{i \in S} x_i`
+    "set of points",  # the S of `\sum_{x \in S} x`
 ]
 USUAL_INDICES = frozenset(("i", "j", "k", LISTED))
 _USUAL_VECTORS = frozenset((*"xyzuvwb", "\\theta", "\\beta"))
@@ -57,15 +75,20 @@ class Survey(NamedTuple):
     integrals: tuple[Syntax, ...] = ()
 
 
-def survey(setting: Setting) -> Survey:
+def survey(setting: Setting, scalars: frozenset[str]) -> Survey:
     declarations, hypotheses = setting.context.declarations, setting.context.hypotheses
-    steps = [link for link in setting.body if link not in hypotheses]
-    return _Surveyor(declarations, _of_hypotheses(hypotheses, declarations)).of(steps)
+    steps = [
+        link for link in setting.body if link not in hypotheses and link.sign.text != NAMES_SET
+    ]
+    earlier = _of_hypotheses(hypotheses, declarations, scalars)
+    return _Surveyor(declarations, scalars, earlier).of(steps)
 
 
 @lru_cache(maxsize=64)
-def _of_hypotheses(links: tuple[Link, ...], declarations: tuple[Declaration, ...]) -> Survey:
-    surveyor = _Surveyor(declarations, Survey())
+def _of_hypotheses(
+    links: tuple[Link, ...], declarations: tuple[Declaration, ...], scalars: frozenset[str]
+) -> Survey:
+    surveyor = _Surveyor(declarations, scalars, Survey())
     for link in links:
         if link.sign.text == "\\in" and is_integer_set(link.right):
             surveyor.letters["count"].update(item.tex for item in link.left.items("list"))
@@ -73,8 +96,10 @@ def _of_hypotheses(links: tuple[Link, ...], declarations: tuple[Declaration, ...
 
 
 class _Surveyor:
-    def __init__(self, declarations: tuple[Declaration, ...], earlier: Survey) -> None:
-        self.declarations = declarations
+    def __init__(
+        self, declarations: tuple[Declaration, ...], scalars: frozenset[str], earlier: Survey
+    ) -> None:
+        self.declarations, self.scalars = declarations, scalars
         self.declared = {declaration.key: declaration for declaration in declarations}
         self.letters = {role: set(letters) for role, letters in earlier.letters.items()}
         self.vectors, self.calls = dict(earlier.vectors), dict(earlier.calls)
@@ -141,12 +166,19 @@ class _Surveyor:
             self._scripts(node, bound)
         elif kind == "integral":
             self.integrals.append(node)
-        elif kind in ("binom", "factorial"):
+        elif kind == "sum" and _has_coefficient_d(node):
+            self.letters["alone"].add("d")
+        elif kind == "frac":
+            self._fraction(node)
+        elif kind == "factorial" or (kind == "binom" and not self._is_stack(node)):
             self._size_letters(node, bound, "count")
         elif node.is_bracket("\\|", "\\langle"):
             for item in node.parts[0].items("list"):
                 self._holds_vectors(item)
-        if kind == "script" and node.parts[-1].text in ("H", "\\mathrm{H}"):
+        horizons = {sup.unsigned.text for sup in node.sups} & {"T", "H"}
+        if horizons and self._is_of_scalars(node.parts[0]):
+            self.letters["horizon"].update(horizons)
+        elif kind == "script" and node.parts[-1].text in ("H", "\\mathrm{H}"):
             self.letters["conjugated"].add(node.base.text)
         dotted |= self._dots(node, bound)
         for part in _values_in(node):
@@ -154,6 +186,27 @@ class _Surveyor:
             if kind == "frac" and part.base.text == "d" and node.parts[1].tex.startswith("d "):
                 continue
             self._visit(part, bound, parameters, dotted)
+
+    def _fraction(self, node: Syntax) -> None:
+        """In `∂f/∂x_i` for a bare function `f`, `x` is its argument."""
+        top, bottom = (part.items("product") for part in node.parts)
+        function = self.declared.get(top[-1].text)
+        if len(top) == 2 and function and function.kind == "signature":
+            self.letters["bare"].update(part.base.text for part in bottom if part.sub)
+
+    def _is_stack(self, binomial: Syntax) -> bool:
+        letters = letters_in(binomial)
+        return names.is_transposed(binomial.parts[0]) or any(map(names.is_bold, letters))
+
+    def _is_of_scalars(self, node: Syntax) -> bool:
+        def is_scalar(letter: str) -> bool:
+            found = self.declared.get(letter)
+            is_array = found and found.content and (found.kind != "set" or found.content.sups)
+            return (
+                letter in self.scalars or letter in names.CONSTANTS or bool(found and not is_array)
+            )
+
+        return node.kind != "matrix" and all(map(is_scalar, letters_in(node)))
 
     def _dots(self, node: Syntax, bound: frozenset[str]) -> bool:
         """The letters that only the term after the dots has are sizes."""
@@ -171,7 +224,9 @@ class _Surveyor:
             return
         if names.is_transposed(node) and base.is_bracket("(", "["):
             self._holds_vectors(base.parts[0])
-        if sub.kind != "empty" and not base.is_bracket("\\|", "\\langle"):
+        if base.text in ("0", "1"):
+            self._size_letters(sub, bound, "order")
+        elif sub.kind != "empty" and not base.is_bracket("\\|", "\\langle"):
             self.letters["picks"].update(letters_in(sub))
             self.letters["free index"].update(set(letters_in(sub)) - bound)
         if base.tex == "(-1)" or (base.kind in ("matrix", "bracket") and _has_capital(base)):
@@ -208,7 +263,8 @@ class _Surveyor:
             # The `k` of `σ_k(A)` is a whole number, even if only its range is stated.
             self.letters["size"].update(x for x in letters_in(use.sub) if x in self.declared)
         self.occurrences.append(Occurrence(use, bound, dotted))
-        if use.sub is None and not use.mark and use.base not in parameters:
+        is_parameter = use.base in parameters and not names.is_bold(use.base)
+        if use.sub is None and not use.mark and not is_parameter:
             self.letters["bare"].add(use.base)
         if not called:
             self.letters["alone"].add(use.key())
@@ -217,6 +273,9 @@ class _Surveyor:
             and use.base in (*names.IDENTITIES, *names.ONES, names.ZERO)
             and not called
             and use.key() not in self.declared
+            and not (
+                use.base in names.IDENTITIES and len(index_letters(subscript_parts(use.sub))) == 2
+            )
         ):
             self._size_letters(use.sub, bound, "order")
         if any(map(is_transpose_sign, use.sups)):
@@ -238,14 +297,14 @@ class _Surveyor:
         for position, factor in enumerate(factors):
             following = factors[position + 1] if position + 1 < len(factors) else None
             use = use_of(factor)
-            if factor.text == "i" and following and following.text == "sin":
-                self.letters["in phase"].add("i")
+            if factor.text in UNITS and following and following.text == "sin":
+                self.letters["in phase"].add(factor.text)
             if factor.base.kind == "function":
                 bound = self._function(factor, factors[position + 1 :], bound, parameters)
             elif use and following and use.base == "d" and following.kind != "times":
                 self.letters["bare"].add("d")
             elif use and following and following.base.is_bracket("(", "["):
-                called = following.base.is_bracket("(") or use.base in STATISTICAL_NAMES
+                called = following.base.parts[0].kind != "matrix"
                 self._name(use, bound, parameters, dotted, called)
                 self.calls.setdefault(use.base, following.base)
                 for part in _values_in(factor):
@@ -288,6 +347,19 @@ class _Surveyor:
         if conditional and not named and not running:
             running = conditional[:1]
         inner = bound | {*named, *running}
+        for item in sub.items("list") if sub else ():
+            if starts_at_zero(item):
+                picked = [x for factor in rest for x in factor.walk() if x.sub]
+                self.letters["from zero"].update(
+                    x.base.text
+                    for x in picked
+                    if item.parts[0].text in (y.text for y in subscript_parts(x.parts[1]))
+                )
+            elif (named_set := set_named_in(item)) and named_set.tex not in self.declared:
+                picks = item.parts[0].text in subscripts or item.parts[0].text in USUAL_INDICES
+                self.letters["set of indices" if picks else "set of points"].add(named_set.tex)
+                self.letters["summed"].update(named * picks)
+                return inner
         self.letters["summed"].update(named, running)
         if binder.over == "index" or named or running:
             for limit in filter(None, (sub, *sups)):
@@ -304,7 +376,7 @@ class _Surveyor:
     def _is_matrix(self, use: Use) -> bool:
         declaration = self.declared.get(use.key(use.mark)) or self.declared.get(use.base)
         if declaration is None:
-            return names.is_capital(use.base) and use.sub is None
+            return names.is_capital(use.base) and use.sub is None and use.base not in self.scalars
         if declaration.kind == "value":
             return names.is_capital(use.base)
         content = declaration.content
@@ -347,6 +419,8 @@ class _Surveyor:
                 self._evidence(use, "possible" if explained else "certain" if sole else "likely")
 
     def _evidence(self, use: Use, evidence: Evidence) -> None:
+        if use.base in self.scalars:
+            return
         key = inference_key(use.base, use.sub is not None)
         self.vectors[key] = max(evidence, self.vectors.get(key, evidence), key=_STRENGTHS.index)
 
@@ -361,7 +435,7 @@ def _values_in(node: Syntax) -> list[Syntax]:
     if node.kind != "script":
         return [] if node.kind == "accent" and node.text != "\\bar" else list(node.parts)
     base, _, *sups = node.parts
-    powers = [sup for sup in sups if not is_transpose_sign(sup)]
+    powers = [sup for sup in sups if not is_transpose_sign(sup.unsigned)]
     if base.kind == "name":
         return [sup for sup in powers if not names.is_mark(sup)]
     return [base, *powers]
@@ -378,3 +452,16 @@ def is_integer_set(space: Syntax) -> bool:
         return space.parts[0].kind != "list"
     plain_exponent = space.kind != "script" or all(sup.kind == "mark" for sup in space.parts[2:])
     return space.base.text in INTEGER_SETS and plain_exponent
+
+
+def _has_coefficient_d(node: Syntax) -> bool:
+    """In `c + dx`, `d` is a coefficient; in `x + dx`, it makes a differential."""
+    terms = [term.unsigned.items("product") for term in node.parts]
+    led = [factors for factors in terms if factors[0].text == "d" and len(factors) > 1]
+    after_c = any(
+        factors[0].text == "c" and "d" not in (x.text for x in factors) for factors in terms
+    )
+    whole = {factors[0].text for factors in terms if len(factors) == 1}
+    return after_c and any(
+        factors[1].text != "c" and factors[1].base.text not in whole for factors in led
+    )

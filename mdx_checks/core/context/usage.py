@@ -5,7 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from mdx_checks.core.context import names
+from mdx_checks.core.context.complex_names import UNITS, ComplexNames, complex_names
+from mdx_checks.core.context.cues import Kinds, kinds_of
 from mdx_checks.core.context.declarations import LISTED, Declaration
+from mdx_checks.core.context.implied import implied
 from mdx_checks.core.context.introductions import Setting
 from mdx_checks.core.context.names import Use, letters_in, subscript_parts
 from mdx_checks.core.context.subscripts import fills, index_letters, without_members
@@ -17,6 +20,7 @@ from mdx_checks.core.context.survey import (
     is_integer_set,
     survey,
 )
+from mdx_checks.core.latex.signs import BOUNDS
 from mdx_checks.core.latex.statements import Link
 
 
@@ -25,6 +29,10 @@ class Usage:
     survey: Survey
     hypotheses: tuple[Link, ...]
     declarations: tuple[Declaration, ...]
+    kinds: Kinds
+    complex_names: ComplexNames = field(default_factory=ComplexNames)
+    # Hypotheses among indices alone, such as `i \ne j`. They say which values count.
+    restrictions: tuple[Link, ...] = ()
     sizes: frozenset[str] = frozenset()
     free_indices: frozenset[str] = frozenset()
     # (name, "_" or "^") for undeclared names that some use gives an index.
@@ -103,14 +111,36 @@ class Usage:
 
 def usage_of(setting: Setting) -> Usage:
     """Sizes first, then the families that the other letters count, then the free indices."""
-    usage = Usage(survey(setting), setting.context.hypotheses, setting.context.declarations)
+    hypotheses, declarations = setting.context.hypotheses, setting.context.declarations
+    links = (*hypotheses, *setting.body)
+    kinds = kinds_of(links, declarations) if links else Kinds()
+    found = survey(setting, kinds.scalars | (kinds.either if kinds.favoured else frozenset()))
+    usage = Usage(found, hypotheses, (*declarations, *implied(found, declarations)), kinds)
     uses = [x.use for x in usage.survey.occurrences if x.use.sub and usage.has_owner(x.use)]
     sizes = _sizes(usage, picking=_subscript_letters(uses))
     unlabelled = [use for use in uses if not usage.is_labelled(use)]
     picking = usage.survey.letters["picks"] | _subscript_letters(unlabelled)
     declarations = _with_families(usage, usage.summed | {LISTED} | picking - sizes, sizes)
     sizes -= {d.key for d in declarations if d.indices}
-    return _with_indices(replace(usage, declarations=declarations, sizes=sizes), picking)
+    # `1 ≤ i < j` does not make real numbers of indices.
+    indices = (
+        picking | USUAL_INDICES & _subscript_letters([x.use for x in found.occurrences])
+    ) - sizes
+    declarations = tuple(d for d in declarations if d.kind != "range" or d.key not in indices)
+    usage = _with_indices(replace(usage, declarations=declarations, sizes=sizes), picking)
+    units = UNITS & usage.alone - usage.free_indices - usage.sizes - usage.declared.keys()
+    return replace(
+        usage,
+        complex_names=complex_names(links, units, usage.is_complex),
+        restrictions=tuple(link for link in hypotheses if _is_among_indices(usage, link)),
+    )
+
+
+def _is_among_indices(usage: Usage, link: Link) -> bool:
+    if link.sign.text not in (*BOUNDS, "\\ne", "=") or "_" in link.tex:
+        return False
+    letters = {*letters_in(link.left), *letters_in(link.right)} - usage.sizes
+    return bool(letters) and letters <= usage.free_indices
 
 
 def _subscript_letters(uses: list[Use]) -> set[str]:
@@ -135,7 +165,8 @@ def _sizes(usage: Usage, picking: set[str]) -> frozenset[str]:
         return space is not None and (is_integer_set(space) or space.is_bracket("\\{"))
 
     orders = letters["order"] - picking - usage.summed - {"i", "j"}
-    sizes = letters["size"].union(filter(counts, letters["count"]), orders) - letters["ranged"]
+    counted = letters["count"] | letters["horizon"] & usage.alone
+    sizes = letters["size"].union(filter(counts, counted), orders) - letters["ranged"]
     # The `i` of `(A x)_i = \sum_{j=1}^{i} …` is an index, though it stands in a limit.
     indices = (letters["free index"] & {"i", "j"}) - letters["count"] - declared.keys()
     return frozenset(filter(may_count, sizes - indices))
@@ -168,7 +199,13 @@ def _as_family(usage: Usage, declaration: Declaration, indices: frozenset[str]) 
             and fills(use.sub, len(letters))
             for use in others
         )
-        if varied or indices.intersection(letters):
+        # `m_c := m_a + m_b` names one more value.
+        is_label = (
+            declaration.kind == "value"
+            and declaration.content
+            and not set(letters) & set(letters_in(declaration.content))
+        )
+        if (varied and not is_label) or indices.intersection(letters):
             declaration = replace(declaration, sub_indices=letters)
             indices |= set(letters) - usage.survey.letters["size"]
     if sup and (letters := index_letters(sup.parts if sup.kind == "bracket" else (sup,))):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from mdx_checks.core.context import names
 from mdx_checks.core.latex.cursor import closer_of
 from mdx_checks.core.latex.spellings import WORD_NAMES
 from mdx_checks.core.latex.tidy import Token
@@ -84,6 +85,24 @@ def _primed_indices(tokens: list[Token]) -> Iterator[str]:
                     yield tokens[at].text + "'"
 
 
+def _primed_subjects(
+    tokens: list[Token], starts: list[int], signs: tuple[str, ...]
+) -> Iterator[str]:
+    """The small letter of `x' = …` or `\\Delta x' = …`."""
+    for start in (0, *starts):
+        run = tokens[start : start + 4]
+        run = run[bool(run) and run[0].text == "\\Delta" :]
+        if (
+            len(run) > 2
+            and run[0].kind == "letter"
+            and run[1].kind == "prime"
+            and run[2].text in signs
+            and not run[0].font
+            and not names.is_capital(run[0].text)
+        ):
+            yield run[0].text + "'"
+
+
 def spelt_in(tokens: list[Token]) -> Spelt:
     letters, words, possible, defined, equated = set(), set(), set(), set(), set()
     starts = [n for n, x in enumerate(tokens, 1) if x.kind in _BEFORE_SUBJECT or x.text in _ROLES]
@@ -110,6 +129,8 @@ def spelt_in(tokens: list[Token]) -> Spelt:
         elif role != "equates" or len(name) > 3:
             possible.add(name)
     if any(token.kind == "prime" for token in tokens):
+        defined.update(_primed_subjects(tokens, starts, (":=",)))
+        equated.update(_primed_subjects(tokens, starts, ("=",)))
         words.update(_primed_indices(tokens))
     plain = [
         x.text if x.kind == "letter" and len(x.text) == 1 and x.font != "mathbb" else " "

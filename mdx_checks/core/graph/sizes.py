@@ -80,7 +80,13 @@ class Sizes:
             value = dims.minus(dims.letter(name), dims.times(dims.whole(coefficient), difference))
             alone = dims.letter(name) in (a, b)
             positive = any(c > 0 for _, c in value) and all(c > 0 or not m for m, c in value)
-            if (alone or positive) and value and (name[0] == ELASTIC or value != ONE):
+            # A zero block fills what is left, as the `m - k` columns beside `k` others.
+            fills = (
+                name[0] == ELASTIC
+                and any(c > 0 for m, c in value if m)
+                and sum(map(is_open, names)) == 1
+            )
+            if (alone or positive or fills) and value and (name[0] == ELASTIC or value != ONE):
                 self.bound[name] = value
                 return True
         return False

@@ -191,8 +191,8 @@ class Parser(Cursor):
             marks.append(leaf("mark", self.token.text, self.advance().span))
         if self.token.text in ("+", "-") and self.ahead().kind == "}":
             marks.append(leaf("mark", self.token.text, self.advance().span))
-        if self.token.text == "\\odot":
-            marks.append(leaf("mark", "\\odot", self.advance().span))
+        if self.token.text in ("\\odot", "\\circ"):
+            marks.append(leaf("mark", "\\circ", self.advance().span))
         if self.position == end - 1:
             self.advance()
             return marks
@@ -254,10 +254,12 @@ class Parser(Cursor):
             raise MathError("unknown-notation", message, token.span, "write `_`")
         self.advance()
         name = letter_name(token.text, token.font)
+        last = name
         if self.token.kind == "letter" and (name in bare or name + self.token.text in bare):
             # \Delta x, \delta x
-            name += " " + letter_name(self.token.text, self.advance().font)
-        elif name + "'" in bare:
+            last = letter_name(self.token.text, self.advance().font)
+            name += " " + last
+        if last + "'" in bare:
             kinds = [self.ahead(count).kind for count in range(4)]
             width = 1 if kinds[0] == "prime" else 4 * (kinds == ["^", "{", "prime", "}"])
             self.seek(self.position + width)

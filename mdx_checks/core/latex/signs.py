@@ -24,6 +24,8 @@ class RelationSign(NamedTuple):
 
 
 SET_TO = "\\overset{!}{=}"
+# The sign of `S = \{1, \dots, m\}`, once the set has been written in wherever its name stands.
+NAMES_SET = "\\mathrel{:=}"
 RELATION_SIGNS = {
     sign.spellings.split()[0]: sign
     for sign in (

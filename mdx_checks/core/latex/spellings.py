@@ -94,7 +94,8 @@ SIGNS: dict[str, tuple[str, str]] = {
                 "\\times": r"\times ×",
                 "*": r"* \ast ∗",
                 "/": r"/ \div ÷ ∕",
-                "\\odot": r"\odot \circ ⊙ ∘",
+                "\\odot": r"\odot ⊙",
+                "\\circ": r"\circ ∘",
                 "\\oslash": r"\oslash ⊘",
                 "\\otimes": r"\otimes ⊗",
             }
@@ -191,7 +192,8 @@ GAPS = {
 MEANINGLESS = _commands(
     "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hline "
     "hdashline strut mathstrut negthinspace negmedspace allowbreak nobreak tiny scriptsize "
-    "footnotesize small normalsize large Large LARGE huge Huge middle qed blacksquare square Box qedhere "
+    "footnotesize small normalsize large Large LARGE huge Huge middle qed blacksquare square Box "
+    "qedhere "
     "checkmark big Big bigg Bigg bigm Bigm biggm Biggm"
 )
 OPENING_SIZES = _commands("bigl Bigl biggl Biggl")
@@ -284,7 +286,7 @@ CASE_WORDS = re.compile(
     r"其他情况|만약|일 ?때|이면|인 경우|그 ?외|그 ?밖)[\s,.)]*",
     re.IGNORECASE,
 )
-# Typed without a backslash and in any font, these are still one name, unless each letter is declared.
+# With no backslash and in any font, these are still one name, unless each letter is declared.
 KNOWN_WORDS = _set("Var var VAR Cov cov COV Corr corr const Const mod Prob")
 WORD_NAMES = frozenset(
     ["loss", "Loss", "cost", "Cost", "MSE", "RSS", "SSE", "TSS", "SSR", "SST", "net", "out", "err"]
@@ -314,6 +316,7 @@ TYPESETTER_PRELUDE = "".join(
         r"\newcommand{\operatornamewithlimits}{\operatorname*}",
         r"\newcommand{\nicefrac}{\tfrac}\newcommand{\sfrac}{\tfrac}\newcommand{\dag}{\dagger}",
         r"\newcommand{\lang}{\langle}\newcommand{\rang}{\rangle}\newcommand{\Rarr}{\Rightarrow}",
-        r"\newcommand{\defeq}{\triangleq}\newcommand{\qed}{\square}\newcommand{\qedhere}{}",
+        r"\newcommand{\defeq}{\triangleq}\newcommand{\qed}{\square}",
+        r"\newcommand{\qedhere}{}",
     ]
 )

@@ -1,7 +1,7 @@
 """From clauses to relations: chains, lists of names, ranges and signatures."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import dataclass, replace
 
 from mdx_checks.core.latex import spellings as spelt
@@ -28,6 +28,14 @@ class Link:
     connective: str = ""
     hedged: bool = False
     ranges: tuple[Syntax, ...] = ()
+
+    def with_sides(self, change: Callable[[Syntax], Syntax]) -> "Link":
+        left, right = change(self.left), change(self.right)
+        return (
+            self
+            if left is self.left and right is self.right
+            else replace(self, left=left, right=right)
+        )
 
     @property
     def tex(self) -> str:

@@ -18,7 +18,7 @@
 | `beside` | | a side, and the limits that are stated beside it |
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from mdx_checks.core.latex.binder import Binder
 from mdx_checks.core.latex.spellings import FUNCTION_COMMANDS
@@ -58,6 +58,11 @@ class Syntax:
             return new
         parts = tuple([part.replacing(old, new) for part in self.parts])
         return self if parts == self.parts else self.with_parts(parts)
+
+    def rewritten(self, rule: Callable[["Syntax"], "Syntax"]) -> "Syntax":
+        """With `rule` applied to every node, from the leaves up."""
+        parts = tuple([part.rewritten(rule) for part in self.parts])
+        return rule(self if parts == self.parts else self.with_parts(parts))
 
     def items(self, kind: str) -> tuple["Syntax", ...]:
         """The parts of a sum, product or list; anything else is its own one item."""
@@ -161,3 +166,9 @@ def scripted(base: Syntax, sub: Syntax | None, *sups: Syntax) -> Syntax:
     if not sups and (sub is None or sub.kind == "empty"):
         return base
     return Syntax("script", "", [base, sub or leaf("empty", "", base.span), *sups], base.span)
+
+
+def negated(term: Syntax) -> Syntax:
+    if term.kind == "minus":
+        return term.parts[0]
+    return Syntax("minus", "", [bracketed(term) if term.kind == "sum" else term], term.span)

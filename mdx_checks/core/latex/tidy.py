@@ -145,7 +145,9 @@ class _Tidier:
     def sign(self, kind: str, text: str, span: Span) -> None:
         tokens = self.tokens
         last = tokens[-1] if tokens and not self.gap else None
-        if last and (joined := spelt.JOINED_RELATIONS.get((last.text, text))):
+        # In `<u, v> = w`, the space parts the two signs.
+        parted = last and last.text == ">" and last.span.end < span.start
+        if last and not parted and (joined := spelt.JOINED_RELATIONS.get((last.text, text))):
             tokens[-1] = last._replace(kind="relation", text=joined, span=last.span.to(span))
         elif last and text == "=" and (last.text == "\\not" or self.is_not_equal(last, span)):
             tokens[-1] = last._replace(kind="relation", text="\\ne", span=last.span.to(span))
@@ -362,12 +364,28 @@ class _Tidier:
         if not self.stream.accept("_" if "under" in lexeme.text else "^"):
             return
         label = self.stream.argument(lexeme)
-        first = _PIECE.match(" ".join(part.text for part in label if _words([part])))
-        if first and mentions_relation(first[0]):
-            span = lexeme.span
-            self.tokens[start:start] = [Token("braced", lexeme.text, span), Token("{", "{", span)]
-            self.emit("}", "}", self.tokens[-1].span)
-            self.replay(lexeme, label, font)
+        if not mentions_relation(" ".join(part.text for part in label)):
+            return
+        end, span = len(self.tokens), lexeme.span
+        self.replay(lexeme, label, font)
+        inside = [
+            token
+            for token in self.tokens[end + 1 : -1]
+            if token.kind != "row"
+            and not (token.kind == "text" and not mentions_relation(token.text))
+        ]
+        if not inside or inside[0].kind != "relation":
+            message = "this label states a relation, which would go unchecked"
+            hint = "open it with the sign, as in `_{= 0}`, or move it to a `given:` line"
+            raise MathError("side-condition", message, span, hint)
+        opening = [Token("braced", lexeme.text, span), Token("{", "{", span)]
+        closing = [
+            Token("}", "}", self.tokens[end - 1].span),
+            self.tokens[end],
+            *inside,
+            self.tokens[-1],
+        ]
+        self.tokens[start:] = [*opening, *self.tokens[start:end], *closing]
 
 
 def _labelled(sign: Token, label: list[Lexeme]) -> Token:

@@ -18,6 +18,7 @@ from mdx_checks.core.resolve.tree import (
     Blocks,
     Cases,
     Expr,
+    Group,
     InnerProduct,
     Norm,
     Progression,
@@ -54,6 +55,16 @@ def blocks_value(builder: Builder, tree: Blocks, env: Env) -> Node:
     return reduce(STACK, [reduce(beside, row) for row in blocks])
 
 
+def make_diagonal_square(builder: Builder, tree: Expr, env: Env) -> None:
+    """A square matrix of undeclared blocks has square ones on its diagonal."""
+    while isinstance(tree, Group):
+        tree = tree.value
+    if isinstance(tree, Blocks) and len(tree.rows) == len(tree.rows[0]):
+        for position, row in enumerate(tree.rows):
+            if block := side_value(builder, row[position], env):
+                builder.graph.sizes.align(*block.shape)
+
+
 def cases_value(builder: Builder, tree: Cases, env: Env) -> Node:
     inner = env._replace(conditional=True)
     written = [value for value, _ in tree.rows] + ([tree.otherwise] if tree.otherwise else [])
@@ -73,6 +84,7 @@ def cases_value(builder: Builder, tree: Cases, env: Env) -> Node:
 
 def bars_value(builder: Builder, tree: Bars, env: Env) -> Node:
     node, content = tree.place, builder.value(tree.inner, env)
+    make_diagonal_square(builder, tree.inner, env)
     builder.at(tree.inner.place)
     declared = builder.usage.declared.get(node.parts[0].tex)
     two_axes = (

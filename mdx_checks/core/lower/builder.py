@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.graph.dims import Dim, Shape
 from mdx_checks.core.graph.node import Graph, Node
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.syntax import Syntax
@@ -23,6 +24,7 @@ class Statement:
     free: dict[str, Node] = field(default_factory=dict)
     # Letters that stand free somewhere in the chain, and so stay fixed in `\sum_{i \ne j}`.
     fixed: frozenset[str] = frozenset()
+    lone: frozenset[str] = frozenset()
     # The free indices whose range is stated, and so may be empty.
     ranged: list[Node] = field(default_factory=list)
     guards: list[Node] = field(default_factory=list)
@@ -87,6 +89,8 @@ class Builder:
         # Each with the definitions in which it arose; None stands for the formulas themselves.
         self.conditions: dict[Condition, set[Declaration | None]] = {}
         self.nodes: dict[Hashable, Node] = {}
+        # For a family with three indices: the count of the third, and the shape of a member.
+        self.depths: dict[Declaration, tuple[Dim, Shape]] = {}
         self.inferred: dict[str, Declaration] = {}
         # For each undeclared small letter that could be either, whether it was taken as a vector.
         self.open_kinds: dict[str, bool] = {}
@@ -116,9 +120,13 @@ class Builder:
         return [self.value(tree, env) for tree in trees]
 
     def scope_of(self, env: Env) -> Scope:
-        families = frozenset([x for x in self.defining if x.sub_indices])
+        defining = frozenset(self.defining)
         return Scope(
-            frozenset(env.parameters), frozenset(env.indices), env.statement.fixed, families
+            frozenset(env.parameters),
+            frozenset(env.indices),
+            env.statement.fixed,
+            defining,
+            env.statement.lone,
         )
 
     def tree(self, node: Syntax, env: Env) -> Expr:

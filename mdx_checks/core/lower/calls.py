@@ -4,19 +4,22 @@ from dataclasses import replace
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.context.implied import LOGISTIC
 from mdx_checks.core.context.names import use_of
 from mdx_checks.core.graph.dims import SCALAR
-from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.arbitrary import Application, arbitrary_call, entrywise
 from mdx_checks.core.lower.builder import Builder, Env, Statement
-from mdx_checks.core.lower.symbols import definition_env, read_definition
+from mdx_checks.core.lower.symbols import definition_env, read_definition, whole_value
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.calculus import partials
 from mdx_checks.core.operators.elementwise import SQRT
+from mdx_checks.core.operators.matrix import transpose
 from mdx_checks.core.resolve.callees import names_bound_by, parameter_key
-from mdx_checks.core.resolve.tree import Call, Expr, Index, Primed, tree_node
+from mdx_checks.core.resolve.tree import Call, Expr, Fitting, Index, Primed, tree_node
 from mdx_checks.model.diagnostics import MathError
+from mdx_checks.model.problem import Note
 
 
 @tree_node
@@ -32,8 +35,31 @@ def bind(parameter: Syntax, value: Node) -> dict[str, Node]:
 
 
 def apply(builder: Builder, call: Call, env: Env, *, marked: bool = False) -> Application:
-    declaration, arguments = call.declaration, call.arguments
+    declaration = call.declaration
     builder.called.add(declaration)
+    if declaration.link is None:
+        return _implied(builder, call, env, marked=marked)
+    return _applied(builder, call, env, marked=marked)
+
+
+def _implied(builder: Builder, call: Call, env: Env, *, marked: bool) -> Application:
+    found, name = _applied(builder, call, env, marked=marked), call.declaration.key
+    if name == LOGISTIC:
+        builder.notes[Note("logistic", (name,))] = None
+    if name != LOGISTIC or not found.value.is_scalar:
+        message = f"`{name}` is never defined, and this fails for the function that was assumed"
+        hint = (
+            f"add `given: ${name}(x) := …$`, or `given: ${name}: \\mathbb{{R}} \\to \\mathbb{{R}}$`"
+        )
+        for node in reachable([found.value]):
+            if node.op is atoms.INPUT and node.param.role == "raw":
+                builder.doubt(node, call.place, message, hint)
+        builder.doubt(found.value, call.place, message, hint)
+    return found
+
+
+def _applied(builder: Builder, call: Call, env: Env, *, marked: bool) -> Application:
+    declaration, arguments = call.declaration, call.arguments
     if call.by:
         value, point = apply(builder, replace(call, by=()), env, marked=True)
         for position in call.by:
@@ -62,7 +88,11 @@ def apply(builder: Builder, call: Call, env: Env, *, marked: bool = False) -> Ap
             and (len(parameters) > 1 or _takes_as_is(builder, declaration, argument, env))
         ):
             continue
-        values.append(atoms.NAMED(builder.value(argument, env), param=(declaration.key, key)))
+        # In `f(0)`, the zero has the shape of the parameter.
+        is_array = builder.usage.is_declared(key) or names.is_bold(key)
+        like = builder.read(parameter, env) if isinstance(argument, Fitting) and is_array else None
+        value = whole_value(builder, argument, env, like) if like else builder.value(argument, env)
+        values.append(atoms.NAMED(value, param=(declaration.key, key)))
         inner = inner.with_parameters(bind(parameter, values[-1]))
     if len(parameters) == len(values) == 1 and _is_entrywise(
         builder, declaration, values[0], inner, env
@@ -102,7 +132,9 @@ def _is_entrywise(
     for part in body.walk():
         use = use_of(part)
         on_arrays = (
-            part.is_bracket("\\|", "\\langle") or part.kind == "matrix" or part.text == "\\odot"
+            part.is_bracket("\\|", "\\langle")
+            or part.kind == "matrix"
+            or part.text in ("\\odot", "\\circ")
         )
         if on_arrays or names.is_transposed(part) or part.text in ("tr", "det", "diag", "sum", "'"):
             return False
@@ -127,6 +159,11 @@ def primed_value(builder: Builder, tree: Primed, env: Env) -> Node:
         return value
 
     point = builder.value(first, env)
+    if not others and tree.order == 1 and point.is_column:
+        value, marked = apply(builder, call, env, marked=True)
+        if value.is_scalar:
+            gradient = partials(value, marked[0])
+            return transpose(gradient) if builder.layout(tree.place) == "numerator" else gradient
     if others or not (point.is_scalar or _maps_entries(builder, call.declaration, point, env)):
         message = f"a prime on `{call.declaration.key}` does not say which derivative is meant"
         raise MathError("ambiguous", message, first.place.span, "write `\\nabla` or `\\partial`")

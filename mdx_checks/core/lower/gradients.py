@@ -224,7 +224,7 @@ def differential_value(builder: Builder, tree: Differential, env: Env) -> Node:
         varying = [
             part
             for part in reachable([value])
-            if part.op is atoms.INPUT and part.param.role == "value"
+            if part.op is atoms.INPUT and part.param.role == "value" and not part.param.choices
         ]
         seeds = {part: _direction(builder, part) for part in varying}
         function, value = value, seeds.get(value) or along(value, seeds)

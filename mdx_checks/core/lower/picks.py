@@ -1,6 +1,9 @@
 """Indices, and the members, entries, rows and columns that they pick."""
 
+from functools import partial
+
 from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.context.subscripts import MOST_INDICES
 from mdx_checks.core.graph.dims import ONE
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.lower.builder import Builder, Env
@@ -42,14 +45,13 @@ def member_value(builder: Builder, tree: Member, env: Env) -> Node:
     if not tree.indices:
         return node
     at = (*builder.values(tree.indices, env), builder.number(1))
-    return builder.ranges.pick(
-        node,
-        (at[0], at[1]),
-        *layout_of(node),
-        family=tree.declaration.key,
-        conditional=env.conditional,
-        guards=env.statement.guards,
-    )
+    pick = partial(builder.ranges.pick, conditional=env.conditional, guards=env.statement.guards)
+    key = tree.declaration.key
+    block = pick(node, (at[0], at[1]), *layout_of(node), family=key)
+    if len(tree.indices) < MOST_INDICES:
+        return block
+    depth, member = builder.depths[tree.declaration]
+    return pick(block, (at[2], at[3]), member, (depth, ONE), family=(key, "depth"))
 
 
 def _is_by_size(builder: Builder, declaration: Declaration) -> bool:
@@ -66,7 +68,13 @@ def pick_value(builder: Builder, tree: Pick, env: Env) -> Node:
     grid = (rows if tree.row else ONE, columns if tree.column else ONE)
     builder.at(tree.place)
     entry = builder.ranges.pick(
-        node, (row, column), block, grid, conditional=env.conditional, guards=env.statement.guards
+        node,
+        (row, column),
+        block,
+        grid,
+        first=(tree.first if tree.row else 1, tree.first if tree.column else 1),
+        conditional=env.conditional,
+        guards=env.statement.guards,
     )
     return (
         transpose(without_row(transpose(without_row(node, row)), column)) if tree.minor else entry

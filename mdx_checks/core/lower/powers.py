@@ -2,6 +2,7 @@
 
 from mdx_checks.core.graph.node import Node, symbols_in
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
+from mdx_checks.core.lower.brackets import make_diagonal_square
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.matrix_functions import raised_to_matrix
 from mdx_checks.core.operators import atoms, norms
@@ -19,7 +20,7 @@ from mdx_checks.core.operators.matrix import (
 )
 from mdx_checks.core.operators.norms import HERMITIAN_POWER, IF_HERMITIAN
 from mdx_checks.core.resolve.letters.superscripts import is_of_scalars
-from mdx_checks.core.resolve.tree import Marked, Power
+from mdx_checks.core.resolve.tree import Guess, Marked, Power
 from mdx_checks.model.diagnostics import MathError
 
 
@@ -41,6 +42,7 @@ def marked_value(builder: Builder, tree: Marked, env: Env) -> Node:
 
 def power_value(builder: Builder, tree: Power, env: Env) -> Node:
     node, operand, sup = builder.value(tree.base, env), tree.operand, tree.exponent.place
+    make_diagonal_square(builder, tree.base, env)
     whole = scripted(operand, None, sup)
     order = sup.parts[0] if sup.is_bracket("(") and operand.kind == "bracket" else None
     if order and order.text in tuple("123456") and node.is_scalar and len(symbols_in(node)) == 1:
@@ -83,7 +85,9 @@ def _star(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node:
             transpose(node), whole, message, "define the starred name, or use `adj`"
         )
     readings = "the conjugate transpose", "the conjugate"
-    second = builder.choose(whole, *readings, "write `A^H` or `\\overline{A}`", "*")
+    second = builder.answer(
+        Guess("*", whole, readings, "write `A^H` or `\\overline{A}`", lenient=True)
+    )
     return conjugate(node) if second else adjoint(node)
 
 

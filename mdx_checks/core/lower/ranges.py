@@ -83,10 +83,11 @@ class Ranges:
         grid: Shape,
         *,
         family: Hashable = None,
+        first: tuple[int, int] = (1, 1),
         conditional: bool,
         guards: list[Node],
     ) -> Node:
-        origins = [self.origins.get((family, axis), 1) for axis in (0, 1)]
+        origins = [self.origins.get((family, axis), first[axis]) for axis in (0, 1)]
         moved = [shift(node, 1 - origin) for node, origin in zip(at, origins, strict=True)]
         picked = PICK(whole, *moved, param=(block, grid))
         for axis, count in enumerate(grid):
@@ -106,12 +107,13 @@ class Ranges:
                         TIMES(test(moved[axis], 1), test(subtract(last, moved[axis]), 0, 1))
                     )
                 continue
-            first, last_dim = self._extreme(position, -1), self._extreme(position, 1)
-            start = None if first is None else dims.as_whole(first)
+            lowest, last_dim = self._extreme(position, -1), self._extreme(position, 1)
+            start = None if lowest is None else dims.as_whole(lowest)
             if start is not None and start < origins[axis] and not conditional:
                 if family is None:
                     raise MathError(
-                        "index", f"entries are counted from 1, but this reaches {start}"
+                        "index",
+                        f"entries are counted from {origins[axis]}, but this reaches {start}",
                     )
                 raise StartsEarlierError((family, axis), start)
             if last_dim is not None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.context.subscripts import MOST_INDICES
 from mdx_checks.core.context.survey import inference_key
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph import dims
@@ -19,9 +20,12 @@ from mdx_checks.core.operators.arithmetic import ADD, TIMES
 from mdx_checks.core.operators.atoms import rational
 from mdx_checks.core.operators.indexing import as_dim, counter, tabulate
 from mdx_checks.core.resolve.sets import set_in
-from mdx_checks.core.resolve.tree import Expr, Fitting, NumberSet
+from mdx_checks.core.resolve.tree import Expr, Fitting, Guess, NumberSet
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import NOWHERE, MathError
+
+# All the undeclared capitals of a block with no sign of an array, which are of one kind.
+CAPITALS = "capitals"
 
 
 class Family(NamedTuple):
@@ -76,8 +80,8 @@ def shape_in(builder: Builder, space: NumberSet, env: Env) -> Shape:
 
 def node_of(builder: Builder, declaration: Declaration, env: Env) -> Node:
     """For a family, the matrix of all its members."""
-    if len(declaration.indices) > 2:
-        raise MathError("unsupported", "a family with more than two indices is not checked")
+    if len(declaration.indices) > MOST_INDICES:
+        raise MathError("unsupported", "a family with more than three indices is not checked")
     if declaration.kind == "value":
         return _defined(builder, declaration, env)
     if declaration.kind == "inferred":
@@ -116,20 +120,32 @@ def _symbol(builder: Builder, declaration: Declaration) -> Node:
         member = (
             SCALAR if declaration.kind == "range" else inferred_shape(builder, declaration.subject)
         )
-        if member != SCALAR and (
-            builder.usage.is_complex or builder.usage.survey.letters["conjugated"]
-        ):
-            place = leaf("name", declaration.key, NOWHERE)
-            hint = f"declare it: `given: ${declaration.key} \\in \\mathbb{{C}}^{{…}}$`"
-            is_complex = builder.choose(place, "real", "complex", hint, "field")
+        is_complex = declaration.kind == "inferred" and _is_complex(builder, declaration, member)
     counts = [graph.sizes.fresh(INFERRED) for _ in declaration.indices]
     grid: Shape = (*counts, ONE, ONE)[:2]  # type: ignore[assignment]
+    if len(counts) == MOST_INDICES:
+        # The members along a third index stand above each other, as one block.
+        builder.depths[declaration] = counts[2], member
+        member = dims.times(counts[2], member[0]), member[1]
     shape = (dims.times(grid[0], member[0]), dims.times(grid[1], member[1]))
     naming = partial(_member_name, builder, declaration) if counts else None
     node = atoms.symbol(graph, Symbol(declaration.key, "value", shape, member, grid, naming))
     if is_complex:
         make_complex(node)
     return node
+
+
+def _is_complex(builder: Builder, declaration: Declaration, member: Shape) -> bool:
+    usage, base = builder.usage, declaration.subject.base
+    if base in usage.complex_names.surely:
+        return True
+    among_complex = usage.is_complex or usage.survey.letters["conjugated"]
+    if base not in usage.complex_names.perhaps and (member == SCALAR or not among_complex):
+        return False
+    hint = (
+        f"declare it: `given: ${declaration.key} \\in \\mathbb{{C}}{'^{…}' * (member != SCALAR)}$`"
+    )
+    return builder.choose(leaf("name", declaration.key, NOWHERE), "real", "complex", hint, "field")
 
 
 def make_complex(node: Node) -> None:
@@ -146,7 +162,7 @@ def _member_name(builder: Builder, declaration: Declaration, *position: int) -> 
     numbers = [
         str(at + builder.choices.origins.get((declaration.key, axis), 1))
         for axis, at in enumerate(position[: len(declaration.indices)])
-    ]
+    ] + [":"] * (len(declaration.indices) == MOST_INDICES)
     subject, sup = declaration.subject, declaration.sup
     sub = ",".join(numbers[: len(declaration.sub_indices)]) or (subject.sub and subject.sub.tex)
     raised = sup and sup.tex.replace(declaration.sup_index or "\0", numbers[-1])
@@ -156,7 +172,11 @@ def _member_name(builder: Builder, declaration: Declaration, *position: int) -> 
 def inferred_shape(builder: Builder, use: names.Use) -> Shape:
     sizes = builder.graph.sizes
     if names.is_capital(use.base):
-        return sizes.fresh(INFERRED), sizes.fresh(INFERRED)
+        return (
+            SCALAR
+            if _is_number(builder, use.base)
+            else (sizes.fresh(INFERRED), sizes.fresh(INFERRED))
+        )
     key = inference_key(use.base, use.sub is not None)
     evidence = builder.usage.vectors.get(key)
     is_vector = names.is_bold(use.base) or evidence == "certain"
@@ -165,6 +185,20 @@ def inferred_shape(builder: Builder, use: names.Use) -> Shape:
             key in builder.choices.flipped
         )
     return (sizes.fresh(INFERRED), ONE) if is_vector else SCALAR
+
+
+def _is_number(builder: Builder, capital: str) -> bool:
+    kinds = builder.usage.kinds
+    if capital not in kinds.either or (capital == "I" and kinds.quantity):
+        return capital in kinds.scalars or capital in kinds.either
+    if not kinds.favoured and builder.usage.vectors:
+        return False
+    if not kinds.favoured:
+        builder.open_kinds[CAPITALS] = CAPITALS not in builder.choices.flipped
+        return not builder.open_kinds[CAPITALS]
+    hint = f"add `given: ${capital} \\in \\mathbb{{R}}$`, or give it a shape"
+    place = leaf("name", capital, NOWHERE)
+    return not builder.answer(Guess(CAPITALS, place, ("a number", "a matrix"), hint, lenient=True))
 
 
 @lru_cache(maxsize=256)
@@ -220,13 +254,16 @@ def _defined(builder: Builder, declaration: Declaration, env: Env) -> Node:
     indices = [builder.ranges.open(letter) for letter in declaration.indices]
     inner = inner.with_indices(dict(zip(declaration.indices, indices, strict=True)))
     member = value = read_definition(builder, declaration, inner, env)
-    grid = [ONE, ONE]
+    grid = [ONE, ONE, ONE]
     for axis, over in enumerate(indices):
         found = builder.ranges.of(over)
         assert found is not None and found.count is not None
         family = (declaration.key, axis)
         builder.ranges.start(found, builder.choices.origins.get(family, 1), family)
         grid[axis] = found.count
+    if len(indices) == MOST_INDICES:
+        builder.depths[declaration] = grid[2], member.shape
+        member = tabulate(indices[2], None, member)
     if indices:
         value = tabulate(indices[0], (*indices, counter(builder.graph, ONE))[1], member)
     node = atoms.NAMED(value, param=Family(declaration.key, member.shape, (grid[0], grid[1])))

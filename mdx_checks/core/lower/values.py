@@ -10,6 +10,7 @@ from mdx_checks.core.lower.brackets import (
     blocks_value,
     cases_value,
     inner_product_value,
+    make_diagonal_square,
     norm_value,
     stacked_value,
 )
@@ -33,6 +34,7 @@ from mdx_checks.core.operators import atoms, elementwise
 from mdx_checks.core.operators.arithmetic import ADD, negate, ordered
 from mdx_checks.core.operators.elementwise import CEILING, FLOOR, SQRT
 from mdx_checks.core.operators.indexing import total
+from mdx_checks.core.operators.matrix import DETERMINANT
 from mdx_checks.core.resolve.tree import (
     Applied,
     At,
@@ -136,6 +138,8 @@ def _function(builder: Builder, tree: Function, env: Env) -> Node:
         builder.require("domain", joined("product", [name, written]), None)
     elif record.domain and not operand.complex:
         builder.require(record.domain, written, operand)
+    if record is DETERMINANT:
+        make_diagonal_square(builder, tree.operand, env)
     builder.at(written)
     return record(ordered(operand) if record in (FLOOR, CEILING) else operand)
 

@@ -1,5 +1,7 @@
 """Authors' habits that are mended on tokens, before anything is parsed."""
 
+from collections import Counter
+
 from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.cursor import (
     ENDS_OPERAND,
@@ -130,8 +132,63 @@ def _without_strokes(cell: list[Token]) -> list[Token]:
     return cell
 
 
+def _blackboard_by_hand(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+    """`I\\!R` for ℝ."""
+    found: list[Token] = []
+    for token in tokens:
+        letters = token.text.replace(" ", "")
+        if (
+            found[-1:]
+            and found[-1].text == "I"
+            and letters in ("R", "N")
+            and [x.text for x in found[-2:-1]] == ["\\in"]
+        ):
+            found[-1] = found[-1]._replace(text=letters, font="mathbb")
+        elif letters in ("IR", "IN") and [x.text for x in found[-1:]] == ["\\in"]:
+            found.append(token._replace(kind="letter", text=letters[1], font="mathbb"))
+        else:
+            found.append(token)
+    return found
+
+
+def _one_sided_norms(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+    sides = Counter(token.kind for token in tokens if token.text == "\\|")
+    if sides["open"] == sides["close"]:
+        return tokens
+    return [token._replace(kind="bar") if token.text == "\\|" else token for token in tokens]
+
+
+def _bars_between_columns(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+    tokens = list(tokens)
+    for start, opener in enumerate(tokens):
+        is_matrix = opener.kind == "begin" and opener.text in spelt.MATRIX_ENVIRONMENTS
+        if not (
+            is_matrix
+            or (opener.text == "[" and not (start and tokens[start - 1].kind in ENDS_OPERAND))
+        ):
+            continue
+        inside = tokens[start + 1 : closer_of(tokens, start)]
+        level = [n for n, depth in enumerate(depths_of(inside), start + 1) if not depth]
+        bars = [n for n in level if tokens[n].kind in ("bar", "mid") and tokens[n].text != "\\|"]
+        between = all(
+            tokens[n - 1].kind in ENDS_OPERAND | {"dots"} and tokens[n + 1].kind in STARTS_OPERAND
+            for n in bars
+        )
+        # `[a|b|c]` may hold an absolute value.
+        paired = len(bars) % 2 == 0 and not any(tokens[n].kind in ("dots", "mid") for n in level)
+        if between and not paired and not any(tokens[n].kind in ("relation", ",") for n in level):
+            for n in bars:
+                tokens[n] = tokens[n]._replace(kind="&" if is_matrix else ",", text=",")
+    return tokens
+
+
 KEYSTROKES = (
-    Habit("formula", ">", _angle_brackets, r"<u, v> \, = u^T v"),
+    Habit("formula", "\\in", _blackboard_by_hand, r"x \in \mathrm{I\!R}^n, x^T x \ge 0"),
+    Habit(
+        "formula", "\\|", _one_sided_norms, r"\rVert \mathbf{x} \rVert^2 = \mathbf{x}^T \mathbf{x}"
+    ),
+    Habit("clause", "mid bar", _bars_between_columns, r"[A \mid B]^T = [A^T; B^T]"),
+    Habit("formula", ">", _angle_brackets, r"<u, v> = u^T v"),
     Habit("clause", "mid bar", _single_bars, r"\mid x \mid^2 = x^2"),
     Habit(
         "clause",

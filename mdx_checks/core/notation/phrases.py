@@ -1,9 +1,12 @@
 """Authors' habits that are seen in the syntax, and may hang on what is declared."""
 
+from collections import Counter
 from functools import partial
 
 from mdx_checks.core.context import names
-from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
+from mdx_checks.core.context.subscripts import free_subscripts
+from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
+from mdx_checks.core.notation.sums import SUMS
 from mdx_checks.core.operators.elementwise import MAXIMUM
 from mdx_checks.core.resolve.derivatives import is_derivative_sign, order_of
 from mdx_checks.core.resolve.letters.superscripts import with_superscripts
@@ -96,7 +99,42 @@ def _root_of_minus_one(resolver: Resolver, node: Syntax, scope: Scope) -> Expr |
     return Number(node, "i") if node.tex == "\\sqrt{-1}" else None
 
 
+def _repeated_index(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    """An index that two factors share, and nothing else has, may be summed over."""
+    shared = (
+        Counter(x for factor in node.parts for x in set(free_subscripts(factor)))
+        if scope.lone
+        else Counter()
+    )
+    usage = resolver.usage
+    letters = [
+        x
+        for x in sorted(scope.lone)
+        if shared[x] > 1 and x in usage.free_indices and not scope.binds(x)
+    ]
+    if not letters or any(names.is_transposed(x) or x.base.binder for x in node.parts):
+        return None
+    readings = f"holding for each `{letters[0]}`", "a sum over it"
+    if not resolver.choose(
+        node,
+        *readings,
+        f"write `\\sum_{letters[0]}`, or `\\forall {letters[0]}` beside it",
+        "repeated index",
+    ):
+        return None
+    sign = leaf("function", "sum", node.span)
+    sign.binder = SUMS[0]
+    indices = joined("list", [leaf("name", x, node.span) for x in letters], ",")
+    return resolver.resolve(joined("product", [scripted(sign, indices), bracketed(node)]), scope)
+
+
 PHRASES = (
+    Habit(
+        "syntax",
+        "product",
+        _repeated_index,
+        r"x_i x_i \ge 0",
+    ),
     Habit("syntax", "product", _slashed_derivative, r"\partial x^2 / \partial x = 2x"),
     Habit("syntax", "product", _nabla_twice, r"f(x) := x^3, \nabla \nabla f(x) = 6x"),
     Habit(

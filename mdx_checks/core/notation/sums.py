@@ -8,6 +8,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.latex.binder import Binder
 from mdx_checks.core.lower.builder import Builder, Env
+from mdx_checks.core.notation.named_sets import run_over
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import NEGATE, all_of, ordered
 from mdx_checks.core.operators.indexing import GREATEST, PRODUCT, SUM
@@ -18,13 +19,13 @@ from mdx_checks.model.diagnostics import MathError
 
 
 def _folded(operator: Operator, builder: Builder, tree: OverIndices, env: Env) -> Node:
-    indices, inner = _indices(builder, tree, env)
+    indices, tests, inner = _indices(builder, tree, env)
     conditional = env.conditional or bool(tree.conditions)
     value = builder.value(tree.body, inner._replace(conditional=conditional))
     if operator is not SUM and not value.is_scalar:
         message = f"`\\{tree.binder.name}` is checked only over scalars"
         raise MathError("unsupported", message, tree.place.span)
-    tests, always = builder.values(tree.conditions, inner), builder.number(1)
+    tests, always = tests + builder.values(tree.conditions, inner), builder.number(1)
     if operator is GREATEST and ordered(value) and tests and len(indices) > 1:
         message = "a maximum over several indices takes no condition"
         raise MathError("unsupported", message, tree.place.span)
@@ -44,10 +45,15 @@ def _is_real(limit: Node) -> bool:
     return limit.op is not RANK and (limit.op is atoms.INPUT or any(map(_is_real, limit.args)))
 
 
-def _indices(builder: Builder, tree: OverIndices, env: Env) -> tuple[list[Node], Env]:
-    """The indices from the outermost in, and where the body is built."""
-    indices, sign = [], tree.place
-    for letter, first, last in tree.indices:
+def _indices(builder: Builder, tree: OverIndices, env: Env) -> tuple[list[Node], list[Node], Env]:
+    """The indices from the outermost in, whether each is in its set, and the body's env."""
+    indices, tests, sign = [], [], tree.place
+    for letter, first, last, within in tree.indices:
+        if within:
+            over, inside, env = run_over(builder, letter, within, env)
+            indices.append(over)
+            tests.append(inside)
+            continue
         low, high = (builder.value(end, env) if end else None for end in (first, last))
         if any(limit and (_is_real(limit) or not limit.is_scalar) for limit in (low, high)):
             message = f"the limits of `{letter}` must be made of sizes, indices and whole numbers"
@@ -64,7 +70,7 @@ def _indices(builder: Builder, tree: OverIndices, env: Env) -> tuple[list[Node],
         compared = [env.indices[x] for x in names.letters_in(condition.place) if x in env.indices]
         for a, b in pairwise(compared):
             builder.ranges.alike(a, b)
-    return indices, env
+    return indices, tests, env
 
 
 SUMS = (
@@ -75,6 +81,7 @@ SUMS = (
         partial(_folded, SUM),
         r"\sum_{k=1}^n (2k - 1) = n^2",
         yields=False,
+        later_terms="up to the last use",
     ),
     Binder(("prod",), "index", over_indices, partial(_folded, PRODUCT), r"\prod_{k=1}^n k = n!"),
 )

@@ -8,10 +8,13 @@ from mdx_checks.core.latex.binder import Binder
 from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.lower.builder import Builder, Env, Rules
 from mdx_checks.core.lower.values import BUILT_IN_RULES
+from mdx_checks.core.notation.applications import APPLICATIONS
 from mdx_checks.core.notation.extremes import EXTREMES
 from mdx_checks.core.notation.forms import FORMS
 from mdx_checks.core.notation.keystrokes import KEYSTROKES
+from mdx_checks.core.notation.named_sets import SIZE_OF_SET, Cardinality, cardinality_value
 from mdx_checks.core.notation.phrases import PHRASES
+from mdx_checks.core.notation.rewritings import REWRITINGS
 from mdx_checks.core.notation.sums import SUMS
 from mdx_checks.core.resolve.resolver import Form, Habit
 
@@ -30,4 +33,9 @@ class Topic(NamedTuple):
     steps: Sequence[StepRule] = ()
 
 
-ALGEBRA = Topic((*SUMS, *EXTREMES), FORMS, (*KEYSTROKES, *PHRASES), BUILT_IN_RULES)
+ALGEBRA = Topic(
+    (*SUMS, *EXTREMES),
+    FORMS,
+    (*KEYSTROKES, *REWRITINGS, *PHRASES, *APPLICATIONS, SIZE_OF_SET),
+    BUILT_IN_RULES._replace(values={**BUILT_IN_RULES.values, Cardinality: cardinality_value}),
+)

@@ -49,8 +49,9 @@ def _grammar() -> Grammar:
 
 
 def relinked(givens: list[Link], body: list[Link]) -> tuple[list[Link], list[Link]]:
+    tex = " ".join([link.tex for link in (*givens, *body)])
     for habit in HABITS:
-        if habit.stage == "links":
+        if habit.stage == "links" and habit.triggers in tex:
             givens, body = habit.rule(givens, body)
     return givens, body
 

@@ -78,7 +78,10 @@ def _outline(givens: tuple[Formula, ...], body: tuple[Formula, ...]) -> Outline:
     defined = set[str]().union(
         *(x.defined for x in spelt), *(x.equated for x in spelt[: len(assumed)])
     )
-    words = _Words(bare_words(spelt, BARE_FUNCTIONS), REDEFINABLE & defined)
+    # `x' = …` names a new value, unless `x` has one that could be differentiated or transposed.
+    letters = set[str]().union(*(x.letters for x in spelt))
+    primed = {name for name in defined if name.endswith("'") and name[:-1] not in letters}
+    words = _Words(bare_words(spelt, BARE_FUNCTIONS) | primed, REDEFINABLE & defined)
     hypotheses = [link for n in assumed for link in _given_links(formulas[n], n, words)]
     tokens = [_tokens(formulas[number], number) for number in claimed]
     inline = {number for number in claimed if not formulas[number].display}

@@ -1,12 +1,14 @@
 """One reading of a whole block: its hypotheses and claims, as relations between nodes."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.context.introductions import Setting
 from mdx_checks.core.context.names import letters_in
-from mdx_checks.core.context.subscripts import free_subscripts
+from mdx_checks.core.context.subscripts import free_letters, free_subscripts
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, Dim, Shape
 from mdx_checks.core.graph.node import Node, reachable
@@ -14,16 +16,17 @@ from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.graph.sizes import ELASTIC, is_open
 from mdx_checks.core.latex.signs import SET_TO
 from mdx_checks.core.latex.statements import Link
-from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.lower.builder import Builder, Choices, Env, Statement
 from mdx_checks.core.lower.calls import apply
 from mdx_checks.core.lower.ranges import StartsEarlierError
 from mdx_checks.core.lower.relations import relate
 from mdx_checks.core.lower.symbols import Family, node_of
 from mdx_checks.core.operators import atoms
+from mdx_checks.core.operators.arithmetic import all_of
 from mdx_checks.core.reading.language import LOWERING, STEP_RULES
 from mdx_checks.core.resolve.resolver import Resolver, Scope
-from mdx_checks.core.resolve.sets import integer_range, relations_in
+from mdx_checks.core.resolve.sets import integer_range, relations_in, truth_of
 from mdx_checks.core.resolve.tree import Call
 from mdx_checks.model.diagnostics import Diagnostic, MathError
 from mdx_checks.model.problem import LAYOUTS, Condition, Layout
@@ -82,6 +85,17 @@ class Plan:
         errors = sum(claim.error is not None for claim in self.claims) + 100 * bool(self.error)
         return 4 * errors + 2 * len(self.graph.sizes.pending) + min(self.builder.misfits, 1)
 
+    @property
+    def firm_answers(self) -> frozenset[object]:
+        """What sets this reading apart from others, lenient guesses aside."""
+        guesses, answers = self.builder.guesses, self.choices.answers
+        firm = [
+            key
+            for key, answer in answers.items()
+            if answer and not (key in guesses and guesses[key].lenient)
+        ]
+        return frozenset((*((key, answers[key]) for key in firm), *self.choices.flipped))
+
     def env_of(self, link: Link, is_body: bool) -> Env:
         key = (link.chain, -1 if is_body else link.sign.span.formula)
         if key not in self._envs:
@@ -90,13 +104,7 @@ class Plan:
                 if is_body
                 else [x for x in self.usage.hypotheses if (x.chain, x.sign.span.formula) == key]
             )
-            fixed = [
-                letter
-                for x in chain
-                for side in (x.left, x.right)
-                for letter in free_subscripts(side)
-            ]
-            env = self._envs[key] = Env(Statement(fixed=frozenset(fixed)))
+            env = self._envs[key] = Env(_statement(chain, is_body))
             for stated in {x.tex: x for other in chain for x in other.ranges}.values():
                 self._limit(stated, env)
         return self._envs[key]
@@ -113,7 +121,15 @@ class Plan:
         env.statement.ranged.append(index)
 
     def _assume(self, link: Link) -> None:
+        if link in self.usage.restrictions:
+            return
         own = [d for d in self.usage.declarations if d.link is link]
+        # `q_i^T q_j = 0` and `i \ne j` go together, even on two lines.
+        beside = [
+            x
+            for x in self.usage.restrictions
+            if x.sign.span.formula == link.sign.span.formula or link.right.tex == "0"
+        ]
         env = self.env_of(link, is_body=False)
         try:
             if all(d.kind in ("set", "range") for d in own):
@@ -121,7 +137,9 @@ class Plan:
                     if link.left.kind == "list" and not link.ranges:
                         # In `x_i, y_i ∈ S`, nothing says that both have as many members.
                         env = Env(Statement())
-                    self.hypotheses += self._relate(subject, link, env)
+                    self.hypotheses += self._restricted(
+                        self._relate(subject, link, env), beside, env
+                    )
             self.defined += [node_of(self.builder, d, env) for d in own if d.kind == "value"]
         except MathError as error:
             raise error.at(link.extent) from None
@@ -148,9 +166,28 @@ class Plan:
     def relations_of(self, link: Link) -> list[Relation]:
         env = self.env_of(link, is_body=True)
         try:
-            return self._relate(link.left, link, env) + env.statement.asides
+            relations = self._relate(link.left, link, env) + env.statement.asides
+            return self._restricted(relations, self.usage.restrictions, env)
         finally:
             env.statement.asides.clear()
+
+    def _restricted(
+        self, relations: list[Relation], restrictions: Iterable[Link], env: Env
+    ) -> list[Relation]:
+        """Only the values of the indices that meet the restrictions count."""
+        builder = self.builder
+        for link in restrictions:
+            letters = {*letters_in(link.left), *letters_in(link.right)} - self.usage.sizes
+            if letters <= env.statement.free.keys():
+                chain = joined("chain", [link.left, link.sign, link.right])
+                guard = builder.value(truth_of(builder.resolver, chain, builder.scope_of(env)), env)
+                relations = [
+                    replace(x, guard=all_of([guard, x.guard] if x.guard else [guard]))
+                    if guard.indices <= x.left.indices | x.right.indices
+                    else x
+                    for x in relations
+                ]
+        return relations
 
     def reread(self, link: Link) -> list[Relation]:
         """Read an edited step, with the shapes that the block already has."""
@@ -306,6 +343,26 @@ class Plan:
                     f"{declaration.key} \\in \\mathbb{{R}}" + f"^{{{exponent}}}" * (exponent != "1")
                 )
         return lines + [note for note in builder.notes if isinstance(note, str)]
+
+
+def _statement(chain: Sequence[Link], is_body: bool) -> Statement:
+    sides = dict.fromkeys(side for link in chain for side in (link.left, link.right))
+    fixed = frozenset(letter for side in sides for letter in free_letters(side))
+    signs = [x for side in sides for x in side.walk() if x.base.binder]
+    # Beside `\sum_{j \ne i} x_j`, the `x_i` of `\sum_i x_i - x_i` is outside its sum.
+    excluded = {
+        x.sub.parts[2].text
+        for x in signs
+        if x.sub and [y.text for y in x.sub.parts[1::2]] == ["\\ne"]
+    }
+    fixed |= {x for side in sides for x in free_subscripts(side) if x in excluded}
+    # An author who writes sums has no convention that leaves them out.
+    if not is_body or signs or any(link.ranges for link in chain):
+        return Statement(fixed=fixed)
+    terms = Counter(
+        x for side in sides for term in side.items("sum") for x in set(letters_in(term))
+    )
+    return Statement(fixed=fixed, lone=frozenset(x for x in fixed if terms[x] == 1))
 
 
 def _add_converses(claims: list[Claim]) -> None:

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from mdx_checks.core.context import names
 from mdx_checks.core.context.names import is_dots
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf
+from mdx_checks.core.operators.elementwise import binomial
 from mdx_checks.core.operators.matrix import DIAGONAL
-from mdx_checks.core.resolve.dots import each_item
-from mdx_checks.core.resolve.resolver import Resolver, Scope, doubted
+from mdx_checks.core.resolve.dots import each_item, polynomial
+from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.sets import truth_of
-from mdx_checks.core.resolve.tree import Applied, Blocks, Cases, Expr, Stacked
+from mdx_checks.core.resolve.tree import Applied, Blocks, Cases, Expr, Guess, Stacked
 from mdx_checks.model.diagnostics import MathError
 
 
@@ -18,6 +20,7 @@ def stacked(resolver: Resolver, items: Sequence[Syntax], scope: Scope, *, down: 
 
 
 def matrix_of(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
+    node = _without_blank_columns(node)
     width = max(len(row.parts) for row in node.parts)
     if any(len(row.parts) != width and not is_dots(row) for row in node.parts) and not _is_diagonal(
         node
@@ -31,14 +34,45 @@ def matrix_of(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
     ]
     if not any(is_dots(cell) for row in grid for cell in row):
         value = Blocks(node, tuple(resolver.each(row, scope) for row in grid))
-        if width == 1 and len(grid) == 2 and grid[0][0].text in resolver.usage.sizes:
-            message = f"`{node.tex}` is read as a vector, but may be a binomial coefficient"
-            return doubted(value, node, message, "write a binomial coefficient with `\\binom`")
+        is_pair = width == 1 and len(grid) == 2 and grid[0][0].kind != "number"
+        if is_pair and all(polynomial(resolver.usage, row[0], scope) is not None for row in grid):
+            hint = "write a binomial coefficient with `\\binom`"
+            if not resolver.guess(
+                Guess("pair", node, ("a binomial coefficient", "a vector"), hint, lenient=True)
+            ):
+                return Applied(node, binomial, tuple(row[0] for row in value.rows))
         return value
+    node = node.rewritten(_with_repeated_variable)
     if _is_diagonal(node) and len(grid) == width > 1:
         diagonal = stacked(resolver, [row[k] for k, row in enumerate(grid)], scope, down=True)
         return Applied(node, DIAGONAL, (diagonal,))
     return stacked(resolver, node.parts, scope, down=True)
+
+
+def _without_blank_columns(node: Syntax) -> Syntax:
+    """`&&` between all the entries is only a wider gap."""
+    columns = list(zip(*(row.parts for row in node.parts), strict=False))
+    blank = {n for n, cells in enumerate(columns) if all(cell.kind == "empty" for cell in cells)}
+    if not blank or (_is_diagonal(node) and len(node.parts) == len(columns)):
+        return node
+    return node.with_parts(
+        [
+            row.with_parts([x for n, x in enumerate(row.parts) if n not in blank])
+            for row in node.parts
+        ]
+    )
+
+
+def _with_repeated_variable(node: Syntax) -> Syntax:
+    """`∂²f/∂x_1²` as `∂²f/∂x_1∂x_1`, to match its neighbours in a Hessian."""
+    below = node.parts[1].items("product") if node.kind == "frac" else ()
+    if len(below) != 2 or below[0].text != "partial" or [x.tex for x in below[1].sups] != ["2"]:
+        return node
+    if [x.tex for x in node.parts[0].items("product")[0].sups] != ["2"]:
+        return node
+    return node.with_parts(
+        [node.parts[0], joined("product", [below[0], names.without_sups(below[1])] * 2)]
+    )
 
 
 def _is_diagonal(node: Syntax) -> bool:

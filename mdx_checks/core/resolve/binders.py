@@ -5,8 +5,15 @@ from typing import NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import is_numeral
-from mdx_checks.core.context.names import is_dots
-from mdx_checks.core.context.subscripts import bound_letters, free_subscripts
+from mdx_checks.core.context.names import is_dots, letters_in
+from mdx_checks.core.context.subscripts import (
+    bound_letters,
+    free_letters,
+    free_subscripts,
+    reaching_letters,
+    set_named_in,
+)
+from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.latex.signs import BOUNDS
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf
 from mdx_checks.core.operators.arithmetic import shift
@@ -25,6 +32,8 @@ class Running(NamedTuple):
     letter: str
     low: Expr | None
     high: Expr | None
+    # The named set that it runs over, if any.
+    within: Syntax | None = None
 
 
 @tree_node
@@ -44,6 +53,12 @@ class OverVariable(Bound):
     space: NumberSet | None
     bounds: tuple[Expr, ...]
     body: Expr
+
+
+def is_named_set(usage: Usage, node: Syntax) -> bool:
+    return any(
+        node.tex in usage.survey.letters[role] for role in ("set of indices", "set of points")
+    )
 
 
 def runs_over_index(sub: Syntax | None, body: Syntax) -> bool:
@@ -93,6 +108,17 @@ def over_indices(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) -
             raise MathError("index", f"`{item.tex}` cannot be an index", item.span)
     indices = []
     for letter in letters:
+        within = next(
+            (x for item in items if (x := set_named_in(item)) and item.parts[0].text == letter),
+            None,
+        )
+        if within and is_named_set(resolver.usage, within) and not top:
+            if any(map(scope.binds, letters_in(within))):
+                raise MathError("unsupported", "a set that varies is not checked", within.span)
+            indices.append(Running(letter, None, None, within))
+            of_points = within.tex in resolver.usage.survey.letters["set of points"]
+            scope = scope.with_parameters([letter]) if of_points else scope.with_indices([letter])
+            continue
         low, high, used_up = _bounds(resolver, letter, letters, items, scope)
         if top:
             high = resolver.resolve(top.parts[-1] if top.kind == "chain" else top, scope)
@@ -189,37 +215,33 @@ def over_either(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) ->
     return rule(resolver, sign, body, scope)
 
 
-def with_later_terms(resolver: Resolver, terms: tuple[Syntax, ...]) -> tuple[Syntax, ...]:
-    """In `\\min_x f(x) + g(x)`, the body takes in the later terms that use the variable."""
+def with_later_terms(
+    resolver: Resolver, terms: tuple[Syntax, ...], scope: Scope
+) -> tuple[Syntax, ...]:
+    """In `\\sum_i a_i + b_i` and `\\min_x f(x) + g(x)`, the body takes in the later terms."""
     for position, term in enumerate(terms[:-1]):
         signed = term.unsigned
         factors = signed.items("product")
         for start, sign in enumerate(factors[:-1]):
-            binder = sign.base.binder
-            if not (binder and sign.sub) or binder.later_terms == "none":
-                continue
-            body, name = joined("product", factors[start + 1 :]), names.letters_in(sign.sub)[:1]
+            letters, binder = set(reaching_letters(sign)), sign.base.binder
             later = [
-                n for n in range(position + 1, len(terms)) if set(name) & _free_letters(terms[n])
+                n
+                for n in range(position + 1, len(terms))
+                if letters and letters.intersection(free_letters(terms[n]))
             ]
-            if not later or runs_over_index(sign.sub, body):
+            if not (later and binder):
                 continue
-            end = len(terms) if binder.later_terms == "all" else later[-1] + 1
-            readings = "an optimum of the later terms too", "of the first term"
-            if (
-                binder.later_terms != "all"
-                and name[0] in resolver.usage.declared
-                and resolver.choose(signed, *readings, "put the objective in brackets")
-            ):
-                continue
-            objective = bracketed(joined("sum", [body, *terms[position + 1 : end]]))
-            whole = term.replacing(signed, joined("product", [*factors[: start + 1], objective]))
-            return (*terms[:position], whole, *terms[end:])
+            body, end = joined("product", factors[start + 1 :]), later[-1] + 1
+            if binder.over == "index" or runs_over_index(sign.sub, body):
+                if any(x in scope.fixed or scope.binds(x) for x in letters):
+                    continue
+            elif binder.later_terms == "all":
+                end = len(terms)
+            elif letters & resolver.usage.declared.keys():
+                readings = "an optimum of the later terms too", "of the first term"
+                if resolver.choose(signed, *readings, "put the objective in brackets"):
+                    continue
+            wider = bracketed(joined("sum", [body, *terms[position + 1 : end]]))
+            whole = term.replacing(signed, joined("product", [*factors[: start + 1], wider]))
+            return (*terms[:position], whole, *with_later_terms(resolver, terms[end:], scope))
     return terms
-
-
-def _free_letters(term: Syntax) -> set[str]:
-    binders = [x for x in term.walk() if x.kind == "script" and x.base.binder]
-    return set(names.letters_in(term)) - {
-        x for sign in binders for x in names.letters_in(sign.parts[1])
-    }

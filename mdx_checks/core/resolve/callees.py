@@ -179,7 +179,7 @@ def may_be_call(resolver: Resolver, use: Use, bracket: Syntax, scope: Scope) -> 
     plain_power = any(sup.tex != "'" and not names.is_mark(sup) for sup in use.sups)
     indexed = (base, "_") in usage.indexed or (base, "^") in usage.indexed
     obvious = is_entry or plain_power or indexed or names.is_bold(base) or names.is_word(base)
-    return bracket.is_bracket("(") and not obvious
+    return bracket.is_bracket("(", "[") and not obvious
 
 
 def undeclared_call(resolver: Resolver, name: Syntax, bracket: Syntax, scope: Scope) -> Expr | None:

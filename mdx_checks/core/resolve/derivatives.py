@@ -1,6 +1,6 @@
 """The ways to write a derivative: which part is the function, and which the variables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -45,13 +45,22 @@ def is_derivative_sign(resolver: Resolver, scope: Scope, node: Syntax) -> bool:
     return node.base.text in ("partial", "\\mathrm{d}")
 
 
+def _is_plain_d(node: Syntax) -> bool:
+    return node.base.text == "d" and not node.sub
+
+
 def derivative_in(resolver: Resolver, fraction: Syntax, scope: Scope) -> Written | None:
     """Read `\\frac{\\partial y}{\\partial x}` and its like."""
     if fraction.kind != "frac":
         return None
     top, bottom = (part.items("product") for part in fraction.parts)
 
-    is_sign = partial(is_derivative_sign, resolver, scope)
+    is_sign: Callable[[Syntax], bool] = partial(is_derivative_sign, resolver, scope)
+    if top[0].base.text == bottom[0].text == "d" and len(bottom) > 1 and not is_sign(top[0]):
+        # Nobody leaves a number `d` above and below the line, unless to cancel it.
+        readings, hint = ("a derivative", "a quotient"), "write a derivative with `\\mathrm{d}`"
+        if len(top) == 1 or top[0].sups or not resolver.choose(fraction, *readings, hint, "d"):
+            is_sign = _is_plain_d
     if any(item.text == "/" and is_sign(after) for item, after in pairwise(top)):
         return None
     if not (is_sign(top[0]) and is_sign(bottom[0]) and len(bottom) > 1):

@@ -8,6 +8,7 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.latex.syntax import Syntax, bracketed
 from mdx_checks.core.operators import elementwise
 from mdx_checks.core.operators.arithmetic import ordered
+from mdx_checks.core.operators.matrix import transpose
 from mdx_checks.core.resolve.arrays import cases_of, matrix_of, stacked
 from mdx_checks.core.resolve.binders import with_later_terms
 from mdx_checks.core.resolve.callees import callee_of, names_bound_by
@@ -25,6 +26,7 @@ from mdx_checks.core.resolve.tree import (
     Expr,
     Fitting,
     Group,
+    Guess,
     InnerProduct,
     Labelled,
     Negated,
@@ -70,13 +72,14 @@ def _script(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
         return with_superscripts(resolver, norm, sups, node, scope)
     if base.is_bracket("(", "[") and sub and sub.kind == "chain":
         return with_superscripts(resolver, _at(resolver, node, scope), sups, node, scope)
-    return finish(
-        resolver, Found(resolver.resolve(base, scope), (sub,) if sub else (), sups), node, scope
-    )
+    # A tuple that is transposed is a row to begin with.
+    is_tuple = base.kind == "bracket" and base.parts[0].kind == "list"
+    value = _bracket(resolver, base, scope) if is_tuple else resolver.resolve(base, scope)
+    return finish(resolver, Found(value, (sub,) if sub else (), sups), node, scope)
 
 
 def _sum(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
-    return Sum(node, each_item(resolver, with_later_terms(resolver, node.parts), scope))
+    return Sum(node, each_item(resolver, with_later_terms(resolver, node.parts, scope), scope))
 
 
 def _fraction(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
@@ -123,6 +126,17 @@ def _bracket(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
     return Bars(node, value) if node.is_bracket("|") else Group(node, value)
 
 
+def _tuple(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
+    """`(a, b)` is a row, but where only a column fits, it is that."""
+    row = _bracket(resolver, node, scope)
+    inner = node.parts[0]
+    if inner.text != "," or not node.is_bracket("(", "[") or resolver.kind_of(row) != "row":
+        return row
+    hint = "write a column as `(a; b)` or `(a, b)^T`"
+    is_column = resolver.guess(Guess("tuple", node, ("a row", "a column"), hint, lenient=True))
+    return Applied(node, transpose, (row,)) if is_column else row
+
+
 def _braced(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
     content, label = node.parts
     relations = chained(resolver, [content, *label.parts[1:]], scope)
@@ -158,7 +172,7 @@ RULES: dict[str, Rule] = {
     "factorial": lambda resolver, node, scope: Applied(
         node, elementwise.factorial, resolver.each(node.parts, scope)
     ),
-    "bracket": _bracket,
+    "bracket": _tuple,
     "matrix": matrix_of,
     "row": lambda resolver, node, scope: stacked(resolver, node.parts, scope, down=False),
     "cases": cases_of,

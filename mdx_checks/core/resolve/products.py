@@ -93,7 +93,7 @@ def _factor(factors: Factors, position: int) -> tuple[Expr, int]:
     if bracket := bracket_after(factors.items, position):
         value = None
         # In `σ(1 - σ)` the name stands alone as a value, so this is a product.
-        if callee and not (item.kind == "name" and _stands_alone(item.text, bracket)):
+        if callee and not (item.kind == "name" and stands_alone(item.text, bracket)):
             value = call_of(resolver, callee, names.arguments_of(bracket), item, scope)
         elif use and may_be_call(resolver, use, bracket, scope):
             value = undeclared_call(resolver, item, bracket, scope)
@@ -110,7 +110,7 @@ def _factor(factors: Factors, position: int) -> tuple[Expr, int]:
     return resolver.resolve(item, scope), position + 1
 
 
-def _stands_alone(name: str, node: Syntax) -> bool:
+def stands_alone(name: str, node: Syntax) -> bool:
     called = [
         a
         for x in node.walk()

@@ -11,7 +11,7 @@ from mdx_checks.core.resolve.derivatives import derivative_in, is_differential
 from mdx_checks.core.resolve.functions import is_entrywise
 from mdx_checks.core.resolve.resolver import Form, Resolver, Scope
 
-LOOSE_SIGNS = ("\\otimes", "\\odot", "\\oslash")
+LOOSE_SIGNS = ("\\otimes", "\\odot", "\\circ", "\\oslash")
 ARGUMENT_BRACKETS = ("(", "[", "\\{")
 
 
@@ -111,6 +111,11 @@ class Factors:
                 ):
                     break
             end += 1
+        if sign.base.text == "ln" and end < len(self.items) and self.items[end].text == "exp":
+            readings = "a product", "the logarithm of a product"
+            hint = "put the logarithm's operand in brackets"
+            if self.resolver.choose(self.between(position, end + 1), *readings, hint, "log exp"):
+                return self.end_of_one(end)
         return end
 
     def goes_on(self, position: int) -> bool:

@@ -30,8 +30,10 @@ class Scope(NamedTuple):
     indices: frozenset[str] = frozenset()
     # Letters that stand free somewhere in the chain, and so stay fixed in `\sum_{i \ne j}`.
     fixed: frozenset[str] = frozenset()
-    # The families whose own definitions this place is part of.
+    # The names whose own definitions this place is part of.
     defining: frozenset[Declaration] = frozenset()
+    # The free indices that stand in only one term of a claim.
+    lone: frozenset[str] = frozenset()
     # The value of each hole in the progressions round this place, in terms of their counters.
     holes: tuple[tuple[str, Dim], ...] = ()
 
@@ -51,7 +53,7 @@ class Habit(NamedTuple):
     It is tried where one of the `triggers` is the kind or the text of a token of a `formula` or a
     `clause`, and then `rule(tokens, vocabulary)` gives other tokens. On `syntax`, the trigger is a
     node's kind, and `rule(resolver, node, scope)` gives its tree, or None where it does not apply.
-    On `links`, which needs no trigger, `rule(hypotheses, steps)` gives both again.
+    On `links`, it is a piece of their TeX, and `rule(hypotheses, steps)` gives both again.
     """
 
     stage: Literal["formula", "clause", "links", "syntax"]

@@ -55,6 +55,8 @@ class Guess(NamedTuple):
     readings: tuple[str, ...]
     # The line to write that would settle it.
     hint: str
+    # If so, a reading counts only where its shapes fit and it can be judged.
+    lenient: bool = False
 
 
 class Probe(NamedTuple):
@@ -160,6 +162,8 @@ class Pick(Expr):
     row: Expr | None
     column: Expr | None
     minor: bool = False
+    # The number of the first entry.
+    first: int = 1
 
 
 # Operations

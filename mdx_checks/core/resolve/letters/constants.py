@@ -2,17 +2,22 @@
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.names import Use, letters_in, subscript_parts
+from mdx_checks.core.context.subscripts import index_letters
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf
 from mdx_checks.core.resolve.letters.entries import index_of, is_index_like
 from mdx_checks.core.resolve.letters.superscripts import Found
 from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.sets import sizes_of
-from mdx_checks.core.resolve.tree import Delta, Expr, Filled, Noted, Number
+from mdx_checks.core.resolve.tree import Delta, Expr, Filled, Guess, Noted, Number
 from mdx_checks.model.diagnostics import MathError
 
 
 def built_in(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found | None:
     usage, base, sub = resolver.usage, use.base, use.sub
+    if base == "I" and _is_quantity(resolver, use, place):
+        return None
+    if base in names.IDENTITIES and sub and len(index_letters(subscript_parts(sub))) == 2:
+        base = "\\delta" if usage.sizes.isdisjoint(letters_in(sub)) else base
     if base in names.IDENTITIES or base in names.ONES or base == names.ZERO:
         return _filled(resolver, use, place, scope)
     if base == "\\delta" and sub:
@@ -27,6 +32,16 @@ def built_in(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found
     if sub is None and (constant := _constant(resolver, use, place)):
         return Found(constant, (), use.sups)
     return None
+
+
+def _is_quantity(resolver: Resolver, use: Use, place: Syntax) -> bool:
+    kinds = resolver.usage.kinds
+    if not kinds.quantity or "I" in kinds.scalars:
+        return "I" in kinds.scalars
+    hint = "add `given: $I \\in \\mathbb{R}$`, or give a matrix its shape"
+    return not resolver.guess(
+        Guess("I", place.base, ("a number", "the identity"), hint, lenient=True)
+    )
 
 
 def _filled(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found:
@@ -52,11 +67,14 @@ def _constant(resolver: Resolver, use: Use, place: Syntax) -> Expr | None:
     ):
         message = "an undeclared `e` is Euler's number, but here it is used as a vector"
         raise MathError("ambiguous", message, place.span, "add `given: $e \\in \\mathbb{R}^n$`")
-    if use.base != "i":
-        return Number(place, names.CONSTANTS[use.base]) if use.base in names.CONSTANTS else None
-    is_unit = usage.is_complex or "i" in usage.survey.letters["in phase"]
-    readings = "the imaginary unit", "a real number"
-    hint = "write `\\mathrm{i}` for the unit, or add `given: $i \\in \\mathbb{R}$`"
-    if is_unit or not resolver.choose(names.without_sups(place), *readings, hint):
-        return Noted(place, Number(place, "i"), "i = \\sqrt{-1}")
+    name = use.base
+    if name not in ("i", "j"):
+        return Number(place, names.CONSTANTS[name]) if name in names.CONSTANTS else None
+    among_complex = usage.is_complex or usage.complex_names.bar_conjugates
+    # A block has one unit, and `i` has the first claim to it.
+    is_free = name == "i" or "i" not in usage.alone - usage.summed - usage.free_indices
+    is_unit = is_free and (among_complex or name in usage.survey.letters["in phase"])
+    hint = f"write `\\mathrm{{{name}}}` for the unit, or add `given: ${name} \\in \\mathbb{{R}}$`"
+    if is_unit or not resolver.choose(place.base, "the imaginary unit", "a real number", hint):
+        return Noted(place, Number(place, "i"), f"{name} = \\sqrt{{-1}}")
     return None

@@ -2,6 +2,8 @@
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.names import letters_in, split_subscript, subscript_parts
+from mdx_checks.core.context.subscripts import MOST_INDICES
+from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.resolve.resolver import ArrayKind, Resolver, Scope
 from mdx_checks.core.resolve.tree import Expr, Index, Pick
@@ -29,7 +31,7 @@ def is_index_like(part: Syntax) -> bool:
             or (node.kind == "mark" and node.text != ":")
             for node in part.walk()
         )
-        and len(subscript_parts(part)) <= 2
+        and len(subscript_parts(part)) <= MOST_INDICES
     )
 
 
@@ -44,11 +46,11 @@ def _entry_indices(kind: ArrayKind, entry: Parts) -> Parts | None:
     return subscript_parts(entry[0]) if len(subscript_parts(entry[0])) == 2 else None
 
 
-def can_pick(kind: ArrayKind, entry: Parts) -> bool:
+def can_pick(kind: ArrayKind, entry: Parts, from_zero: bool) -> bool:
     indices = _entry_indices(kind, entry)
     if indices and len(indices) == 2 and kind != "matrix":
         return indices[kind == "column"].tex == "1"
-    return bool(indices) and entry[0].tex != "0"
+    return bool(indices) and (from_zero or entry[0].tex != "0")
 
 
 def picked(
@@ -69,4 +71,8 @@ def picked(
     ]
     if len(at) == 1:
         at.insert(int(kind == "column"), None)
-    return Pick(place, whole, at[0], at[1], minor)
+    return Pick(place, whole, at[0], at[1], minor, int(not counts_from_zero(resolver.usage, place)))
+
+
+def counts_from_zero(usage: Usage, place: Syntax) -> bool:
+    return place.base.text in usage.survey.letters["from zero"]

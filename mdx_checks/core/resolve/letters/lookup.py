@@ -18,7 +18,13 @@ from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
 from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.operators.elementwise import SQRT, conjugate
 from mdx_checks.core.resolve.letters.constants import built_in
-from mdx_checks.core.resolve.letters.entries import Parts, can_pick, index_of, is_index_like
+from mdx_checks.core.resolve.letters.entries import (
+    Parts,
+    can_pick,
+    counts_from_zero,
+    index_of,
+    is_index_like,
+)
 from mdx_checks.core.resolve.letters.superscripts import Found
 from mdx_checks.core.resolve.resolver import Resolver, Scope, doubted
 from mdx_checks.core.resolve.tree import Applied, Member, Size, Variable
@@ -94,7 +100,11 @@ def _member(resolver: Resolver, match: _Match, place: Syntax, scope: Scope) -> F
 
 def _with_entries(resolver: Resolver, found: Found) -> Found | None:
     kind = resolver.kind_of(found.value)
-    return found._replace(kind=kind) if can_pick(kind, found.entry) else None
+    return (
+        found._replace(kind=kind)
+        if can_pick(kind, found.entry, counts_from_zero(resolver.usage, found.value.place))
+        else None
+    )
 
 
 def _declared(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found | None:
@@ -123,7 +133,11 @@ def _entry_of_declared(
             candidates = [Found(Variable(place, base), (sub,), use.sups)]
         else:
             matches = _matches(usage, use._replace(base=base))
-            candidates = [_member(resolver, x, place, scope) for x in matches if x.entry]
+            candidates = [
+                _member(resolver, x, place, scope)
+                for x in matches
+                if x.entry and x.declaration not in scope.defining
+            ]
         for candidate in candidates:
             if (found := _with_entries(resolver, candidate)) and not _has_unknown_mark(
                 resolver, found
@@ -230,7 +244,10 @@ def _undeclared(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Fo
     if names.letter_of(base) == "O" or (prefixed != base and prefixed in usage.functions):
         message = f"`{use.key()}` is not declared, so it is read as any array at all"
         hint = "define it, or write a zero matrix as `0`"
-    elif similar := next((d.key for d in usage.declarations if _is_slip_for(use, d)), None):
+    elif similar := next(
+        (d.key for d in usage.declarations if _is_slip_for(use, d) and d not in scope.defining),
+        None,
+    ):
         message = f"`{use.key(mark)}` is not declared, and is another name than `{similar}`"
         hint = "declare or define it"
     else:
@@ -273,7 +290,7 @@ def _is_operation(resolver: Resolver, use: Use, mark: Syntax, place: Syntax, sco
 
 def _derived(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found | None:
     """`\\bar z` of a complex `z`, and `σ` where `σ²` is defined."""
-    if use.base.startswith("\\bar{") and resolver.usage.is_complex:
+    if use.base.startswith("\\bar{") and resolver.usage.complex_names.bar_conjugates:
         if place.base.kind == "accent":
             inner = resolver.resolve(place.base.parts[0], scope)
             found = Found(inner, (use.sub,) if use.sub else (), use.sups)
@@ -297,7 +314,11 @@ def _entry_of_undeclared(
         owners = [use.base] if len(parts) == 2 and (indexed or use.base in usage.bare) else []
         owners += [x for x in usage.twins(use.base, 2)[1:] if len(parts) == 2 and x in usage.bare]
         owners.sort(key=lambda name: name not in usage.bare)
-    elif is_member or names.is_bold(use.base) or sub.tex == "0":
+    elif (
+        is_member
+        or names.is_bold(use.base)
+        or (sub.tex == "0" and not counts_from_zero(usage, place))
+    ):
         owners = []
     else:
         owners = [x for x in usage.twins(use.base, len(parts)) if x in usage.bare]
@@ -306,7 +327,8 @@ def _entry_of_undeclared(
         if not (indexed or sub.kind == "number" or set(letters_in(sub)) <= usage.sizes):
             break
         whole = use._replace(base=base, sub=None, sups=use.sups[: bool(use.mark)])
-        if whole.base in usage.sizes or whole.base in names.CONSTANTS:
+        is_open = any(d.key == whole.full_key for d in scope.defining)
+        if whole.base in usage.sizes or whole.base in names.CONSTANTS or is_open:
             continue
         found = look_up(resolver, whole, place, scope)
         entry = Found(found.value, (sub,), use.sups[bool(use.mark) :])
@@ -321,21 +343,23 @@ def _inferred(resolver: Resolver, use: Use, place: Syntax) -> Declaration:
     sub_indices: tuple[str, ...] = ()
     sup_index = None
     if use.sub and (use.base, "_") in usage.indexed and is_index_like(use.sub):
-        several = use.sub.kind == "list" or len(letters_in(use.sub)) == len(use.sub.parts) == 2
-        count = 2 if (several and use.sub.kind != "sum") or _has_two_indices(usage, use) else 1
-        sub_indices = ("i", "j")[:count]
+        sub_indices = ("i", "j", "k")[: _index_count(usage, use.base, use.sub)]
         subject = subject._replace(sub=leaf("name", " ".join(sub_indices), place.span))
         if any(d.subject.sub and not d.is_function for d in usage.by_base.get(use.base, ())):
             message = f"`{use.base}` is declared with labels, so `{use.key()}` cannot run over them"
             hint = f"declare the family instead: `given: ${use.base}_i \\in …$`"
             raise MathError("index", message, place.span, hint)
     if mark and mark.kind == "bracket" and (use.base, "^") in usage.indexed:
-        sup_index = "k" if sub_indices else "i"
+        sup_index = "l" if sub_indices else "i"
         subject = subject._replace(sups=(mark.with_parts([leaf("name", sup_index, place.span)]),))
     declaration = Declaration("inferred", subject, sub_indices=sub_indices, sup_index=sup_index)
     return resolver.inferred.setdefault(declaration.key, declaration)
 
 
-def _has_two_indices(usage: Usage, use: Use) -> bool:
-    subs = [x.use.sub for x in usage.survey.occurrences if x.use.base == use.base and x.use.sub]
-    return all(len(subscript_parts(sub)) == 2 for sub in subs)
+def _index_count(usage: Usage, base: str, sub: Syntax) -> int:
+    """`x_{2n}` has one index, unless every use of `x` has two."""
+    count = len(subscript_parts(sub))
+    if sub.kind == "list" or len(letters_in(sub)) == count:
+        return count
+    subs = [x.use.sub for x in usage.survey.occurrences if x.use.base == base and x.use.sub]
+    return count if all(len(subscript_parts(other)) == count for other in subs) else 1

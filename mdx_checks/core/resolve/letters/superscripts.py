@@ -11,10 +11,10 @@ from mdx_checks.core.latex.syntax import Syntax, scripted
 from mdx_checks.core.operators.elementwise import power
 from mdx_checks.core.resolve.letters.entries import Parts, picked
 from mdx_checks.core.resolve.resolver import ArrayKind, Resolver, Scope
-from mdx_checks.core.resolve.tree import Applied, Expr, Marked, Power, Size
+from mdx_checks.core.resolve.tree import Applied, Expr, Marked, Negated, Power, Size
 from mdx_checks.model.diagnostics import MathError
 
-_MARKS = {"'": "'", "+": "+", "*": "*", "\\dagger": "†", "\\odot": "°"}
+_MARKS = {"'": "'", "+": "+", "*": "*", "\\dagger": "†", "\\circ": "°"}
 
 
 class Found(NamedTuple):
@@ -84,7 +84,7 @@ def raised(
         message = f"the superscript `{text}` has no known meaning"
         raise MathError("unknown-notation", message, sup.span)
     factors = sup.items("product")
-    if len(factors) == 2 and factors[0].text == "\\odot":
+    if len(factors) == 2 and factors[0].text in ("\\odot", "\\circ"):
         return Applied(place, power, (base, resolver.resolve(factors[1], scope)))
     return Power(place, base, operand, resolver.resolve(sup, scope))
 
@@ -94,13 +94,20 @@ def _lettered(
 ) -> Expr:
     """A plain `T`, `H` or `t` is a mark, unless it is a number here."""
     usage, text = resolver.usage, sup.tex
-    ranged = usage.declared.get(operand.tex)
-    if text in ("T", "H") and ranged and ranged.kind == "range" and text not in usage.sizes:
-        # In `γ^T` with `0 < γ < 1`, T is more likely a horizon than a transpose.
-        hint = f"add `given: ${text} \\in \\mathbb{{N}}$`, or drop the transpose"
-        whole = scripted(operand, None, sup)
-        if not usage.is_declared(text) and resolver.choose(whole, "a transpose", "a power", hint):
-            return Applied(place, power, (base, Size(sup, dims.letter(text))))
+    name = sup.unsigned.tex
+    is_free = (
+        name != "t"
+        and name not in usage.sizes
+        and not (usage.is_declared(name) or scope.binds(name))
+    )
+    if is_free and resolver.probe(base, is_of_scalars):
+        # In `γ^T`, T is as likely a horizon as a transpose.
+        hint = f"add `given: ${name} \\in \\mathbb{{N}}$`, or write a transpose as `^\\top`"
+        if resolver.choose(scripted(operand, None, sup), "a transpose", "a power", hint, name):
+            horizon = Size(sup, dims.letter(name))
+            return Applied(
+                place, power, (base, Negated(sup, horizon) if sup.kind == "minus" else horizon)
+            )
     if _is_exponent(resolver, base, sup.unsigned, operand, scope):
         return Power(place, base, operand, resolver.resolve(sup, scope))
     return Marked(place, base, operand, text.upper())
@@ -117,7 +124,9 @@ def _is_exponent(
         return name == "t" and resolver.probe(base, is_of_scalars)
     if resolver.probe(base, is_of_scalars):
         return True
-    if not resolver.probe(base, lambda node: len(set(node.known_shape)) == 1):
+    if not resolver.probe(
+        base, lambda x: len(set(x.known_shape)) == 1 and (name == "t" or x.is_matrix)
+    ):
         return False
     whole, hint = scripted(operand, None, sup), "write a transpose as `^\\top`"
     return name == "t" or resolver.choose(whole, "a transpose", "a power", hint, name)
