@@ -17,6 +17,7 @@ from mdx_checks.audit.manuscript import Manuscript, citations_in
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
 from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.syntax import Syntax, joined
 
 _MOST_FACTS, _MOST_TRAITS, _MOST_EQUATIONS = 8, 8, 3
 # How many facts back a step looks: for what a name stands for, and for what was said in passing.
@@ -64,16 +65,25 @@ class Attempt(NamedTuple):
 
 def attempt_with(step: Link, facts: Iterable[Fact]) -> Attempt:
     """What a call or a whole side stands for is written in, so that it need not be understood."""
-    used, givens = [], []
+    used, givens = [], list[Fact]()
     for fact in facts:
-        written_in = _written_in(step, fact)
-        if written_in.tex != step.tex:
-            step = written_in
-        else:
-            givens.append(fact)
         used.append(fact)
-    ordered = tuple(_in_order(givens))
-    return Attempt(step, ordered, tuple(x for x in used if x in ordered or x not in givens))
+        if (written_in := _written_in(step, fact)).tex != step.tex:
+            step = written_in
+        elif not any(_gives_way(given, fact) for given in givens):
+            givens.append(fact)
+        else:
+            givens = [
+                replace(x, link=_written_in(x.link, fact)) if _gives_way(x, fact) else x
+                for x in givens
+            ]
+    return Attempt(step, tuple(_in_order(givens)), tuple(used))
+
+
+def _gives_way(given: Fact, fact: Fact) -> bool:
+    """`f'(x) = 0` becomes an equation in `x` once `f'(x)` is written in."""
+    is_set = given.kind == "equation" and is_numeral(given.link.right)
+    return is_set and _written_in(given.link, fact).tex != given.link.tex
 
 
 def _written_in(step: Link, fact: Fact) -> Link:
@@ -196,7 +206,7 @@ class Surroundings:
         seen = set()
         for facts in self._fact_sets():
             attempt = attempt_with(self.step, facts)
-            key = (attempt.step.tex, frozenset(attempt.givens))
+            key = (attempt.step.tex, frozenset(x.link.tex for x in attempt.givens))
             if key not in seen:
                 seen.add(key)
                 yield attempt
@@ -212,7 +222,9 @@ class Surroundings:
         ]
         if self.written.maths.display or len(self.chain.links) > 1:
             far = self._bearing(self.earlier, rounds=3)
-            candidates += [self.previous(), far, self._with_equations(near)]
+            above = self.previous()
+            beside = [x for x in self._bearing(self.earlier, rounds=1, start=above) if above]
+            candidates += [above, far, beside, self._with_equations(near)]
         for facts in candidates:
             if facts:
                 yield facts + self._traits(facts)
@@ -236,9 +248,14 @@ class Surroundings:
                 found.setdefault(fact.link.tex, fact)
         return list(found.values())[:_MOST_TRAITS][::-1]
 
-    def _bearing(self, among: list[Fact], rounds: int, most: int = _MOST_FACTS) -> list[Fact]:
-        """What is said of the terms that change, then of the terms in that, and so on."""
-        chosen: list[Fact] = []
+    def _bearing(
+        self, among: list[Fact], rounds: int, most: int = _MOST_FACTS, start: Sequence[Fact] = ()
+    ) -> list[Fact]:
+        """What is said of the terms that change, then of the terms in that, and so on.
+
+        With a row to `start` from, what changes is what differs between that row and the step.
+        """
+        chosen = list(start)
         heads: set[str] = set()
         for _ in range(rounds):
             attempt = attempt_with(self.step, chosen)
@@ -246,9 +263,16 @@ class Surroundings:
                 _expanded(terms.symbols_in(side), attempt.givens)
                 for side in (attempt.step.left, attempt.step.right)
             )
-            for fact in sorted(among, key=lambda x: x.link.left.tex != self.step.left.tex):
+            step = attempt.step
+            for row in start:
+                step = replace(step, left=_both(row.link), right=_both(self.step))
+                left, right = (terms.symbols_in(side) for side in (step.left, step.right))
+            for fact in sorted(
+                (x for x in among if all(x.chain is not y.chain for y in start)),
+                key=lambda x: x.link.left.tex != self.step.left.tex,
+            ):
                 head = _head(fact) if fact.kind == "value" else fact.link.left.tex
-                if head and head not in heads and _bears(fact, attempt.step, left, right):
+                if head and head not in heads and _bears(fact, step, left, right):
                     heads.add(head)
                     if not (self._is_disputed(fact) or any(_is_circular(fact, x) for x in chosen)):
                         chosen.append(fact)
@@ -270,14 +294,6 @@ class Surroundings:
             for x in self.earlier
         )
 
-    @property
-    def follows_on(self) -> bool:
-        """Whether the step is a row of a calculation: below another, or after an arrow."""
-        is_arrowed = self.chain.links[0].connective not in ("", "\\land")
-        return is_arrowed or any(
-            x.chain and x.chain.passage is self.chain.passage for x in self.previous()
-        )
-
     def previous(self) -> list[Fact]:
         """The relation just before, from which a row of a calculation follows."""
         if self.step is not self.chain.links[0]:
@@ -289,9 +305,11 @@ class Surroundings:
         )
         last = next(stated, None)
         whole = next((x for x in self.earlier if last and x.chain is last.chain), None)
-        if whole is None or len(whole.symbols & symbols) < max(len(symbols) - 1, 1):
+        if whole is None or whole.chain is None:
             return []
-        return [whole]
+        is_above = whole.chain.passage is self.chain.passage and is_numeral(whole.link.right)
+        is_alike = len(whole.symbols & symbols) >= max(len(symbols) - 1, 1)
+        return [whole] if is_above or is_alike else []
 
     def _with_equations(self, facts: list[Fact]) -> list[Fact]:
         """With those that speak of nothing but the step's own symbols."""
@@ -314,6 +332,10 @@ def restatements(facts: Iterable[Fact], step: Link) -> list[Fact]:
     """Those whose chain has the step's two sides, however they are arranged."""
     wanted = [terms.leaves(side) for side in (step.left, step.right)]
     return [fact for fact in facts if wanted in fact.pairs or wanted[::-1] in fact.pairs]
+
+
+def _both(link: Link) -> Syntax:
+    return joined("list", [link.left, link.right], ",")
 
 
 def _expanded(symbols: Counter[str], givens: Sequence[Fact]) -> Counter[str]:

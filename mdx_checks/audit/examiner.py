@@ -164,7 +164,11 @@ class Examiner:
         """Without the givens that it can do without."""
         for fact in tried.attempt.givens:
             fewer = tried.attempt.without(fact)
-            if not fact.widens and self._trier.tried(fewer, tried.presumed).holds:
+            if (
+                fact in tried.attempt.facts
+                and not fact.widens
+                and self._trier.tried(fewer, tried.presumed).holds
+            ):
                 tried = tried._replace(attempt=fewer)
         return tried
 

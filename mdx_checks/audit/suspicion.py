@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mdx_checks.audit import terms
-from mdx_checks.audit.attempts import Attempt, Surroundings, restatements
+from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings, restatements
 from mdx_checks.audit.chains import links_in
 from mdx_checks.audit.facts import Fact
 from mdx_checks.audit.presuming import PageUsage
@@ -18,6 +18,7 @@ from mdx_checks.audit.trying import Tried, Trier
 from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.model.audited import Assessment
 from mdx_checks.model.problem import Counterexample, Formula, Repair
 
@@ -90,15 +91,27 @@ class Suspicion:
             for x in self.facts
         )
         yield attempt.is_part and _is_argument(attempt.step, step)
-        is_set_to = is_numeral(step.right) and not is_numeral(step.left)
+        is_set_to = is_numeral(step.right) != is_numeral(step.left)
         yield is_set_to and _size(attempt.step) < _SMALL + 2
         yield any(not self._is_firm(fact) for fact in attempt.facts)
-        if len(chain.links) == 1 and not around.follows_on:
+        if len(chain.links) == 1 and not self._follows_on(attempt):
             yield from self._doubts_alone(attempt)
+
+    def _follows_on(self, attempt: Attempt) -> bool:
+        """Whether the step is a row of a calculation, and was tried as following the row above."""
+        around = self.around
+        above = [fact for fact in around.previous() if fact in attempt.facts]
+        if not (above and above[0].chain and around.written.maths.display):
+            return False
+        is_arrowed = around.chain.links[0].connective not in ("", "\\land")
+        is_below = above[0].chain.passage is around.chain.passage
+        return (is_arrowed or is_below) and _size(around.step) >= _SMALL
 
     def _is_firm(self, fact: Fact) -> bool:
         """Whether a fact is surely meant to hold here, and was not said of another case."""
         around = self.around
+        if fact.link.sign.text == "\\perp" and fact.chain:
+            return bool(fact.symbols & self.usage.arrays)  # Of numbers, it says "coprime".
         if fact in around.cited or fact.kind == "trait" or fact in around.previous():
             return True
         if fact.kind == "inequality" or not terms.is_head(fact.link.left):
@@ -131,6 +144,27 @@ class Suspicion:
             is_rearranged = terms.leaves(mended.left) == terms.leaves(mended.right)
             yield is_rearranged and (repair.kind in ("term", "letter") or _size(step) < _SMALL)
             yield bool(restatements(attempt.givens, mended))
+            # The left side is then a fact's own text, and the step may be another case of it.
+            yield (
+                step.left.tex != self.around.step.left.tex
+                and step.left.tex != mended.left.tex
+                and not attempt.is_variant
+                and repair.kind == "term"
+            )
+            yield self._unknown_calls(mended.left, attempt) != self._unknown_calls(
+                mended.right, attempt
+            )
+
+    def _unknown_calls(self, side: Syntax, attempt: Attempt) -> set[str]:
+        """If the sides differ in these, the step rests on what the functions are."""
+        known = {symbol for x in attempt.givens if x.kind != "trait" for symbol in x.symbols}
+        return {
+            head.tex + bracket.base.tex
+            for node in side.walk()
+            for head, bracket in terms.calls_among(node)
+            if terms.symbol_of(head) in self.usage.functions - known
+            and head.base.tex not in NOT_FUNCTIONS
+        }
 
     def _isolates(self, bridge: Tried, tried: Tried) -> bool:
         """Whether the rows before and after agree by calculation, and with no further facts."""
@@ -138,7 +172,7 @@ class Suspicion:
         is_calculated = terms.spelling(step.left) != terms.spelling(step.right)
         return (
             is_calculated
-            and not is_numeral(step.right)
+            and not any(map(is_numeral, (step.right, tried.attempt.step.right)))
             and {*bridge.attempt.facts} <= {*tried.attempt.facts}
         )
 

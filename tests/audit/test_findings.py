@@ -79,6 +79,7 @@ def test_a_comment_silences_one_display(notes):
         ("$f(x) = x^3$\n\n$$f'(x) = 3x^2$$", [1]),
         ("$$p(y|m) = (a + b)^2$$\n\n$$p(y|m) = a^2 + 2ab + b^2$$", [1]),
         ("$$2x + 4y = 6$$\n\n$$x + 2y - 3 = 0$$", [1]),
+        ("$$g(t) = 2t - 4$$\n\n$$g(t) = 0 \\\\ 0 = t - 2$$", [1, 3]),
         ("Take $s > 0$.\n\n$$\\sqrt{4 s^2} = 2s$$", [1]),
         ("$$y = 2x \\label{a}$$\n\n$$y = 3x$$\n\n$$y^2 \\overset{\\eqref{a}}{=} 4x^2$$", [1]),
         ("$$y = 2x$$ {#eq-a}\n\n$$y = 3x$$\n\nBy @eq-a,\n\n$$y^2 = 4x^2$$", [1]),
