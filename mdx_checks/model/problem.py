@@ -75,7 +75,7 @@ class Counterexample:
     """A point at which a step fails.
 
     Either both sides have values, or `shapes` holds the two that disagree, such as `(2, 1)` and
-    `(1, 2)`.
+    `(1, 2)`. Against the Loewner order, `witness` is a vector and the quadratic form along it.
     """
 
     sizes: tuple[tuple[str, int], ...] = ()
@@ -83,6 +83,7 @@ class Counterexample:
     left: Value | None = None
     right: Value | None = None
     shapes: tuple[tuple[int, int], tuple[int, int]] | None = None
+    witness: tuple[Value, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -103,6 +103,8 @@ def evidence(example: Counterexample | None) -> Iterator[str]:
     for label, side in (("left side: ", example.left), ("right side:", example.right)):
         if side:
             yield f"{label} {_numbers(side)}"
+    if example.witness:
+        yield "witness: " + ", ".join(f"{x.name} = {_numbers(x)}" for x in example.witness)
 
 
 def _numbers(value: Value) -> str:

@@ -119,6 +119,7 @@ class Marks:
             [
                 (words.counterexample, self._listed(point)),
                 *((label, self._maths(_numbers(side))) for label, side in sides if side),
+                (words.witness, self._listed(f"{x.name} = {_numbers(x)}" for x in example.witness)),
             ]
         )
         shapes = [self._maths(rf"{tall} \times {wide}") for tall, wide in example.shapes or ()]

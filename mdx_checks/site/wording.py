@@ -48,6 +48,7 @@ class Wording(NamedTuple):
     assumed: str
     assumed_step: str
     counterexample: str
+    witness: str
     left: str
     right: str
     shapes_differ: str
@@ -106,6 +107,7 @@ WORDINGS = {
         assumed="Assumed",
         assumed_step="step {}, as a premise or a definition",
         counterexample="Counterexample",
+        witness="Witness vector",
         left="Left side",
         right="Right side",
         shapes_differ="The shapes {} and {} do not match.",
@@ -155,6 +157,7 @@ WORDINGS = {
         assumed="未经检验",
         assumed_step="第 {} 步是前提或定义",
         counterexample="反例",
+        witness="反例向量",
         left="左边",
         right="右边",
         shapes_differ="形状 {} 与 {} 不匹配。",
@@ -212,6 +215,7 @@ WORDINGS = {
         assumed="전제",
         assumed_step="{}단계는 전제 또는 정의입니다",
         counterexample="반례",
+        witness="반례 벡터",
         left="좌변",
         right="우변",
         shapes_differ="크기가 서로 맞지 않습니다: {}, {}",

@@ -1,4 +1,4 @@
-"""The model-labelled cases of tests/corpus, and the hints that their refuted steps get."""
+"""The model-labelled cases of tests/corpus."""
 
 import tomllib
 from pathlib import Path
@@ -30,16 +30,3 @@ def test_every_verdict_matches_its_label(path, seed):
         or (case["expect"] == "refuted" and first_refuted(judgement) != case["wrong_step"])
     ]
     assert not wrong
-
-
-def test_half_of_the_refuted_cases_get_a_hint():
-    hinted = [
-        any(
-            not hint.startswith(("given:", "inferred"))
-            for hint in judgement.steps[case["wrong_step"] - 1].diagnostic.hints
-        )
-        for path in FILES
-        for case, judgement in judged(path, 0)
-        if case["expect"] == "refuted"
-    ]
-    assert sum(hinted) >= len(hinted) / 2

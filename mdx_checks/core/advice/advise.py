@@ -3,43 +3,61 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from mdx_checks.core.advice.repairs import repair_for
+from mdx_checks.core.advice.repairs import repairs_for
 from mdx_checks.core.advice.shrinking import shrink
 from mdx_checks.core.judging.counterexamples import of_values
 from mdx_checks.core.judging.verdicts import Judge, Ruling
 from mdx_checks.model import limits
-from mdx_checks.model.problem import Judgement, Problem
+from mdx_checks.model.problem import Judgement, Problem, Step
 
 # Advice is for the first few failures; mending those often mends the rest.
 _ADVISED = 3
 # It is a courtesy, so it gets a small budget of its own for each step.
 _WORK = limits.WORK // 10
+_UNSYMMETRIC = "the Loewner order needs the difference of the sides to be symmetric; here it is not"
 
 
 def advised(
     judgement: Judgement, problem: Problem, judge: Judge, rulings: list[Ruling]
 ) -> Judgement:
     steps = list(judgement.steps)
-    names = judge.plan.size_names() if any(ruling.failed for ruling in rulings) else {}
-    failures = [(number, x, x.failed) for number, x in enumerate(rulings) if x.failed]
-    for number, ruling, (trial, case) in failures[:_ADVISED]:
-        judge.budget.left, step = _WORK, steps[number]
+    failures = [number for number, ruling in enumerate(rulings) if ruling.failed]
+    for number in failures[:_ADVISED]:
+        judge.budget.left = _WORK
         # Not even a fault in the making of advice may cost a verdict.
         with suppress(Exception):
-            if case.refutation and not case.clash:
-                small = shrink(trial.domain, case.refutation)
-                step = replace(step, counterexample=of_values(trial.domain, small, names))
-        # Two false steps in a row usually share one wrong side, which needs only one repair.
-        with suppress(Exception):
-            is_due = not (number and steps[number - 1].repairs)
-            if (
-                is_due
-                and step.diagnostic
-                and (repair := repair_for(problem, judge, number, ruling))
-            ):
-                hints = (repair.advice, *step.diagnostic.hints)
-                step = replace(
-                    step, diagnostic=replace(step.diagnostic, hints=hints), repairs=(repair,)
+            steps[number] = _with_small_counterexample(steps[number], judge, rulings[number])
+        before = steps[number - 1] if number and _share_a_side(judge, number) else None
+        # Two false steps in a row usually share one wrong side, which has been tried already.
+        if before is None or before.verdict != "refuted":
+            trust_left = before is not None and before.verdict == "holds"
+            with suppress(Exception):
+                repairs = repairs_for(
+                    problem, judge, number, rulings[number], trust_left=trust_left
                 )
-        steps[number] = step
+                hints = [repair.advice for repair in repairs]
+                steps[number] = replace(_hinted(steps[number], *hints), repairs=repairs)
     return replace(judgement, steps=tuple(steps))
+
+
+def _share_a_side(judge: Judge, number: int) -> bool:
+    return judge.plan.claims[number - 1].link.right is judge.plan.claims[number].link.left
+
+
+def _hinted(step: Step, *hints: str) -> Step:
+    known = step.diagnostic
+    return replace(step, diagnostic=known and replace(known, hints=(*hints, *known.hints)))
+
+
+def _with_small_counterexample(step: Step, judge: Judge, ruling: Ruling) -> Step:
+    assert ruling.failed is not None
+    trial, case = ruling.failed
+    # Sizes are tried from the smallest up, so with no symbols there is little to shrink.
+    if case.clash or not case.refutation or not trial.domain.inputs:
+        return step
+    small = shrink(trial.domain, case.refutation)
+    example = of_values(trial.domain, small, judge.plan.size_names())
+    step = replace(step, counterexample=example)
+    return (
+        _hinted(step, _UNSYMMETRIC) if case.relation.sign in "≺⪯" and not example.witness else step
+    )

@@ -1,180 +1,251 @@
-"""The usual slips, undone: small edits of one side of a step."""
+"""The places in one side of a step, and how to put something else in one of them."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.scripts import is_transpose_sign
-from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, negated, scripted
-from mdx_checks.model.problem import Repair, Slip
+from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
+from mdx_checks.model.problem import Slip
+
+# The position of `x_i` in `x_i^2`, which is no node of the syntax.
+_BASE = -1
+_LONGEST_QUOTE = 90
+
+
+@dataclass(eq=False)
+class Place:
+    """A part of a side. A `label` is in a subscript or a limit, and stands for no value."""
+
+    syntax: Syntax
+    parent: "Place | None" = None
+    position: int = 0
+    label: bool = False
+    children: list["Place"] = field(default_factory=list)
+
+    @property
+    def within(self) -> str:
+        return self.parent.syntax.kind if self.parent else ""
+
+    @property
+    def is_term(self) -> bool:
+        """Whether it is a whole product, with its sign."""
+        is_base = self.within == "script" and self.position < 1
+        return not is_base and self.within not in ("product", "minus")
+
+    @property
+    def is_in_exponent(self) -> bool:
+        """Whether it is an exponent, or one of its terms."""
+        whole = self.parent if self.parent and self.within == "sum" else self
+        return whole.within == "script" and whole.position > 1
+
+    def parent_with(self, new: Syntax) -> Syntax:
+        """Brackets are added where the TeX would otherwise be read another way."""
+        assert self.parent is not None
+        whole, at = self.parent.syntax, self.position
+        is_tight = new.base.kind in ("name", "number", "bracket", "accent", "matrix")
+        if at == _BASE:
+            keeps_scripts = new.kind == "script" and len(new.parts) == 2 and is_tight
+            base = new if is_tight and new.kind != "script" else bracketed(new)
+            return scripted(*(new.parts if keeps_scripts else (base, None)), *whole.parts[2:])
+        if whole.kind == "minus":
+            return negated(new)
+        parts = [new]
+        if whole.kind == "product":
+            is_operand = at > 0 and whole.parts[at - 1].base.kind == "function"
+            loose = new.kind in ("sum", "minus") or (new.kind == "product" and is_operand)
+            parts = [bracketed(new)] if loose else list(new.items("product"))
+        elif whole.kind == "sum":
+            parts = list(new.items("sum"))
+        elif not is_tight and at == 0 and whole.kind in ("script", "factorial"):
+            parts = [bracketed(new)]
+        return whole.with_parts([*whole.parts[:at], *parts, *whole.parts[at + 1 :]])
+
+    def side_with(self, new: Syntax) -> Syntax:
+        return self.parent.side_with(self.parent_with(new)) if self.parent else new
+
+
+def places_in(side: Syntax) -> list[Place]:
+    """The outermost first."""
+    places = [Place(side)]
+    for place in places:
+        place.children = list(_children(place))
+        places += place.children
+    return places
+
+
+def _children(place: Place) -> Iterator[Place]:
+    node = place.syntax
+    if node.kind == "accent":
+        return
+    is_script, is_sign = node.kind == "script", node.base.kind == "function"
+    has_base = is_script and len(node.parts) > 2 and not is_sign
+    if has_base:
+        yield Place(scripted(*node.parts[:2]), place, _BASE, place.label)
+    for position, part in list(enumerate(node.parts))[2 * has_base :]:
+        if part.kind not in ("empty", "times", "sign", "mark", "dots", "text"):
+            is_label = is_script and position > 0 and (position == 1 or is_sign or _is_sign(part))
+            yield Place(part, place, position, place.label or is_label)
+
+
+def _is_sign(sup: Syntax) -> bool:
+    return names.is_mark(sup) or is_transpose_sign(sup)
 
 
 class Edit(NamedTuple):
+    """`words` say what is wrong, if there is more to say than what to put in the place."""
+
     kind: Slip
-    old: Syntax
+    place: Place
     new: Syntax
-    advice: str
+    words: str = ""
 
-    def on(self, side: str) -> "Edit":
-        return self._replace(advice=f"on the {side}, {self.advice}")
+    def advice(self, side: str) -> str:
+        """Words that open with a verb are said of the whole side."""
+        if self.words.startswith(("is ", "has ", "lacks ")):
+            return f"the {side} side {self.words}"
+        old, new = map(short, self.quoted())
+        return f"on the {side}, " + (self.words or f"it holds with {new} in place of {old}")
 
-    @property
-    def repair(self) -> Repair:
-        return Repair(self.kind, self.advice, self.new.tex, self.old.tex)
-
-
-class Factor(NamedTuple):
-    """`top` and `bottom` are each a whole number or a letter."""
-
-    negative: bool
-    top: str
-    bottom: str
-
-    @property
-    def kind(self) -> Slip:
-        return "sign" if self.words == "-1" else "factor" if self.top != "0" else "term"
-
-    @property
-    def words(self) -> str:
-        return "-" * self.negative + self.top + f"/{self.bottom}" * (self.bottom != "1")
-
-
-def terms(side: Syntax) -> Iterator[tuple[Syntax, int]]:
-    """Each sum or matrix row in a side, with the position of each of its terms."""
-    for node in _values(side):
-        for position in range(len(node.parts) if node.kind in ("sum", "row") else 0):
-            yield node, position
-
-
-def rescaled(whole: Syntax, position: int, factor: Factor) -> Edit:
-    term = whole.parts[position]
-    new, advice = scaled(term, factor), f"the term `{_short(term.unsigned)}` "
-    if factor.kind == "term":
-        new, advice = leaf("number", "0", term.span), f"it holds without the term `{_short(term)}`"
-    else:
-        advice += (
-            "has the wrong sign" if factor.kind == "sign" else f"lacks a factor of `{factor.words}`"
-        )
-    return Edit(factor.kind, whole, _with_part(whole, position, new), advice)
-
-
-def squared(whole: Syntax, position: int, factor: Syntax) -> Edit:
-    term = whole.parts[position]
-    two = leaf("number", "2", factor.span)
-    square = (
-        scripted(*factor.parts, two)
-        if len(factor.parts) == 2 and factor.kind == "script"
-        else scripted(factor, None, two)
-    )
-    new = term.replacing(factor, square)
-    return Edit("power", whole, _with_part(whole, position, new), _instead(new, term))
-
-
-def identities(side: Syntax) -> Iterator[Edit]:
-    """A scalar that is added to an array, made a multiple of `I` or `\\mathbf{1}`."""
-    for whole, position in terms(side):
-        term = whole.parts[position]
-        bare = term.unsigned
-        for name in (
-            ("I", "\\mathbf{1}")
-            if bare.kind in ("name", "number") and not _may_be_array(bare)
-            else ()
+    def quoted(self) -> tuple[Syntax, Syntax]:
+        """The old and the new, with enough round them to tell where they stand."""
+        place, new = self.place, self.new
+        side = place
+        while side.parent:
+            side = side.parent
+        while place.parent and (
+            place.label
+            or place.within in ("script", "minus")
+            or side.syntax.tex.count(place.syntax.tex) > 1
         ):
-            unit = leaf("name", name, term.span)
-            new = term.replacing(
-                bare, unit if bare.text == "1" else joined("product", [bare, unit])
-            )
-            yield Edit(
-                "factor", whole, _with_part(whole, position, new), _instead(new.unsigned, bare)
-            )
+            place, new = place.parent, place.parent_with(new)
+        return place.syntax, new
 
 
-def rearrangements(side: Syntax) -> Iterator[Edit]:
-    """Swapped factors, and a transpose added or dropped."""
-    for node in _values(side):
-        yield from _matrix_edits(node)
+def short(node: Syntax) -> str:
+    tex, half = node.tex, _LONGEST_QUOTE // 2 - 1
+    return f"`{tex}`" if len(tex) <= _LONGEST_QUOTE else f"`{tex[:half]} … {tex[-half:]}`"
 
 
-def miscounts(side: Syntax, sizes: frozenset[str]) -> Iterator[Edit]:
-    """A count that is off by one, in an exponent, a limit or a denominator."""
-    for node in side.walk():
-        if node.kind in ("script", "frac") and node.parts[-1].text in sizes:
-            count, one = node.parts[-1], leaf("number", "1", node.span)
-            for step in (one, negated(one)):
-                new = _with_part(node, len(node.parts) - 1, joined("sum", [count, step]))
-                yield Edit("limit", node, new, _instead(new, node))
-
-
-def _values(node: Syntax) -> Iterator[Syntax]:
-    """Every node but those in subscripts and labels."""
-    yield node
-    for position, part in enumerate(node.parts):
-        label = node.kind == "script" and (position == 1 or (position > 1 and names.is_mark(part)))
-        if not label and node.base.kind != "function":
-            yield from _values(part)
-
-
-def _matrix_edits(node: Syntax) -> Iterator[Edit]:
-    factors = node.parts if node.kind == "product" else ()
-    for position in range(len(factors) - 1):
-        first, second = factors[position : position + 2]
-        if second.text == "\\otimes" and len(factors) == 3:
-            yield Edit(
-                "order",
-                node,
-                node.with_parts(factors[::-1]),
-                "the factors of `\\otimes` are the wrong way round",
-            )
-        if (
-            all(_may_be_array(x) or x.base.kind == "bracket" for x in (first, second))
-            and first.tex != second.tex
-        ):
-            new = node.with_parts([*factors[:position], second, first, *factors[position + 2 :]])
-            yield Edit("order", node, new, _instead(new, node))
-    for position, part in enumerate(
-        node.parts if node.kind in ("product", "sum", "bracket") else ()
-    ):
-        if (
-            part.kind == "script" and len(part.parts) > 2 and is_transpose_sign(part.parts[-1])
-        ) or (part.kind == "script" and part.parts[-1].tex == "-1" and node.kind == "sum"):
-            new = scripted(*part.parts[:-1])
-        elif _may_be_array(part):
-            new = scripted(*(part.parts or (part, None)), leaf("mark", "\\top", part.span))
-        else:
-            continue
-        whole = _with_part(node, position, new)
-        yield Edit("transpose", node, whole, _instead(whole, node))
-
-
-def _may_be_array(node: Syntax) -> bool:
-    name = node.base
-    return name.kind == "name" and (
-        names.is_capital(name.text) or names.is_bold(name.text) or names.is_transposed(node)
+def number(value: Fraction | int, near: Syntax) -> Syntax:
+    top, bottom = (
+        leaf("number", str(x), near.span) for x in (abs(value.numerator), value.denominator)
     )
+    size = top if bottom.text == "1" else fraction(top, bottom)
+    return negated(size) if value < 0 else size
 
 
-def _with_part(node: Syntax, position: int, part: Syntax) -> Syntax:
-    return node.with_parts([*node.parts[:position], part, *node.parts[position + 1 :]])
+def number_in(node: Syntax) -> Fraction | None:
+    """The value of a whole number or of a fraction of two, with its sign."""
+    bare = node.unsigned
+    parts = bare.parts if bare.kind == "frac" else (bare,)
+    if not all(x.kind == "number" and x.text.isdecimal() and len(x.text) < 9 for x in parts):
+        return None
+    top, bottom = (*(int(x.text) for x in parts), 1)[:2]
+    return Fraction(top if bare is node else -top, bottom) if bottom else None
 
 
-def scaled(term: Syntax, factor: Factor) -> Syntax:
-    if factor.negative:
-        return scaled(negated(term), factor._replace(negative=False))
-    if factor.words == "1":
-        return term
+def fraction(top: Syntax, bottom: Syntax) -> Syntax:
+    return Syntax("frac", "", [top, bottom.unbracketed], top.span)
+
+
+def negated(term: Syntax) -> Syntax:
     if term.kind == "minus":
-        return term.with_parts([scaled(term.parts[0], factor)])
-    words = (factor.top, factor.bottom)[: 1 + (factor.bottom != "1")]
-    parts = [leaf("number" if word.isdigit() else "name", word, term.span) for word in words]
-    number = parts[0] if len(parts) == 1 else Syntax("frac", "", parts, term.span)
-    rest = [bracketed(term)] if term.kind == "sum" else list(term.items("product"))
-    dot = [leaf("times", "\\cdot", term.span)] * (rest[0].base.kind in ("number", "frac"))
-    return joined("product", [number, *dot, *rest])
+        return term.parts[0]
+    return Syntax("minus", "", [bracketed(term) if term.kind == "sum" else term], term.span)
 
 
-def _instead(new: Syntax, old: Syntax) -> str:
-    return f"it holds with `{_short(new)}` in place of `{_short(old)}`"
+def product(*factors: Syntax) -> Syntax:
+    items: list[Syntax] = []
+    for factor in factors:
+        # A function with no brackets would take in the factors that follow it.
+        is_open = factor is not factors[-1] and any(
+            x.base.kind == "function" for x in factor.items("product")
+        )
+        own = (
+            [bracketed(factor)]
+            if is_open or factor.kind in ("sum", "minus")
+            else factor.items("product")
+        )
+        needs_dot = items and own[0].base.kind == "number"
+        items += [leaf("times", "\\cdot", factor.span)] * bool(needs_dot) + list(own)
+    return joined("product", items)
 
 
-def _short(node: Syntax) -> str:
-    return node.tex if len(node.tex) <= 90 else f"{node.tex[:44]} … {node.tex[-44:]}"
+def scaled(term: Syntax, factor: Syntax) -> Syntax:
+    if "minus" in (term.kind, factor.kind):
+        scaled_size = scaled(term.unsigned, factor.unsigned)
+        return scaled_size if term.kind == factor.kind else negated(scaled_size)
+    first, *rest = term.items("product")
+    a, b = number_in(first), number_in(factor)
+    is_coefficient = not rest or rest[0].kind != "times"
+    if a is not None and b is not None and is_coefficient:
+        return joined("product", [number(a * b, term)] * (a * b != 1 or not rest) + rest)
+    return term if b == 1 else factor if term.text == "1" else product(factor, term)
+
+
+def shifted(node: Syntax, step: int) -> Syntax:
+    """Plus a whole number, which joins one that is there already."""
+    *terms, last = node.items("sum")
+    known = number_in(last)
+    terms, total = (terms, known + step) if known is not None else ([*terms, last], Fraction(step))
+    return joined("sum", terms + [number(total, node)] * (total != 0 or not terms))
+
+
+def plus(node: Syntax, term: Syntax) -> Syntax:
+    return joined("sum", [*node.items("sum"), *term.items("sum")])
+
+
+def raised(base: Syntax, exponent: Syntax) -> Syntax:
+    if exponent.text == "1":
+        return base
+    if (
+        exponent.tex == "-1"
+        and base.kind == "script"
+        and base.parts[2:]
+        and base.parts[-1].tex == "-1"
+    ):
+        return scripted(*base.parts[:-1])
+    if base.kind == "script" and len(base.parts) == 2:
+        return scripted(*base.parts, exponent)
+    is_tight = base.kind in ("name", "number", "accent", "bracket", "matrix")
+    return scripted(base if is_tight else bracketed(base), None, exponent)
+
+
+def marked(base: Syntax, mark: str) -> Syntax:
+    return raised(base, leaf("mark" if mark[0] == "\\" else "name", mark, base.span))
+
+
+def transposed(old: Syntax) -> Syntax:
+    if old.kind == "script" and len(old.parts) > 2 and is_transpose_sign(old.parts[-1]):
+        return scripted(*old.parts[:-1])
+    return marked(old, "\\top")
+
+
+def applied(function: str, operand: Syntax) -> Syntax:
+    inner = operand.unbracketed
+    if function == "sqrt":
+        return Syntax("root", "", [leaf("empty", "", inner.span), inner], inner.span)
+    if function == "abs":
+        return Syntax("bracket", "| |", [inner], inner.span)
+    return joined("product", [leaf("function", function, inner.span), bracketed(inner)])
+
+
+def without(place: Place) -> Syntax:
+    """The parent, without this term or factor."""
+    assert place.parent is not None
+    whole = place.parent.syntax
+    return joined(whole.kind, whole.parts[: place.position] + whole.parts[place.position + 1 :])
+
+
+def is_fixed(node: Syntax) -> bool:
+    """To put `I` for a matrix would make many a wrong step true, and say nothing."""
+    return node.base.text in names.IDENTITIES | names.ONES
+
+
+def is_symbol(node: Syntax) -> bool:
+    """A name with its subscript or label, and no power."""
+    use = names.use_of(node)
+    return use is not None and all(map(names.is_mark, use.sups))

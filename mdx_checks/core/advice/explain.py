@@ -9,7 +9,7 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.judging.verdicts import Judge, Ruling
 from mdx_checks.core.lower.symbols import Family
 from mdx_checks.core.operators import atoms
-from mdx_checks.core.operators.arithmetic import ADD
+from mdx_checks.core.operators.arithmetic import ADD, NEGATE
 from mdx_checks.core.operators.indexing import INDEX
 from mdx_checks.core.reading.plan import Claim, Plan
 from mdx_checks.core.reading.readings import readings_of
@@ -55,8 +55,12 @@ def _reading(plan: Plan, rulings: list[Ruling]) -> list[str]:
     ]
 
 
+def _grouped(text: str) -> str:
+    return f"({text})" if any(sign in text for sign in "+-/") else text
+
+
 def _shape(plan: Plan, shape: dims.Shape, names: dict[str, str]) -> str:
-    rows, columns = plan.shape_tex(shape, names)
+    rows, columns = map(_grouped, plan.shape_tex(shape, names))
     return "scalar" if rows == columns == "1" else f"{rows} × {columns}"
 
 
@@ -88,12 +92,18 @@ def _step(plan: Plan, claim: Claim, ruling: Ruling, names: dict[str, str]) -> li
         lines.append(ruling.diagnostic.message)
     for trial in ruling.trials:
         letters = [x.name for x in trial.domain.letters]
-        tried = dict.fromkeys(
-            tuple(x.size.letters[name] for name in letters) for x in trial.samples
+        cases = [trial.case_of[x] for x in claim.relations if x in trial.case_of]
+        counted = (
+            [x for x in min(cases, key=lambda case: case.points).passed if x.rows.any()]
+            if cases
+            else []
         )
-        points = sum(int(sample.usable.sum()) for sample in trial.samples)
-        lines.append(f"tried at {points} points that meet the hypotheses")
-        if letters:
+        tried = dict.fromkeys(
+            tuple(x.sample.size.letters[name] for name in letters) for x in counted
+        )
+        points = sum(int(x.rows.sum()) for x in counted)
+        lines.append(f"held at {points} {'point' if points == 1 else 'points'} that counted")
+        if letters and tried:
             heading = ", ".join(names.get(name, name) for name in letters)
             lines.append(
                 f"with ({heading}) = " + ", ".join(f"({', '.join(map(str, x))})" for x in tried)
@@ -114,9 +124,9 @@ def _bracketed(plan: Plan, node: Node, names: dict[str, str], depth: int = 10) -
     if node.op is atoms.NAMED:
         return node.param.key if isinstance(node.param, Family) else inner(node.args[0])
     if node.op is atoms.CONSTANT:
-        return str(node.param)
+        return _grouped(str(node.param))
     if node.op is atoms.SIZE:
-        return dims.tex(plan.graph.sizes.resolve(node.param), names)
+        return _grouped(dims.tex(plan.graph.sizes.resolve(node.param), names))
     if node.op in (atoms.IDENTITY, atoms.FILLED):
         return "I" if node.op is atoms.IDENTITY else str(node.param[1])
     if node.op is INDEX:
@@ -125,7 +135,10 @@ def _bracketed(plan: Plan, node: Node, names: dict[str, str], depth: int = 10) -
         terms = [node]
         while terms[0].op is ADD:
             terms[:1] = terms[0].args
-        return "(" + " + ".join(map(inner, terms)) + ")"
+        later = (
+            f" - {inner(x.args[0])}" if x.op is NEGATE else f" + {inner(x)}" for x in terms[1:]
+        )
+        return f"({inner(terms[0])}{''.join(later)})"
     parts = [inner(part) for part in node.args]
     if node.op.binds == 1:
         low, high = map(inner, node.args[0].args)

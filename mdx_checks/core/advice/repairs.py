@@ -1,357 +1,340 @@
-"""Repairs for a refuted step. One is offered only if the repaired step is then judged to hold."""
+"""Repairs for a refuted step. One is offered only if the repaired step then holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
-from itertools import chain, combinations, islice
-from typing import NamedTuple
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple, get_args
 
-import numpy as np
-
-from mdx_checks.core.advice.edits import (
-    Edit,
-    Factor,
-    identities,
-    miscounts,
-    rearrangements,
-    rescaled,
-    scaled,
-    squared,
-    terms,
-)
-from mdx_checks.core.graph.node import Node, reachable
-from mdx_checks.core.graph.program import Point
+from mdx_checks.core.advice import rewrites, unstated
+from mdx_checks.core.advice.edits import Edit, Place, is_symbol, places_in
+from mdx_checks.core.advice.fitting import Fitter, with_bases
+from mdx_checks.core.advice.screening import Prospect, Screen
+from mdx_checks.core.graph.dims import SCALAR, Shape
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.graph.sizes import is_open
 from mdx_checks.core.judging.evidence import Evidence
+from mdx_checks.core.judging.traits import is_piecewise
 from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.judging.verdicts import Judge, Ruling
 from mdx_checks.core.latex.signs import SET_TO
 from mdx_checks.core.latex.statements import Link
-from mdx_checks.core.latex.syntax import bracketed, leaf, scripted
-from mdx_checks.core.numeric.backend import Array
-from mdx_checks.core.operators.atoms import INPUT, is_zero
+from mdx_checks.core.latex.syntax import Syntax, leaf
+from mdx_checks.core.operators.atoms import is_zero
+from mdx_checks.core.operators.indexing import INDEX
 from mdx_checks.core.reading.outline import Outline, outline
 from mdx_checks.core.reading.readings import readings_of
-from mdx_checks.core.sampling import draws
-from mdx_checks.core.sampling.domain import Sample
-from mdx_checks.core.sampling.measure import margin, worst
 from mdx_checks.model.diagnostics import MathError
-from mdx_checks.model.problem import LAYOUTS, Formula, Problem, Repair
+from mdx_checks.model.problem import LAYOUTS, Formula, Problem, Repair, Slip
 
-_EDITS = 24
-_LARGEST_REWRITTEN = 100
-_VERIFICATIONS = 6
+# How many repairs are judged for one step, and how many edits are read and tried before that.
+_JUDGED, _FITTED, _REWRITTEN = 4, 10, {"right": 32, "left": 10}
+# No one kind of edit may use those up, and a very large step gets none.
+_OF_A_KIND, _LARGEST_REWRITTEN = 14, 300
+_COMMONEST_FIRST: tuple[Slip, ...] = get_args(Slip)
+# What such an edit mends may just as well rest on a symmetry or the like that was never stated.
+_MAY_BE_UNSTATED = ("transpose", "order", "index", "letter", "term")
+# The signs that are tried in place of each, the nearest first.
+_OTHER_SIGNS = {
+    "=": ("\\le", "\\ge"),
+    "<": ("\\le", ">", "\\ge"),
+    ">": ("\\ge", "<", "\\le"),
+    "\\le": ("\\ge",),
+    "\\ge": ("\\le",),
+    "\\succ": ("\\succeq", "\\prec"),
+    "\\prec": ("\\preceq", "\\succ"),
+    "\\succeq": ("\\preceq",),
+    "\\preceq": ("\\succeq",),
+    "\\ne": ("=",),
+}
 
 
 class Proposal(NamedTuple):
-    """A changed problem, and in it a changed step."""
+    """A changed problem, or a changed step and the relations that it states."""
 
     repair: Repair
     problem: Problem
     link: Link | None = None
-    # For a step that becomes an assumption: it is of use only if what follows then holds.
-    onward: bool = False
+    relations: list[Relation] | None = None
+    prospect: Prospect = Prospect.MAY_HOLD
 
 
-def repair_for(problem: Problem, judge: Judge, number: int, ruling: Ruling) -> Repair | None:
-    """One usual repair with which step `number`, refuted by `ruling`, holds."""
+def repairs_for(
+    problem: Problem, judge: Judge, number: int, ruling: Ruling, *, trust_left: bool = False
+) -> tuple[Repair, ...]:
+    """The usual repairs with which step `number`, refuted by `ruling`, holds: mostly one, or none.
+
+    With `trust_left`, as after a step that holds, only the right side is edited.
+    """
     if ruling.failed is None or ruling.converse:
-        return None
-    with suppress(MathError):
-        likely = _Repairs(problem, judge, number, *ruling.failed).likely()
-        for proposal in islice(likely, _VERIFICATIONS):
-            with suppress(MathError):
-                if _mends(proposal, judge, number):
-                    return replace(
-                        proposal.repair, mended=proposal.link.tex if proposal.link else ""
-                    )
-    return None
+        return ()
+
+    def first(proposals: Iterator[Proposal]) -> tuple[Repair, ...]:
+        with suppress(MathError):
+            for proposal in islice(proposals, _JUDGED):
+                with suppress(MathError):
+                    if _mends(proposal, judge, number):
+                        return (proposal.repair,)
+        return ()
+
+    try:
+        proposer = _Proposer(problem, judge, number, *ruling.failed, trust_left)
+    except MathError:
+        return ()
+    found = first(proposer.likely())
+    if found and found[0].kind in _MAY_BE_UNSTATED:
+        found += first(proposer.hypotheses(structural=True))
+    return found
 
 
-def _mends(repair: Proposal, judge: Judge, number: int) -> bool:
+def _mends(proposal: Proposal, judge: Judge, number: int) -> bool:
     plan, claim = judge.plan, judge.plan.claims[number]
-    settled = not (plan.builder.inferred or plan.builder.guesses or claim.converses)
-    if settled and repair.link and not repair.onward:
-        # With every shape declared, the edit cannot change how the rest is read.
-        mended = replace(claim, link=repair.link, relations=plan.reread(repair.link))
-        return judge.rulings([mended])[0].verdict == "holds" and not plan.builder.guesses
-    givens, body = outline(repair.problem)
-    body = [*body[:number], repair.link or body[number], *body[number + 1 :]]
-    for reading in readings_of(repair.problem, Outline(givens, body)):
+    if not (plan.builder.guesses or claim.converses):
+        # There is one reading, and the repair has been tried in it.
+        if proposal.prospect is Prospect.HOLDS:
+            return True
+        if proposal.link and proposal.relations:
+            mended = replace(claim, link=proposal.link, relations=proposal.relations)
+            return judge.rulings([mended])[0].verdict == "holds"
+    givens, body = outline(proposal.problem)
+    body = [*body[:number], proposal.link or body[number], *body[number + 1 :]]
+    for reading in readings_of(proposal.problem, Outline(givens, body)):
         claims = reading.plan.claims
-        wanted = claims[number + 1 :] if repair.onward else [claims[number]]
+        # A step that becomes a premise is mended only if what follows it then holds.
+        wanted = claims[number + 1 :] if proposal.repair.kind == "premise" else [claims[number]]
         rulings = Judge(reading.plan, judge.seed, judge.budget).rulings(wanted)
-        if any(ruling.verdict not in ("holds", "assumed") for ruling in rulings):
+        if {ruling.verdict for ruling in rulings} - {"assumed"} != {"holds"}:
             return False
     return True
 
 
-class _Repairs:
+class _Proposer:
     """Proposes the repairs that work at a few ordinary points."""
 
     def __init__(
-        self, problem: Problem, judge: Judge, number: int, trial: Trial, case: Evidence
+        self,
+        problem: Problem,
+        judge: Judge,
+        number: int,
+        trial: Trial,
+        case: Evidence,
+        trust_left: bool,
     ) -> None:
-        self.problem, self.plan, self.domain = problem, judge.plan, trial.domain
+        self.problem, self.plan, self.number = problem, judge.plan, number
+        self.relation, self.screen = case.relation, Screen(trial, case)
         self.link = self.plan.claims[number].link
-        self.number = number
-        self.is_last = number + 1 == len(self.plan.claims)
-        self.relation = case.relation
-        above_one = trial.above_one or trial.choices
-        failing = (
-            case.clash[1]
-            if case.clash
-            else case.refutation.sample.size
-            if case.refutation
-            else above_one[0]
-        )
-        size = failing if trial.domain.is_above_one(failing) else above_one[0]
-        known = next((x for x in trial.samples if x.size is size and x.counted.any()), None)
-        sample = known or self.domain.settle(size, self.domain.draw(size, 0))
-        self.sample = sample.take(np.flatnonzero(sample.counted)[: 2 * draws.ORDINARY])
-
-        fits = len(self.sample.usable) and not self.relation.clashes(size)
-        self._run = self.domain.evaluate(self.sample, self.relation.nodes)[0] if fits else None
+        self.sides = {"right": places_in(self.link.right)}
+        self.sides |= {} if trust_left else {"left": places_in(self.link.left)}
+        self.read = with_bases(self.plan.builder.nodes_read())
+        known = self.screen.sample.size.letters
+        self.size_letters = {x: known[x] for x in sorted(self.plan.usage.sizes) if x in known}
+        self._tried = {self.link.tex}
 
     def likely(self) -> Iterator[Proposal]:
-        problem = self.problem
-        if len(self.sample.usable) and self.relation.place.parts[1] is self.link.sign:
-            if self.plan.builder.layout_used:
-                for layout in LAYOUTS:
-                    if layout != problem.layout:
-                        yield Proposal(
-                            Repair("layout", f"it holds in {layout} layout", layout),
-                            replace(problem, layout=layout),
-                        )
-            yield from self._whole_side()
-            yield from self._rescaled_terms()
-            yield from self._hypotheses()
-            yield from self._rewritten()
-        zero = any(map(is_zero, self.relation.nodes[:2]))
-        derived = any(node in self.plan.builder.captions for node in self.relation.operands)
-        if self.link.sign.text == "=" and zero and (derived or not self.is_last):
+        is_equation = self.relation.sign == "="
+        if len(self.screen.sample.usable) and self.relation.place.parts[1] is self.link.sign:
+            # Another layout mostly turns a side round, so it is otherwise the last resort.
+            may_be_turned = self.screen.clashes or self.relation.right.is_matrix
+            yield from self._layouts() if may_be_turned else ()
+            for side in self.sides:
+                yield from self._edited(side, self._frobenius(side))
+            yield from self._other_signs() if not is_equation else ()
+            for side in self.sides:
+                yield from self._edited(side, islice(self._fitted(side), _FITTED))
+                if len(self.relation.operands) <= _LARGEST_REWRITTEN:
+                    yield from self._edited(side, islice(self._rewritten(side), _REWRITTEN[side]))
+            yield from self.hypotheses()
+            yield from self._layouts() if not may_be_turned else ()
+            yield from self._other_signs() if is_equation and self._may_be_a_bound() else ()
+        yield from self._premise()
+
+    def _may_be_a_bound(self) -> bool:
+        """Many a wrong equation is a true inequality by chance, so there must be a sign of it."""
+        chain = [x.link for x in self.plan.claims if x.link.chain == self.link.chain]
+        is_near_bounds = any(x.sign.text in _OTHER_SIGNS["="] for x in chain)
+        is_real = self.relation.left.is_scalar and not any(x.complex for x in self.relation.nodes)
+        return is_real and (is_near_bounds or is_piecewise(self.relation))
+
+    def _layouts(self) -> Iterator[Proposal]:
+        for layout in LAYOUTS if self.plan.builder.layout_used else ():
+            if layout != self.problem.layout:
+                repair = Repair("layout", f"it holds in {layout} layout", layout)
+                yield Proposal(repair, replace(self.problem, layout=layout))
+
+    def _premise(self) -> Iterator[Proposal]:
+        """Only where later steps follow from it: alone, a premise would leave nothing checked."""
+        is_last = self.number + 1 == len(self.plan.claims)
+        if (
+            self.link.sign.text == "="
+            and not is_last
+            and any(map(is_zero, self.relation.nodes[:2]))
+        ):
             premise = replace(self.link, sign=leaf("sign", SET_TO, self.link.sign.span))
-            yield Proposal(
-                Repair(
-                    "premise", "if this is a premise, mark it with `\\overset{!}{=}`", premise.tex
-                ),
-                problem,
-                premise,
-                onward=True,
-            )
-        elif not self.is_last and self.plan.claims[self.number + 1].link.connective:
-            advice = f"if this is where you start, state it: `given: ${self.link.tex}$`"
-            yield self._given(self.link.tex)._replace(
-                repair=Repair("premise", advice, self.link.tex), onward=True
-            )
+            advice = f"if this is a premise, mark it with `{SET_TO}`"
+            yield Proposal(Repair("premise", advice, premise.tex), self.problem, premise)
 
-    def _holds_at(self, relation: Relation, sample: Sample) -> bool:
-        if relation.clashes(sample.size):
-            return False
-        run, usable = self.domain.evaluate(sample, relation.nodes)
-        if is_zero(relation.left) or is_zero(relation.right):
-            return (
-                bool((np.abs(margin(relation, run, len(usable)).gap) < 1e-9).mean() > 0.5)
-                or relation.sign != "="
-            )
-        least = worst(relation, run, len(usable))[usable]
-        failing = (least <= -1e-7).sum()
-        return bool((least > -1e-7).sum() > failing * (4 if relation.sign == "=" else 100))
-
-    def _if_it_works(self, edit: Edit) -> Iterator[Proposal]:
-        link = self._applied(edit)
+    def _with_step(self, link: Link) -> tuple[list[Relation], Prospect]:
+        """The relations of an edited step, and how they fare."""
+        if link.tex in self._tried:
+            return [], Prospect.FAILS
+        self._tried.add(link.tex)
         try:
             relations = self.plan.reread(link)
             # Making both sides the same formula mends nothing.
-            works = all(x.left is not x.right and self._holds_at(x, self.sample) for x in relations)
+            if any(x.left is x.right for x in relations):
+                return [], Prospect.FAILS
+            return relations, min(map(self.screen.prospect, relations), default=Prospect.FAILS)
         except (MathError, KeyError):
             # The edit does not read, or it calls for an input or a size that was never drawn.
-            return
-        if works:
-            yield Proposal(edit.repair, self.problem, link)
+            return [], Prospect.FAILS
 
-    def _whole_side(self) -> Iterator[Proposal]:
-        right = self.link.right
-        if self.relation.sign == "=" and not self.relation.right.is_scalar:
-            turned = scripted(bracketed(right), None, leaf("mark", "\\top", right.span))
-            yield from self._if_it_works(
-                Edit("transpose", right, turned, "the right side is transposed")
+    def _edited(self, side: str, found: Iterable[Edit]) -> Iterator[Proposal]:
+        for edit in found:
+            new_side = edit.place.side_with(edit.new)
+            link = (
+                replace(self.link, right=new_side)
+                if side == "right"
+                else replace(self.link, left=new_side)
             )
-        if self.relation.sign != "=" and self.link.sign.text in _REVERSED:
-            sign = leaf("sign", _REVERSED[self.link.sign.text], self.link.sign.span)
-            reverse = replace(self.link, sign=sign)
-            if all(self._holds_at(x, self.sample) for x in self.plan.reread(reverse)):
-                yield Proposal(
-                    Repair(
-                        "relation", f"it holds with `{sign.text}`", sign.text, self.link.sign.text
-                    ),
-                    self.problem,
-                    reverse,
-                )
-        if self.relation.sign != "=" or self._run is None:
+            relations, prospect = self._with_step(link)
+            if prospect:
+                old, new = edit.quoted()
+                repair = Repair(edit.kind, edit.advice(side), new.tex, old.tex, link.tex)
+                yield Proposal(repair, self.problem, link, relations, prospect)
+
+    def _other_signs(self) -> Iterator[Proposal]:
+        old = self.link.sign
+        for text in _OTHER_SIGNS.get(old.text, ()):
+            link = replace(self.link, sign=leaf("sign", text, old.span))
+            relations, prospect = self._with_step(link)
+            if prospect:
+                repair = Repair("relation", f"it holds with `{text}`", text, old.text, link.tex)
+                yield Proposal(repair, self.problem, link, relations)
+
+    def _frobenius(self, side: str) -> Iterator[Edit]:
+        if "\\|_{2}" in self.link.tex:
+            matrices = {x.tex for x, node in self.read.items() if node.is_matrix}
+            yield from rewrites.frobenius(self.sides[side][0], matrices)
+
+    @cached_property
+    def _fitter(self) -> Fitter | None:
+        run, derivatives = self.screen.plain_failure, self.plan.builder.captions
+        if run is None:
+            return None
+        return Fitter(self.relation, run, self.read, derivatives, self.size_letters)
+
+    def _fitted(self, side: str) -> Iterator[Edit]:
+        fitter, places = self._fitter, self.sides[side]
+        if fitter is None:
             return
-        ratio = _constant(
-            self._run.values[self.relation.left] / self._run.values[self.relation.right]
-        )
-        for factor in self._spellings(ratio) if ratio else ():
-            advice = f"the right side is off by a factor of {factor.words}: multiply it by that"
-            advice = "the right side is off by a sign" if factor.kind == "sign" else advice
-            edit = Edit(factor.kind, right, scaled(right, factor), advice)
-            yield Proposal(edit.repair, self.problem, self._applied(edit))
+        fitter.follow(places, self.relation.right if side == "right" else self.relation.left)
+        yield from islice(fitter.rescalings(), _FITTED // 3)
+        found = sorted(fitter.others(), key=_cost)
+        if found and found[0].kind == "term":
+            # A term too few or too many is often a limit that is off by one.
+            yield from islice(rewrites.of_limits(places, ()), _FITTED // 2)
+        yield from found
 
-    def _given(self, *hypotheses: str) -> Proposal:
-        givens = (*self.problem.givens, *(Formula(tex, display=False) for tex in hypotheses))
-        return Proposal(
-            Repair(
-                "hypothesis",
-                "it holds if " + " and ".join(f"`{tex}`" for tex in hypotheses),
-                ", ".join(hypotheses),
-            ),
-            replace(self.problem, givens=givens),
-        )
+    def _rewritten(self, side: str) -> Iterator[Edit]:
+        places = self.sides[side]
+        if self.screen.clashes:
+            kinds = self._against_a_clash(places)
+        elif self._fitter:
+            kinds = self._beyond_fitting(places, self._fitter)
+        elif self.relation.sign != "=":
+            kinds = [rewrites.of_bounds(places, self.size_letters)]
+        else:
+            kinds = [rewrites.of_decimals(places)]
+        return chain(*(islice(found, _OF_A_KIND) for found in kinds))
 
-    def _holds_with(self, changes: Point) -> bool:
-        return self._holds_at(
-            self.relation, self.sample._replace(point=self.sample.point | changes)
-        )
+    @cached_property
+    def _shapes(self) -> dict[str, Shape]:
+        return {written.tex: node.known_shape for written, node in self.read.items()}
 
-    def _hypotheses(self) -> Iterator[Proposal]:
-        point = self.sample.point
-        symbols: list[Node] = [
+    @cached_property
+    def _letters(self) -> tuple[list[str], list[str]]:
+        """The step's indices, and its symbols."""
+        sides = (self.link.left, self.link.right)
+        written = dict.fromkeys(x.text for side in sides for x in side.walk() if x.kind == "name")
+        counters = {node.param[1] for node in self.relation.operands if node.op is INDEX}
+        named = {x.base.text for x in self.read} - counters
+        return [x for x in written if x in counters], [x for x in written if x in named]
+
+    def _against_a_clash(self, places: list[Place]) -> list[Iterator[Edit]]:
+        """The slip lies in or beside what does not fit."""
+        clash = self.relation.clashes(self.screen.sample.size)[0].place
+        span = clash[0].span.to(clash[-1].span) if clash else self.link.extent
+        near = [
             x
-            for x in self.relation.operands
-            if x.op is INPUT and x in point and not x.param.member_name
+            for x in places
+            if x.syntax.span.to(span) == span or x.syntax.span.to(span) == x.syntax.span
         ]
-        directions = [x for x in symbols if x.param.role == "direction"]
-        for count in range(1, min(len(directions), 4)):
-            for held in islice(combinations(directions, count), 10):
-                if self._holds_with({x: 0 * point[x] for x in held}):
-                    yield self._given(*(x.param.name.replace(" ", "", 1) + " = 0" for x in held))
-        square = [
-            x
-            for x in symbols
-            if x.param.role == "value" and x.is_matrix and len(set(x.known_shape)) == 1
+        symbols = list({x.tex: x for x in self.read if is_symbol(x)}.values())
+        return [
+            rewrites.of_scalar_terms(near),
+            rewrites.of_transposes(near, self._shapes),
+            rewrites.of_order(near),
+            rewrites.of_indices(places, self._letters[0]),
+            rewrites.of_shapes(near, self._shapes, symbols),
+            rewrites.of_limits(places, [*self._letters[0], *self.size_letters]),
+            rewrites.of_brackets(near),
         ]
-        for group in [[x] for x in square[:4]] + [square] * (len(square) > 1):
-            if self._holds_with({x: point[x] + point[x].swapaxes(1, 2) for x in group}):
-                yield self._given(*(f"{x.param.name} = {x.param.name}^T" for x in group))
-        for x in (
-            symbols[:3] if all(x.is_scalar for x in symbols) and not self.domain.is_searched else ()
-        ):
-            if x.param.role == "value" and self._holds_with({x: np.abs(point[x])}):
-                yield self._given(f"{x.param.name} > 0")
-        sizes = self.sample.size.letters
-        named = [x.name for x in self.domain.letters if not is_open(x.name)]
-        for a, b in islice(combinations(named, 2), 6) if not self.domain.is_searched else ():
-            size = self.domain.extents(
-                [{x.name: sizes[x.name] for x in self.domain.letters} | dict.fromkeys((a, b), 3)]
-            )[0]
-            if self._holds_at(
-                self.relation,
-                self.domain.settle(
-                    size, draws.take(self.domain.draw(size, 0), range(draws.ORDINARY))
-                ),
-            ):
-                yield self._given(f"{a} = {b}")
 
-    def _rescaled_terms(self) -> Iterator[Proposal]:
-        """Try factors on each term's value, recomputing only what depends on that term."""
-        relation, run = self.relation, self._run
-        if run is None or relation.sign != "=":
-            return
-        read = self.plan.builder.nodes_read()
-        for which, side, root, other in (
-            ("right", self.link.right, relation.right, relation.left),
-            ("left", self.link.left, relation.left, relation.right),
-        ):
-            operands, wanted = reachable([root]), run.values[other]
-            for whole, position in islice(terms(side), _EDITS):
-                term = read.get(whole.parts[position])
-                if term is None or term not in operands:
-                    continue
-                # If the side is linear in the term, one probe gives the factor.
-                doubled = run.recomputed(operands, term, 2 * run.values[term])
-                fitted = _constant(1 + (wanted - run.values[root]) / (doubled - run.values[root]))
-                tried: list[tuple[Array | float, Edit]] = []
-                for factor in (Fraction(-1), Fraction(0)) if fitted is None else (fitted,):
-                    tried += [
-                        (float(factor), rescaled(whole, position, x))
-                        for x in self._spellings(factor)
-                    ]
-                for part in whole.parts[position].unsigned.items("product"):
-                    if (
-                        part in read
-                        and read[part].is_scalar
-                        and read[part] in run.values
-                        and read[part].indices <= term.indices
-                        and part.kind != "number"
-                    ):
-                        tried.append((run.values[read[part]], squared(whole, position, part)))
-                for multiplier, edit in tried:
-                    gap = np.abs(
-                        run.recomputed(operands, term, multiplier * run.values[term]) - wanted
-                    )
-                    if (gap < 1e-8 * (np.abs(wanted) + 1e-3)).sum() > 4 * (gap > 1e-6).sum():
-                        yield Proposal(edit.on(which).repair, self.problem, self._applied(edit))
-
-    def _spellings(self, factor: Fraction) -> list[Factor]:
-        """As a number, and as each size letter that has that value here."""
-        top, bottom, negative = abs(factor.numerator), factor.denominator, factor < 0
-        letters = [
-            name
-            for name, value in self.sample.size.letters.items()
-            if name in self.plan.usage.sizes and "{" not in name and value == top * bottom > 1
+    def _beyond_fitting(self, places: list[Place], fitter: Fitter) -> list[Iterator[Edit]]:
+        indices, symbols = self._letters
+        unfitted = [x for x in places if not fitter.covers(x)]
+        arrays = {tex for tex, shape in self._shapes.items() if shape != SCALAR}
+        products = [x for x in places if sum(y.tex in arrays for y in x.syntax.parts) > 1]
+        is_complex = any(node.complex for node in self.relation.operands)
+        return [
+            rewrites.of_indices(places, indices),
+            rewrites.of_order(products),
+            rewrites.of_limits(places, [*indices, *self.size_letters]),
+            rewrites.of_conjugates(places if is_complex else []),
+            rewrites.of_transposes(unfitted, self._shapes),
+            rewrites.of_values(unfitted, symbols),
+            rewrites.of_names(places, symbols + indices),
+            rewrites.of_brackets(places),
+            rewrites.of_other_shapes(places, [x for x in symbols if x in arrays]),
         ]
-        if 1 not in (top, bottom):
-            return [Factor(negative, str(top), str(bottom))]
-        values = [str(top * bottom), *letters][:: 1 if top * bottom <= 2 else -1]
-        return [Factor(negative, *((x, "1") if bottom == 1 else ("1", x))) for x in values]
 
-    def _rewritten(self) -> Iterator[Proposal]:
-        has_arrays = not all(node.is_scalar or node.op is INPUT for node in self.relation.operands)
-        if len(self.relation.operands) > _LARGEST_REWRITTEN:
-            return
-        for which, side, most in (
-            ("right", self.link.right, _EDITS // 2),
-            ("left", self.link.left, _EDITS // 4),
-        ):
-            found = chain(
-                identities(side) if self._run is None else (),
-                miscounts(side, self.plan.usage.sizes),
-                rearrangements(side) if has_arrays else (),
-            )
-            for edit in islice(found, most):
-                yield from self._if_it_works(edit.on(which))
-
-    def _applied(self, edit: Edit) -> Link:
-        left, right = (
-            side.replacing(edit.old, edit.new) for side in (self.link.left, self.link.right)
-        )
-        return replace(self.link, left=left, right=right)
+    def hypotheses(self, structural: bool = False) -> Iterator[Proposal]:
+        screen, seen = self.screen, self.screen.case.refutation
+        found = [] if screen.domain.is_searched else [unstated.of_structure(screen)]
+        if not structural:
+            if seen and screen.mostly_holds():
+                found.insert(0, unstated.against_degeneracy(seen))
+            if not screen.domain.is_searched:
+                found += [unstated.of_values(screen), unstated.of_counts(screen)]
+        for hypotheses, move in chain(*found):
+            prospect = screen.prospect(self.relation, move) if move else Prospect.MAY_HOLD
+            if prospect and not _restates(self.link, hypotheses):
+                givens = (*self.problem.givens, *(Formula(x, display=False) for x in hypotheses))
+                advice = "it holds if " + " and ".join(f"`{tex}`" for tex in hypotheses)
+                repair = Repair("hypothesis", advice, ", ".join(hypotheses))
+                yield Proposal(repair, replace(self.problem, givens=givens), prospect=prospect)
 
 
-def _constant(ratios: Array) -> Fraction | None:
-    """The simple fraction that all the ordinary points agree on, if it is not 1."""
-    ratios = ratios[: draws.ORDINARY]
-    ratios = ratios[np.abs(ratios) < 1e6]
-    if not len(ratios):
-        return None
-    middle = float(np.sort(ratios.real)[len(ratios) // 2])
-    if np.count_nonzero(np.abs(ratios - middle) < 1e-6) < 0.7 * len(ratios):
-        return None
-    ratio = Fraction(middle).limit_denominator(64)
-    return ratio if ratio != 1 and abs(ratio - middle) < 1e-6 else None
+def _cost(edit: Edit) -> tuple[int, int]:
+    """The smallest change first, and of those the commonest slip."""
+    growth = len(edit.new.tex) - len(edit.place.syntax.tex)
+    if edit.kind == "transpose" and not edit.place.parent and edit.words:
+        return -1, 0
+    adds = edit.kind in ("factor", "term", "operator")
+    return max(growth, 0) // 8 + adds, _COMMONEST_FIRST.index(edit.kind)
 
 
-_REVERSED = {
-    "<": "\\le",
-    ">": "\\ge",
-    "\\le": "\\ge",
-    "\\ge": "\\le",
-    "\\succ": "\\succeq",
-    "\\prec": "\\preceq",
-    "\\succeq": "\\preceq",
-    "\\preceq": "\\succeq",
-}
+def _terms(link: Link) -> set[str]:
+    """Without their signs and coefficients."""
+
+    def bare(term: Syntax) -> str:
+        return " ".join(x.tex for x in term.unsigned.items("product") if x.kind != "number")
+
+    sides = (link.left, link.right)
+    return {bare(term).replace("\\top", "T") for side in sides for term in side.items("sum")} - {""}
+
+
+def _restates(link: Link, hypotheses: tuple[str, ...]) -> bool:
+    """Whether to assume these would be to assume the step itself."""
+    stated = outline(Problem(tuple(Formula(x, display=False) for x in hypotheses))).givens
+    return _terms(link) <= {term for hypothesis in stated for term in _terms(hypothesis)}

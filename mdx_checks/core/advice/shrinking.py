@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from mdx_checks.core.graph.relation import STRICT
+from mdx_checks.core.graph.program import Run
+from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.judging.confirm import REFUTING, Observation, examine
 from mdx_checks.core.judging.counterexamples import visible_symbols
 from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Domain
 from mdx_checks.core.sampling.equations import Effort
@@ -20,11 +22,11 @@ def shrink(domain: Domain, seen: Observation) -> Observation:
     )
     symbols = visible_symbols(domain, relation)
     roots = [*relation.nodes, *symbols]
-    choices = [
-        x
-        for x in size_choices.smallest(domain.letters, domain.rules, domain.seed)
-        if sum(x.values()) < limit
-    ]
+    smallest = size_choices.smallest(domain.letters, domain.rules, domain.seed)
+    choices = [x for x in smallest if sum(x.values()) < limit]
+    if relation.sign in "≺⪯":
+        # A matrix of one entry would show nothing of the Loewner order.
+        choices = [x for x in smallest if min(x.values(), default=0) > 1][:2] + choices
     for size in [
         *domain.extents(choices[-3:] if domain.is_searched else choices),
         seen.sample.size,
@@ -41,6 +43,7 @@ def shrink(domain: Domain, seen: Observation) -> Observation:
         )
         if len(failing):
             ugliness = sum(_ugliness(run.values[node], len(usable)) for node in roots)
+            ugliness += 200 * _lacks_a_witness(relation, run, len(usable))
             for row in failing[
                 np.argsort((ugliness + 100 * ~sample.counted)[failing], kind="stable")[:2]
             ]:
@@ -49,6 +52,15 @@ def shrink(domain: Domain, seen: Observation) -> Observation:
                     return found
     found = examine(domain, seen.sample, [relation], shown=symbols)[0][0]
     return found if found.truth in REFUTING else seen
+
+
+def _lacks_a_witness(relation: Relation, run: Run, points: int) -> Array:
+    """Against the Loewner order, where the sides merely differ by an unsymmetric matrix."""
+    if relation.sign not in "≺⪯":
+        return np.zeros(points, bool)
+    gap = run.values[relation.right] - run.values[relation.left]
+    lowest = DOUBLES.eigenvalues(gap + gap.conj().swapaxes(-1, -2))[..., 0, 0]
+    return np.resize(lowest.reshape(len(lowest), -1).min(axis=1) > -1e-9, points)
 
 
 def _ugliness(array: Array, points: int) -> Array:

@@ -34,6 +34,7 @@ SERIES: Operator = Operator(
     tangents=(None, None, lambda out, d, k, low, body: SERIES(k, low, d)),
     example=r"\sum_{k=0}^{\infty} \frac{x^k}{k!} = e^x",
     form="Σ[{0} from {1}] {2}",
+    domain="domain",
     binds=1,
     truncates=True,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import prod
+from typing import Any
 
 Monomial = tuple[str, ...]
 Dim = tuple[tuple[Monomial, int], ...]
@@ -64,7 +65,8 @@ def substitute(dim: Dim, replacements: Mapping[str, Dim]) -> Dim:
     return plus(*terms)
 
 
-def evaluate(dim: Dim, sizes: Mapping[str, int]) -> int:
+def evaluate(dim: Dim, sizes: Mapping[str, Any]) -> Any:
+    """The sizes are whole numbers, or arrays of them."""
     total = 0
     for monomial, coefficient in dim:
         total += coefficient * prod([sizes[name] for name in monomial])

@@ -7,6 +7,7 @@ a derivative are all indices, so nothing is ever unrolled.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from copy import copy
 from math import prod
 from typing import NamedTuple
 
@@ -51,7 +52,10 @@ class Extents:
 
 
 class Program:
-    def __init__(self, graph: Graph, roots: Iterable[Node], point_axes: int = 1) -> None:
+    def __init__(
+        self, graph: Graph, roots: Iterable[Node], point_axes: int = 1, given: Iterable[Node] = ()
+    ) -> None:
+        """A point holds a value for each symbol, and for each node that is `given`."""
         nodes = reachable(roots, graph.recipes)
         indices = [node for node in nodes if node in node.indices]
         # Ranges come first, so that the work is known before it is done.
@@ -60,6 +64,7 @@ class Program:
         self.nodes = self.ranges + [node for node in nodes if node not in early]
         self.recipes = graph.recipes
         self.inputs = [n for n in nodes if isinstance(n.param, Symbol) and n not in graph.recipes]
+        self.inputs += given
         self.axes = _axes(indices, nodes) if indices else {}
         self.point_axes = point_axes
         self.ndim = point_axes + 2 + len(set(self.axes.values()))
@@ -146,6 +151,16 @@ class Run:
                 operands = [fresh.get(arg, self.values[arg]) for arg in node.args]
                 fresh[node] = node.op.value(self, node, *operands)
         return fresh[nodes[-1]]
+
+    def changed(self, changes: Point) -> "Run":
+        """This run, had these nodes had other values."""
+        other = copy(self)
+        other.values = values = self.values | changes
+        stale = depending_on(changes, self.values)
+        for node in self.values:
+            if node in stale and node not in changes:
+                values[node] = node.op.value(other, node, *map(values.__getitem__, node.args))
+        return other
 
     def matrix(self, doubles: Array) -> Array:
         return self.backend.lift(doubles.reshape((1,) * (self.ndim - 2) + doubles.shape))

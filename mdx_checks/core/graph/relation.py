@@ -49,6 +49,12 @@ class Relation:
         extra = (self.guard, _MEETING(self.left, self.right) if apart else None)
         return (self.left, self.right, *filter(None, extra))
 
+    @property
+    def written_sides(self) -> tuple[Node, Node]:
+        """The left and the right side as they stand on the page."""
+        turned = self.place.parts[1].text in (">", "\\ge", "\\succ", "\\succeq")
+        return (self.right, self.left) if turned else (self.left, self.right)
+
     @cached_property
     def operands(self) -> list[Node]:
         """Every node that the sides are computed from, and the sides themselves."""

@@ -168,6 +168,7 @@ class CostlyTrial(Trial):
                 if case.is_open and len(rows):
                     self.confirm(sample, rows, [case], counts=True)
             blank = np.flatnonzero(usable & np.isnan(least))
+            case.undefined += [sample] * (counts and len(blank) > 0)
             unknown[blank[: _UNDEFINED_POINTS if fine.any() else None]] = counts
         for rows in np.split(np.flatnonzero(unknown), [1]):
             if len(rows) and (cases := [case for case in cases if case.is_open]):

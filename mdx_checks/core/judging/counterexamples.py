@@ -1,16 +1,21 @@
 """Write a counterexample down."""
 
+import re
+from functools import partial
 from typing import Any
 
 import numpy as np
+from flint import acb, arb, ctx
 
 from mdx_checks.core.graph.node import Mismatch, Node
 from mdx_checks.core.graph.program import Extents, Run
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.judging.confirm import Observation
 from mdx_checks.core.numeric.backend import Array
-from mdx_checks.core.operators.atoms import INPUT
+from mdx_checks.core.numeric.balls import each
+from mdx_checks.core.operators.atoms import INPUT, is_zero
 from mdx_checks.core.sampling.domain import Domain, closure, connected, letters_in, sizes_in
+from mdx_checks.core.sampling.measure import Truth, decide
 from mdx_checks.model.problem import Counterexample, Value
 
 _MOST_DIGITS = 60
@@ -49,21 +54,77 @@ def of_values(domain: Domain, seen: Observation, names: dict[str, str]) -> Count
         if _rows(left, _MOST_DIGITS) == _rows(right, _MOST_DIGITS) and relation.sign in STRICT
         else digits
     )
-    values = []
-    for node in visible_symbols(domain, relation):
-        if node in run.values:
-            values += _members(node, _at(run, node, seen.at), run.size, max(6, min(digits, 17)))
+    symbols = [node for node in visible_symbols(domain, relation) if node in run.values]
+    enough = _digits_for_hypotheses(domain, seen, symbols, max(6, min(digits, 17)))
+    values = [
+        x for node in symbols for x in _members(node, _at(run, node, seen.at), run.size, enough)
+    ]
     indices = sorted(relation.left.indices | relation.right.indices, key=lambda node: node.param[1])
     at = tuple(
         (x.param[1], round(float(_at(run, x, seen.at)[0, 0]))) for x in indices if x.param[1]
     )
-    turned = relation.place.parts[1].text in (">", "\\ge", "\\succ", "\\succeq")
-    sides = [
-        Value("", _rows(side, digits)) for side in ((right, left) if turned else (left, right))
-    ]
-    return Counterexample(
-        _sizes(run.size, domain, relation, names) + at, tuple(values), sides[0], sides[1]
+    sides = [Value("", _rows(_at(run, x, seen.at), digits)) for x in relation.written_sides]
+    witness = _witness(relation, right - left, run) if relation.sign in "≺⪯" else ()
+    sizes = _sizes(run.size, domain, relation, names) + at
+    return Counterexample(sizes, tuple(values), sides[0], sides[1], witness=witness)
+
+
+def _digits_for_hypotheses(
+    domain: Domain, seen: Observation, symbols: list[Node], least: int
+) -> int:
+    """As printed, a point near the edge of a range must still lie inside it.
+
+    An equation with an irrational solution can be met only to the digits shown.
+    """
+    bounds = [x for x in domain.relations if x.sign != "="]
+    if not bounds:
+        return least
+    run, row = seen.run, seen.at[0]
+    for digits in (least, *(n for n in (9, 12, 17, 32) if n > least)):
+        with ctx.workprec(4 * _MOST_DIGITS):
+            printed = {x: each(partial(_as_printed, digits=digits), run.values[x]) for x in symbols}
+            rounded = run.changed(printed)
+            points = max(len(array) for array in run.values.values())
+            if all(decide(x, rounded, points)[row].min() >= Truth.TIE for x in bounds):
+                return digits
+    return _MOST_DIGITS
+
+
+def _as_printed(ball: Any, digits: int) -> Any:
+    if not ball.is_finite():
+        return ball
+    real, imaginary = (arb(_real(part, digits)) for part in (ball.real, ball.imag))
+    return acb(real, imaginary) if isinstance(ball, acb) else real
+
+
+def _witness(relation: Relation, gap: Array, run: Run) -> tuple[Value, ...]:
+    """A vector along which `gap` is not positive: of small whole numbers, if there is one."""
+    matrix = run.backend.doubles(gap)
+    if not np.isfinite(matrix).all():
+        return ()
+    order, scale = len(matrix), np.abs(matrix).max()
+    lowest = np.linalg.eigh(matrix + matrix.conj().T)[1][:, 0]
+    lowest = lowest / lowest[np.abs(lowest).argmax()]
+    tries = [*np.eye(order), *(np.round(n * lowest) for n in (1, 2, 3, 4, 5, 6, 10, 100, 1e4, 1e8))]
+    for vector in [*tries, lowest]:
+        form = (vector.conj() @ matrix @ vector).real / (vector.conj() @ vector).real
+        if form < -1e-13 * scale or (relation.sign in STRICT and form <= 1e-15 * scale):
+            break
+    else:
+        return ()
+    left, _, right = relation.place.parts
+    taken = relation.place.tex
+    name = next(
+        (x for x in "vuzw" if not re.search(rf"(?<![a-zA-Z]){x}(?![a-zA-Z])", taken)), "\\xi"
     )
+    high, low = (left, right) if relation.written_sides[0] is relation.right else (right, left)
+    parts = [x.tex if x.base.kind in ("name", "bracket") else f"({x.tex})" for x in (high, low)]
+    middle = parts[0] if is_zero(relation.left) else f"({high.tex} - {parts[1]})"
+    with ctx.workprec(4 * _MOST_DIGITS):
+        column = run.backend.lift(vector[:, None] + 0.0)
+        value = each(lambda ball: ball.real, run.backend.conjugate(column).T @ gap @ column)
+    turn = "H" if np.iscomplexobj(vector) else "T"
+    return Value(name, _rows(column, 17)), Value(f"{name}^{turn} {middle} {name}", _rows(value, 4))
 
 
 def _at(run: Run, node: Node, at: tuple[int, ...]) -> Array:

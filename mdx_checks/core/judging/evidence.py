@@ -44,6 +44,8 @@ class Evidence:
     clash: tuple[Mismatch, Extents] | None = None
     error: MathError | None = None
     passed: list[Passed] = field(default_factory=list)
+    # The samples in which it is undefined at some point that meets the hypotheses.
+    undefined: list[Sample] = field(default_factory=list)
     # How many points balls have confirmed, and at how many they could not tell.
     confirmed: int = 0
     unsure: int = 0

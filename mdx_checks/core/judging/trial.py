@@ -1,5 +1,7 @@
 """Try steps at many points: screen in doubles, then confirm on balls whatever decides."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import product
 
 import numpy as np
@@ -8,6 +10,7 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.graph.sizes import is_open
+from mdx_checks.core.judging import edges
 from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, examine, roots_of
 from mdx_checks.core.judging.evidence import Evidence, Passed, no_sizes
 from mdx_checks.core.judging.search import Search
@@ -33,9 +36,11 @@ _PRIME_COUNT = 17
 # An inequality may fail only for a large count, as `1.1^n < n^5` does.
 _LARGE_COUNTS = (11, 12, 13, 14, 15, 16, 40, 55, 200, 1000)
 # The numbers in a formula that are tried as counts: smaller ones are anyway, larger cost too much.
-_NAMED_COUNTS = range(10, 2000)
+_NAMED_COUNTS = range(5, 2000)
 # The longest vector for an inequality, and the most rows for a matrix or under an equation.
 _LONG_VECTOR, _TALL_MATRIX = 40, 11
+# The numbers in a formula that are tried as lengths, where the work allows.
+_NAMED_LENGTHS = range(5, 130)
 # A larger size is an extra, so each may take only this much of the block's work.
 _EXTRA_WORK = limits.WORK // 30
 # Balls cost some 240 times what doubles do. By the work of one point, how many points they see.
@@ -74,7 +79,7 @@ class Trial:
         self.above_one = list(filter(self.domain.is_above_one, choices))
         self.samples: list[Sample] = []
         self.named_numbers: list[float] | None = None
-        self.is_extreme = False
+        self.is_extreme = self._is_extra = False
         # Rational functions that differ do so nearly everywhere: no place needs a special look.
         self.is_rational = all(x.sign == "=" for x in relations) and all(
             is_rational(node) for x in (*relations, *premises) for node in x.operands
@@ -115,8 +120,18 @@ class Trial:
             self.try_size(size, turn)
         self._try_harder()
         inequalities = [x for x in self.open_cases() if x.relation.sign != "=" and x.points]
+        # Only these can hold at most points and still fail at some.
+        patchy = [
+            x
+            for x in self.open_cases()
+            if x in inequalities or (x.points and is_piecewise(x.relation))
+        ]
         self._try_larger(for_inequality=bool(inequalities))
+        if patchy:
+            self._try_named_lengths()
         self._hunt(inequalities)
+        for case in patchy:
+            self._try_edges(case)
         self._probe()
         for case in self.open_cases():
             case.error = self._shortfall(case) or (None if case.confirmed else case.unconfirmed())
@@ -172,6 +187,8 @@ class Trial:
                 least > _SUSPECT if case.relation.sign in STRICT else least >= -_SUSPECT
             )
             doubtful = usable & ~fine & ~np.isnan(least)
+            if counts and (usable & np.isnan(least)).any():
+                case.undefined.append(sample)
             if counts and doubtful.any():
                 noisy = is_noise(case.relation, run, points) & doubtful
                 fine, doubtful = fine | noisy, doubtful & ~noisy
@@ -186,6 +203,8 @@ class Trial:
                     np.argsort(least[doubtful], kind="stable")
                 ]
         for case, rows in suspects.items():
+            # Even in an extra look, what doubles see failing must not be dropped for its cost.
+            domain.budget.left += limits.WORK // 4 * self._is_extra
             # One suspect is usually enough to refute. If it is cleared, all must be looked at.
             for chunk in (rows[:1], rows[1:]):
                 if case.is_open and len(chunk):
@@ -257,9 +276,45 @@ class Trial:
         if for_inequality and domain.inputs and any(letter.axis for letter in letters):
             burdens = domain.is_searched + any(node.is_matrix for node in domain.inputs)
             if burdens < 2:
-                self._try_if_affordable(
-                    {letter.name: _TALL_MATRIX if burdens else _LONG_VECTOR for letter in letters}
-                )
+                self._try_length(_TALL_MATRIX if burdens else _LONG_VECTOR)
+
+    def _try_named_lengths(self) -> None:
+        """Just past each number in the formula, and its square, which bounds a norm."""
+        numbers = self.named_numbers or []
+        lengths = dict.fromkeys(int(x**power) + 1 for power in (1, 2) for x in numbers)
+        if any(letter.axis for letter in self.domain.letters):
+            for length in [x for x in lengths if x in _NAMED_LENGTHS][:_RETRIED_SIZES]:
+                self._try_length(length)
+
+    def _try_length(self, length: int) -> None:
+        """Every size at about `length`: all equal, or else in an order that the rules allow."""
+        names = [letter.name for letter in self.domain.letters]
+        known = (self.above_one or self.choices)[0].letters
+        least = min(known[name] for name in names)
+        for extra in (dict.fromkeys(names, 0), {name: known[name] - least for name in names}):
+            letters = {name: length + extra[name] for name in names}
+            if size_choices.allows(self.domain.rules, letters):
+                self._try_if_affordable(letters)
+                return
+
+    def _try_edges(self, case: Evidence) -> None:
+        domain, relation = self.domain, case.relation
+        held = [passed for passed in case.passed if passed.rows.any()]
+        first = next((x for x in held if domain.is_above_one(x.sample.size)), held[0])
+        sample = first.sample.take(np.flatnonzero(first.rows))
+        with self._as_an_extra():
+            if case.is_open and domain.inputs and not domain.optimisers:
+                suspects = edges.edge_suspects(domain, relation, sample.size)
+                if len(suspects.usable):
+                    self.confirm(suspects, np.arange(len(suspects.usable)), [case], suspected=True)
+        with self._as_an_extra():
+            if case.is_open:
+                case.refutation = edges.failure_at_a_switch(domain, relation, sample.size)
+        with self._as_an_extra():
+            for letters in (
+                edges.whole_number_suspects(domain, relation, sample) if case.is_open else ()
+            ):
+                self._try_if_affordable(letters)
 
     def _hunt(self, inequalities: list[Evidence]) -> None:
         """Far scales, a descent, and for a strict inequality the point where its sides touch."""
@@ -282,14 +337,22 @@ class Trial:
         domain = self.domain
         if not self.open_cases() or not size_choices.allows(domain.rules, letters):
             return
-        left, domain.budget.left = domain.budget.left, min(domain.budget.left, _EXTRA_WORK)
-        try:
+        with self._as_an_extra():
             self.try_size(domain.extents([letters])[0], 0)
+
+    @contextmanager
+    def _as_an_extra(self) -> Iterator[None]:
+        """A further look, which is given up if it costs too much or cannot be taken."""
+        budget = self.domain.budget
+        left, budget.left = budget.left, min(budget.left, _EXTRA_WORK)
+        was_extra, self._is_extra = self._is_extra, True
+        try:
+            yield
         except MathError as error:
-            if error.diagnostic.code != "limit":
+            if error.diagnostic.code not in ("limit", "unsupported"):
                 raise
         finally:
-            domain.budget.left = left
+            budget.left, self._is_extra = left, was_extra
 
     def _probe(self) -> None:
         """Rounding can hide a small error, so look at ordinary passing points on balls too."""

@@ -1,11 +1,12 @@
 """The verdict on each step of one reading."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mdx_checks.core.graph import dims
-from mdx_checks.core.graph.node import Mismatch, mismatches_in, symbols_in
+from mdx_checks.core.graph.node import Mismatch, mismatches_in
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.judging import definedness
 from mdx_checks.core.judging.costly import CostlyTrial
 from mdx_checks.core.judging.evidence import Evidence, no_point, no_sizes
 from mdx_checks.core.judging.trial import Trial
@@ -145,17 +146,31 @@ class Judge:
                     if doubt
                     else Ruling("refuted", failed=(trial, case), trials=[trial])
                 )
-        if error := next((case.error for case in cases if case.error), None):
-            return Ruling("error", error.diagnostic, trials=[trial])
-        for series in (case.outrun for case in cases if case.outrun):
-            if not any(x.param.name in self.plan.builder.inferred for x in symbols_in(series)):
-                message = "the series on the right diverges in part of the declared range"
-                hint = "state where it converges, as in `given: $|x| < 1$`"
-                return Ruling("error", Diagnostic("domain", message, None, (hint,)))
+        if fault := next(filter(None, (self._fault(trial, case) for case in cases)), None):
+            return Ruling("error", fault, trials=[trial])
         notes = tuple(note for case in cases for note in case.notes)
         return Ruling(
             "holds", points=min(case.points for case in cases), trials=[trial], notes=notes
         )
+
+    def _fault(self, trial: Trial, case: Evidence) -> Diagnostic | None:
+        """Why a relation that was not refuted still gets no tick."""
+        if not (case.undefined or case.outrun):
+            return case.error.diagnostic if case.error else None
+        plan, names = self.plan, self.plan.size_names()
+        if case.error:
+            fault = case.error.diagnostic
+            is_nowhere = fault.code == "undefined-everywhere"
+            hints = definedness.size_hypotheses(trial, case, names) if is_nowhere else ()
+            return replace(fault, hints=hints or fault.hints)
+        undeclared = {plan.builder.nodes.get(x) for x in plan.builder.inferred.values()}
+        written = {node: syntax.unbracketed for syntax, node in plan.builder.nodes_read().items()}
+        try:
+            return definedness.only_at_equal_sizes(
+                trial, case, names
+            ) or definedness.narrower_on_the_right(trial, case, undeclared, plan.defined, written)
+        except MathError as error:
+            return error.diagnostic
 
 
 def describe(plan: Plan, mismatch: Mismatch) -> str:

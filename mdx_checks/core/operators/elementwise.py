@@ -115,6 +115,7 @@ POWER: Operator = Operator(
     example=r"x^a x^b = x^{a + b}",
     grows=True,
     smoothness="analytic",
+    domain="positive",
     form="({0}^{1})",
 )
 EXP = _function(

@@ -45,6 +45,7 @@ HERMITIAN_POWER = Operator(
     tangents=(no_derivative, None),
     example=r"(A^T A)^{1/2} (A^T A)^{1/2} = A^T A",
     smoothness="analytic",
+    domain="semidefinite",
 )
 
 

@@ -215,7 +215,10 @@ class Domain:
         return [Extents(self.graph, choice) for choice in choices]
 
     def sizes(self) -> list[Extents]:
-        return self.extents(size_choices.choose(self.letters, self.rules, self.seed))
+        usual = size_choices.choose(self.letters, self.rules, self.seed)
+        shapes = map(self.graph.sizes.shape, {node.shape for node in self.nodes})
+        tall = size_choices.tall(self.letters, self.rules, shapes) if len(self.letters) > 1 else []
+        return self.extents([*usual, *(choice for choice in tall if choice not in usual)])
 
     def is_above_one(self, size: Extents) -> bool:
         """Whether no array is squeezed to size 1, where too much is true."""
@@ -237,13 +240,18 @@ class Domain:
         )
 
     def settle(
-        self, size: Extents, start: Point, turn: int | None = 0, effort: Effort = Effort.THOROUGH
+        self,
+        size: Extents,
+        start: Point,
+        turn: int | None = 0,
+        effort: Effort = Effort.THOROUGH,
+        keep_small: bool = False,
     ) -> Sample:
         """Move drawn points onto the hypotheses. With no `turn`, by the shortest way."""
         points = len(next(iter(start.values()))) if start else 1
         sample = Sample(size, start, np.ones(points, bool), np.ones(points, bool))
         if self.solver:
-            sample = Sample(size, *self.solver.solve(size, start, turn, effort))
+            sample = Sample(size, *self.solver.solve(size, start, turn, effort, keep_small))
         for optimiser in self.optimisers:
             found = optimiser.minimise(size, sample.point, self.seed + (turn or 0))
             usable = sample.usable & np.isfinite(found).all(axis=(1, 2))
@@ -272,7 +280,8 @@ class Domain:
         run = self.program(roots).run(DOUBLES, sample.size, sample.point, self.budget)
         usable = sample.usable
         for relation in self.screened:
-            usable = usable & is_met(relation, run, len(usable))
+            is_kept = relation in self.assumptions.bounds
+            usable = usable & is_met(relation, run, len(usable), is_kept)
         return run, usable
 
     def evaluate_exactly(

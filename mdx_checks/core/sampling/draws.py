@@ -62,11 +62,15 @@ _PATTERNS: tuple[Pattern, ...] = (
 )
 BATCH = len(_PATTERNS)
 ORDINARY = 6
+# The ordinary pattern in which every number is positive.
+POSITIVE = 2
 # Sizes share two streams of numbers. From this turn on, each turn has its own.
 FRESH = 100
 # Points in general position. The others can refute a formula, but alone they are no evidence.
 GENERIC = np.array([n < 6 or 7 <= n <= 11 or n == 15 or n >= 26 for n in range(BATCH)])
 FAR = np.array([n in (7, 10, 11, 15, 28, 30, 31) for n in range(BATCH)])
+# Those whose scales are too far from 1 for doubles to be trusted.
+EXTREME = np.array([n in (11, 26, 28, 30, 31) for n in range(BATCH)])
 # A solver takes the first of these, and each of the others in turn.
 STARTS = (
     (0, 1, 2, 3, 5, 6, 7, 22),
@@ -75,6 +79,9 @@ STARTS = (
     (4, 9, 13, 19, 23, 25, 27, 28),
 )
 SMALL_BATCH = 40
+# Up to 1e13, doubles still tell the top of a range from a point near it.
+_EDGE_SCALES = 10.0 ** np.array([-2, 3, -4, 6, -8, -13, 13, -30, 30, -100, 100])
+_MODERATE_SCALES = 10.0 ** np.array([-5, -12, -40])
 
 
 def noise(seed: int, slot: int, shape: tuple[int, ...]) -> Array:
@@ -177,6 +184,50 @@ def far(point: Point) -> Point:
         node: array[np.arange(16) % ORDINARY] if node.param.choices else array[:1] * scales * signs
         for node, array in point.items()
     }
+
+
+def edges(inputs: Sequence[Node], size: Extents, seed: int, moderate: bool) -> Point:
+    """Ordinary points with a part of each made tiny or huge, from the mildest on.
+
+    A recipe turns those into values near the ends of a range, or a nearly singular matrix. A solver
+    can start only from the `moderate` ones.
+    """
+    scales = _MODERATE_SCALES if moderate else _EDGE_SCALES
+    # Eight points move two symbols alone, so more symbols need more points.
+    each = 8 * min(-(-len(inputs) // 2), 1 if moderate else 4)
+    scale = np.repeat(scales, each)[:, None, None]
+    turn, count = np.arange(len(scale))[:, None, None], len(inputs)
+    point = {}
+    for slot, node in enumerate(inputs):
+        rows, columns = size.shape(node.shape)
+        own, coins = noise(seed, 500 + slot, (2, len(scale), rows, columns))
+        # One symbol alone, with either sign; some symbols; some entries; all but one column.
+        alone, some = (turn // 8 * 2 + turn % 8 // 2) % count == slot, coins[:, :1, :1] > 0
+        thin = np.arange(columns) > 0 if columns > 1 else (rows == 1) & (coins > -1)
+        moved = np.select(
+            [turn % 8 < 4, turn % 8 < 5, turn % 8 < 6], [alone, some, coins > 0.3], thin
+        )
+        if moderate:
+            # An equation would undo the scaling of a whole symbol.
+            moved = moved & (
+                (turn % 8 >= 4) | (np.arange(rows * columns).reshape(rows, columns) == 0)
+            )
+        own = np.where((turn % 8 < 4) & moved, np.abs(own) * (1 - 2 * (turn % 2)), own)
+        choices = node.param.choices
+        point[node] = (
+            np.floor(np.abs(own) * 2.7) % choices if choices else np.where(moved, own * scale, own)
+        )
+    return point
+
+
+def beside(point: Point, distance: float, seed: int) -> Point:
+    """Each point, moved a little one way and the other."""
+    moved = {}
+    for slot, (node, array) in enumerate(point.items()):
+        step = distance * np.sign(noise(seed, slot, array.shape)) * (np.abs(array) + distance)
+        step *= not node.param.choices
+        moved[node] = np.concatenate([array + step, array - step])
+    return moved
 
 
 def take(point: Point, rows: Array | Sequence[int]) -> Point:

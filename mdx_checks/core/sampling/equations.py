@@ -117,8 +117,13 @@ class Solver:
         small = small if small.any() else everything
         self.masks = np.array([small, everything, *single[:2], everything, *single[2:], small])
 
-    def solve(self, size: Extents, start: Point, turn: int | None, effort: Effort) -> Solutions:
-        """`turn` shifts which start moves which symbols; without one, every symbol moves."""
+    def solve(
+        self, size: Extents, start: Point, turn: int | None, effort: Effort, keep_small: bool
+    ) -> Solutions:
+        """`turn` shifts which start moves which symbols; without one, every symbol moves.
+
+        With `keep_small`, tiny entries stay, so that a start near the edge of a simplex ends there.
+        """
         points = len(next(iter(start.values()))) if start else 1
         if self.system is None:
             return Solutions(
@@ -130,6 +135,8 @@ class Solver:
         )
         free = np.repeat(self.masks[which], counts, axis=1)
         x, initial = flatten(start, unknowns), magnitudes(start, unknowns)
+        if keep_small:
+            free &= np.abs(x) >= 1e-3 * initial
         floor = np.where(initial > 0, 1e-3 * initial, 1e-3)
         found = self._iterate(size, start, x, free, floor, effort * (2 if x.shape[1] <= 3 else 1))
         self._snap(size, start, x, found)

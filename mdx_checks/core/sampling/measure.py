@@ -62,10 +62,13 @@ def worst(relation: Relation, run: Run, points: int) -> Array:
     return np.where(least == np.inf, np.nan, least) if relation.guard else least
 
 
-def is_met(relation: Relation, run: Run, points: int) -> Array:
-    """For a hypothesis: defined throughout, and not within rounding of failing."""
+def is_met(relation: Relation, run: Run, points: int, is_kept: bool = False) -> Array:
+    """For a hypothesis: defined throughout, and not within rounding of failing.
+
+    A bound that `is_kept` by a recipe can be trusted much nearer to its edge.
+    """
     least = margin(relation, run, points).relative.min(axis=1)
-    met: Array = least > 1e-7 if relation.sign in STRICT else least > -1e-10
+    met: Array = least > (1e-14 if is_kept else 1e-7) if relation.sign in STRICT else least > -1e-10
     return met
 
 

@@ -3,12 +3,15 @@
 import operator
 import random
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import combinations, product
+from functools import lru_cache, reduce
+from itertools import combinations, islice, product
 from math import prod
 from typing import NamedTuple
 
+import numpy as np
+
 from mdx_checks.core.graph import dims
+from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling.structures import SizeRule
 from mdx_checks.model import limits
 
@@ -19,6 +22,8 @@ _CHOSEN, _CANDIDATES, _TRIES = 24, 160, 4000
 # letter that is alone can afford more.
 _TOP = {True: 5, False: 7}
 _TOP_ALONE = {True: 6, False: 10}
+# Room for five blocks of two columns each, in a few of the matrices.
+_TALLEST, _TALL_CHOICES = 12, 3
 Choice = tuple[int, ...]
 
 
@@ -47,6 +52,32 @@ def smallest(
 
 def allows(rules: Iterable[SizeRule], sizes: dict[str, int]) -> bool:
     return all(_COMPARE[sign](dims.evaluate(dim, sizes), 0) for sign, dim in rules)
+
+
+def allows_each(rules: Iterable[SizeRule], sizes: dict[str, Array]) -> Array:
+    """For many choices at once."""
+    met = [_COMPARE[sign](dims.evaluate(dim, sizes), 0) for sign, dim in rules]
+    return np.array(reduce(operator.and_, met, True))
+
+
+def tall(
+    letters: Sequence[Letter], rules: Sequence[SizeRule], shapes: Iterable[dims.Shape]
+) -> list[dict[str, int]]:
+    """For a matrix of blocks, sizes at which its other side is longer than all of them together."""
+    found: list[dict[str, int]] = []
+    base = dict.fromkeys((letter.name for letter in letters), 2)
+    for short, long in sorted({pair for shape in shapes for pair in (shape, shape[::-1])}):
+        own = [name for name in dims.letters(short) if name not in dims.letters(long)]
+        known = base.keys() >= {*dims.letters(short), *dims.letters(long)}
+        if own and known and dims.letters(long) and not dims.as_letter(long):
+            grown = (base | {own[0]: length} for length in range(3, _TALLEST))
+            longer = (
+                x
+                for x in grown
+                if dims.evaluate(short, x) > dims.evaluate(long, x) and allows(rules, x)
+            )
+            found += [x for x in islice(longer, 1) if x not in found]
+    return found[:_TALL_CHOICES]
 
 
 def _canonical(
