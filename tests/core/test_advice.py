@@ -161,6 +161,7 @@ def test_a_fault_in_advice_costs_no_verdict(monkeypatch):
         (r"\ln x^2 = 2 \ln x", [r"x \in \mathbb{R}"], ["x > 0"]),
         (r"\sqrt{ab} = \sqrt{a} \sqrt{b}", [r"a, b \in \mathbb{R}"], [r"a \ge 0", r"b \ge 0"]),
         (r"x = \sin \arcsin x", [r"x \in \mathbb{R}"], ["-1 < x < 1"]),
+        (r"\frac{1}{1 - z} = \sum_{k=0}^\infty z^k", [r"z \in \mathbb{R}"], ["-1 < z < 1"]),
         ("X^+ = X^T (X X^T)^{-1}", [TALL, r"\operatorname{rank} X = n"], ["m = n"]),
         (r"\ln\det(X^T X) = \ln\det(X X^T)", [], [r"X \in \mathbb{R}^{n \times n}"]),
         ("(X^T X)^{-1} X^T X = I", [r"X \in \mathbb{R}^{m \times (n + 12)}"], [r"m \ge n + 12"]),

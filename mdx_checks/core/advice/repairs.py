@@ -33,7 +33,7 @@ _JUDGED, _FITTED, _REWRITTEN = 4, 10, {"right": 32, "left": 10}
 _OF_A_KIND, _LARGEST_REWRITTEN = 14, 300
 _COMMONEST_FIRST: tuple[Slip, ...] = get_args(Slip)
 # What such an edit mends may just as well rest on a symmetry or the like that was never stated.
-_MAY_BE_UNSTATED = ("transpose", "order", "index", "letter", "term")
+_MAY_BE_UNSTATED = ("transpose", "order", "index", "letter", "term", "operator")
 # The signs that are tried in place of each, the nearest first.
 _OTHER_SIGNS = {
     "=": ("\\le", "\\ge"),
@@ -83,7 +83,7 @@ def repairs_for(
         return ()
     found = first(proposer.likely())
     if found and found[0].kind in _MAY_BE_UNSTATED:
-        found += first(proposer.hypotheses(structural=True))
+        found += first(proposer.hypotheses(structural=found[0].kind != "operator"))
     return found
 
 

@@ -128,6 +128,9 @@ def _other_letters(spot: Spot) -> Iterator[Tries]:
         new = alike.written[k]
         if not edits.is_symbol(new) or edits.is_fixed(new):
             return None
+        # With `x` for a number, many an equation that is there to be solved would be an identity.
+        if old.kind == "number" and new.text not in spot.sizes:
+            return None
         kind: Slip = "index" if old.base.tex == new.base.tex else "letter"
         return Edit("number" if old.kind == "number" else kind, spot.place, new)
 
@@ -233,7 +236,8 @@ def _of_an_array(spot: Spot) -> Iterator[Tries]:
 def _lost_pieces(spot: Spot) -> Iterator[Tries]:
     """A term or a factor that stands elsewhere in the formulas, and is lost or extra here."""
     place, value, scalars, alike = spot.place, spot.value, spot.scalars, spot.alike
-    if scalars:
+    is_outer = place.parent is None or (place.within == "sum" and place.parent.parent is None)
+    if scalars and not (is_outer and edits.number_in(place.syntax) is not None):
         yield Tries(value * scalars.values, lambda k: _lost_factor(place, scalars.written[k]))
         yield Tries(value / scalars.values, lambda k: _extra_factor(place, scalars.written[k]))
     if alike and place.within != "sum" and place.syntax.kind != "number":

@@ -172,9 +172,10 @@ def narrower_on_the_right(
 
 
 def _range_for(domain: Domain, case: Evidence, node: Node) -> list[str]:
-    """The first usual range of one of its symbols in which it was always defined."""
+    """The usual range of one of its symbols in which it was most often defined."""
     samples = [*case.undefined, *(passed.sample for passed in case.passed)][: 3 * _SAMPLES]
     runs = [(domain.evaluate(x, case.relation.nodes)[0], x.counted) for x in samples]
+    shares: dict[str, float] = {}
     for symbol in (x for x in symbols_in(node) if x.is_scalar and not x.complex):
         for form, is_inside in _RANGES.items():
             defined = np.concatenate(
@@ -185,9 +186,10 @@ def _range_for(domain: Domain, case: Evidence, node: Node) -> list[str]:
                     for run, rows in runs
                 ]
             )
-            if len(defined) and defined.mean() > 1 - _RARE:
-                return [form.format(symbol.param.name)]
-    return []
+            if len(defined):
+                shares[form.format(symbol.param.name)] = defined.mean()
+    # Near the end of its range, a series may not have settled.
+    return [max(shares, key=shares.__getitem__)] if shares and max(shares.values()) > 0.75 else []
 
 
 def _undefined_in_a_region(domain: Domain, case: Evidence, partial: set[Node]) -> list[Node]:
