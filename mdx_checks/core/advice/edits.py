@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.scripts import is_transpose_sign
-from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
+from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, negated, scripted
 from mdx_checks.model.problem import Slip
 
 # The position of `x_i` in `x_i^2`, which is no node of the syntax.
@@ -149,12 +149,6 @@ def number_in(node: Syntax) -> Fraction | None:
 
 def fraction(top: Syntax, bottom: Syntax) -> Syntax:
     return Syntax("frac", "", [top, bottom.unbracketed], top.span)
-
-
-def negated(term: Syntax) -> Syntax:
-    if term.kind == "minus":
-        return term.parts[0]
-    return Syntax("minus", "", [bracketed(term) if term.kind == "sum" else term], term.span)
 
 
 def product(*factors: Syntax) -> Syntax:

@@ -9,7 +9,7 @@ from mdx_checks.core.advice.edits import Edit, Place
 from mdx_checks.core.context import names
 from mdx_checks.core.graph.dims import ONE, SCALAR, Shape
 from mdx_checks.core.latex.scripts import is_transpose_sign
-from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
+from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, negated, scripted
 from mdx_checks.model.problem import Slip
 
 _MIXED_UP = (("sin", "cos"), ("sinh", "cosh"), ("min", "max"), ("tr", "det"), ("sum", "prod"))
@@ -189,7 +189,7 @@ def of_brackets(places: list[Place]) -> Iterator[Edit]:
             ):
                 inner = bracketed(joined("sum", [inside, *old.parts[start + 1 : end]]))
                 term = joined("product", [*outside, inner])
-                term = edits.negated(term) if first.kind == "minus" else term
+                term = negated(term) if first.kind == "minus" else term
                 yield Edit(
                     "bracket", place, joined("sum", [*old.parts[:start], term, *old.parts[end:]])
                 )
@@ -204,7 +204,7 @@ def of_brackets(places: list[Place]) -> Iterator[Edit]:
         if place.is_term and inner.kind == "sum" and inner is not last and place.syntax is not last:
             first = joined("product", [*before, *inner.parts[0].unsigned.items("product")])
             if (inner.parts[0].kind == "minus") != (place.syntax.kind == "minus"):
-                first = edits.negated(first)
+                first = negated(first)
             yield Edit("bracket", place, joined("sum", [first, *inner.parts[1:]]))
 
 
@@ -238,7 +238,7 @@ def of_values(places: list[Place], symbols: Collection[str]) -> Iterator[Edit]:
     for place in places:
         old = place.syntax
         if place.within == "sum":
-            yield Edit("sign", place, edits.negated(old))
+            yield Edit("sign", place, negated(old))
         if old.kind == "number" and edits.number_in(old) is not None:
             kind: Slip = "power" if place.within == "script" else "number"
             yield from (Edit(kind, place, edits.shifted(old, step)) for step in (-1, 1))

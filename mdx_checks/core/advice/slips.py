@@ -9,7 +9,7 @@ import numpy as np
 from mdx_checks.core.advice import edits
 from mdx_checks.core.advice.edits import Edit, Place, number, short
 from mdx_checks.core.context.names import is_transposed
-from mdx_checks.core.latex.syntax import Syntax, joined, leaf
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf, negated
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.model.problem import Slip
@@ -101,7 +101,7 @@ def rescaled(place: Place, factor: Fraction, sizes: Mapping[str, int]) -> Iterat
         yield Edit(kind or "term", place.parent, edits.without(place), "" if kind else words)
     elif factor == -1:
         words = f"{what} has the wrong sign" if place.parent else "is off by a sign"
-        yield Edit("sign", place, edits.negated(term), words)
+        yield Edit("sign", place, negated(term), words)
     else:
         for written in _spellings(factor, term, sizes):
             said = str(factor) if edits.number_in(written) else f"`{written.tex}`"
@@ -116,7 +116,7 @@ def _spellings(factor: Fraction, near: Syntax, sizes: Mapping[str, int]) -> Iter
         if value > 1 and abs(factor) in (value, Fraction(1, value)):
             size = leaf("name", name, near.span)
             size = size if abs(factor) > 1 else edits.fraction(number(1, near), size)
-            yield edits.negated(size) if factor < 0 else size
+            yield negated(size) if factor < 0 else size
 
 
 def _other_letters(spot: Spot) -> Iterator[Tries]:
@@ -170,7 +170,7 @@ def _shifts(spot: Spot) -> Iterator[Tries]:
     )
     if edits.number_in(old) is None:
         yield Tries(
-            1 - value, lambda _: Edit("term", place, edits.plus(number(1, old), edits.negated(old)))
+            1 - value, lambda _: Edit("term", place, edits.plus(number(1, old), negated(old)))
         )
         lost = np.concatenate([function(value) for function in _LOST_FUNCTIONS.values()])
         yield Tries(
@@ -242,9 +242,7 @@ def _lost_pieces(spot: Spot) -> Iterator[Tries]:
         yield Tries(value / scalars.values, lambda k: _extra_factor(place, scalars.written[k]))
     if alike and place.within != "sum" and place.syntax.kind != "number":
         yield Tries(value + alike.values, lambda k: lost_term(place, alike.written[k]))
-        yield Tries(
-            value - alike.values, lambda k: lost_term(place, edits.negated(alike.written[k]))
-        )
+        yield Tries(value - alike.values, lambda k: lost_term(place, negated(alike.written[k])))
 
 
 def _lost_factor(place: Place, factor: Syntax) -> Edit:
@@ -257,7 +255,7 @@ def _extra_factor(place: Place, factor: Syntax) -> Edit:
     items = term.unsigned.items("product")
     if len(items) > 1 and (twin := next((x for x in items if x.tex == factor.tex), None)):
         rest = joined("product", [x for x in items if x is not twin])
-        return Edit("factor", place, rest if term is term.unsigned else edits.negated(rest))
+        return Edit("factor", place, rest if term is term.unsigned else negated(rest))
     return _lost_factor(place, edits.fraction(number(1, term), factor))
 
 
