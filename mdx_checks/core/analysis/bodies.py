@@ -4,6 +4,7 @@ Each point of the run, with each value of the indices that are free in the resul
 The arguments of a call lie along the axis of points, so a body may hold sums and other integrals.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from math import prod
 from typing import NamedTuple
@@ -16,7 +17,14 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.program import Remainder, Run
 from mdx_checks.core.numeric.backend import Array, Backend
 from mdx_checks.core.numeric.balls import Balls, each
-from mdx_checks.core.numeric.truncation.estimate import TOLERABLE, Estimate, Function, Gauge
+from mdx_checks.core.numeric.truncation.estimate import (
+    SMALLEST,
+    TOLERABLE,
+    Estimate,
+    Function,
+    Gauge,
+)
+from mdx_checks.core.operators.arithmetic import CHOOSE
 from mdx_checks.core.operators.indexing import INDEX
 from mdx_checks.core.operators.matrix import INVERSE, MATMUL, MATRIX_POWER
 from mdx_checks.model import limits
@@ -27,6 +35,11 @@ _CELLS = 100_000
 _CALL, _OVERHEAD = 700, 8
 # A function such as `exp` costs this many additions.
 _FUNCTION = 5
+_ELEMENTARY = re.compile("exp|ln|sqrt|(arc?)?(sin|cos|tan)h?")
+# Any other is computed one number at a time, even in doubles.
+_SPECIAL, _SPECIAL_IN_DOUBLES = 20, 100
+# For each entry and each column of the operand.
+_MATRIX_WORK = {MATMUL: 1.5, INVERSE: 8, MATRIX_POWER: 40}
 # A ball costs this share of the backend's figure, which allows for the work of judging it.
 _BALL_SHARE = 0.2
 _GOAL_IN_DOUBLES = 1e-10
@@ -144,12 +157,16 @@ class Problems:
         return call
 
     def _weight(self, node: Node) -> float:
-        columns = self.run.size(node.args[0].shape[1]) if node.args else 1
-        if node.op.smoothness != "rational":
-            return _FUNCTION
-        if node.op in (MATMUL, MATRIX_POWER, INVERSE):
-            return columns * (1 if node.op is MATMUL else _FUNCTION**2 / 2)
-        return 1
+        op = node.op
+        if op in _MATRIX_WORK:
+            return _MATRIX_WORK[op] * self.run.size(node.args[0].shape[1])
+        if op.entrywise and op.smoothness == "analytic" and not _ELEMENTARY.fullmatch(op.name):
+            return _SPECIAL if self.gauge.bits else _SPECIAL_IN_DOUBLES
+        if op.smoothness == "rational" or op.truncates:
+            return 1
+        return _FUNCTION * (
+            _SPECIAL if node.is_matrix and not (op.entrywise or op.jumps or op is CHOOSE) else 1
+        )
 
     def _afford(self, index: Node, inner: Call, count: int, cost: float) -> None:
         """Refuse before the values along a new index are made, not after."""
@@ -169,7 +186,12 @@ class Problems:
             failed &= ~(found.remainder < np.minimum(found.mass, TOLERABLE * largest[run.owners]))
         if isinstance(run.backend, Balls):
             value = value if value.dtype == object else run.backend.lift(value)
-            value = each(_widened, value, np.where(failed, 0, found.remainder)[:, None])
+            value = each(
+                _widened,
+                value,
+                np.where(failed, 0, found.remainder)[:, None],
+                (found.mass < SMALLEST)[:, None],
+            )
         else:
             # What is left of an exact cancellation would look like a difference from zero.
             value = np.where(np.abs(value) < 1e-13 * found.mass[:, None], 0, value)
@@ -183,8 +205,8 @@ def _runs(index: Node, inner: Call) -> bool:
     return index.op is INDEX and len(inner.values.get(index, ())) == 1
 
 
-def _widened(ball: arb | acb, remainder: float) -> arb | acb:
-    blur = arb(0, float(remainder))
+def _widened(ball: arb | acb, remainder: float, is_rough: bool) -> arb | acb:
+    blur = arb(0, float(remainder) + SMALLEST * (not ball.is_zero() and is_rough))
     return ball + (acb(blur, blur) if isinstance(ball, acb) else blur)
 
 

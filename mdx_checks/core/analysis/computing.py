@@ -7,7 +7,10 @@ from flint import arb
 
 from mdx_checks.core.analysis.bodies import Call, Problems, is_stand_in, nothing
 from mdx_checks.core.analysis.bound import varying_with
+from mdx_checks.core.analysis.integrals import INTEGRAL
 from mdx_checks.core.analysis.proof import proven
+from mdx_checks.core.analysis.series import SERIES
+from mdx_checks.core.analysis.tending import BOUND, LIMIT
 from mdx_checks.core.analysis.watching import integrand_of, parts_of
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.program import Run
@@ -19,6 +22,7 @@ from mdx_checks.core.numeric.truncation.breakpoints import Signs, find_cuts
 from mdx_checks.core.numeric.truncation.estimate import Estimate, Function, Gauge, tabulated
 from mdx_checks.core.numeric.truncation.integration import Integrand, integrate
 from mdx_checks.core.numeric.truncation.summation import Terms, multiply_matrices, sum_series
+from mdx_checks.core.operators.elementwise import COS, FLOOR, SIN
 from mdx_checks.core.operators.indexing import INDEX
 
 # The goals of nested integrals, which are computed in doubles: at first, and when more is asked.
@@ -32,21 +36,37 @@ def _inner(node: Node) -> list[Node]:
     return varying_with(node.args[0], node.args[-1])
 
 
-def _is_nested(node: Node) -> bool:
-    return any(part.op.name == "integral" for part in _inner(node))
+def _in_doubles(problems: Problems) -> None:
+    """One infinite process inside another costs too much on balls."""
+    if problems.gauge.bits:
+        problems.gauge = Gauge(DOUBLES, _NESTED_GOALS[problems.gauge.goal < 2.0**-64])
+
+
+def _ends(problems: Problems, end: Array) -> Array:
+    flat = problems.flat(end)
+    return flat if problems.gauge.bits else flat.astype(complex).real
+
+
+def _result(problems: Problems, found: Estimate) -> Array:
+    if problems.gauge.backend is not problems.run.backend:
+        # In doubles, nothing tells a body that is zero from one that has underflowed.
+        found.remainder[(found.mass == 0) | ~np.isfinite(problems.gauge.sizes(found.value))] = (
+            np.inf
+        )
+        found.remainder[:] = np.maximum(found.remainder, problems.gauge.goal * found.mass / 8)
+    return problems.result(found)
 
 
 def integral_value(run: Run, node: Node, low: Array, high: Array) -> Array:
     if is_stand_in(run, node):
         return nothing(run, node)
     problems = Problems(run, node)
-    low, high, asked = problems.flat(low), problems.flat(high), problems.gauge
-    if asked.bits and not isinstance(run, Call) and (found := proven(problems, low, high)):
-        return problems.result(found, proven=True)
-    if asked.bits and _is_nested(node):
-        problems.gauge = Gauge(DOUBLES, _NESTED_GOALS[asked.goal < 2.0**-64])
-        low, high = asked.middles(low), asked.middles(high)
-    gauge = problems.gauge
+    is_outermost = problems.gauge.bits and not isinstance(run, Call)
+    if is_outermost and (proof := proven(problems, problems.flat(low), problems.flat(high))):
+        return problems.result(proof, proven=True)
+    if any(part.op is INTEGRAL for part in _inner(node)):
+        _in_doubles(problems)
+    gauge, low, high = problems.gauge, _ends(problems, low), _ends(problems, high)
     lengths = gauge.middles(high - low)
     rows = np.flatnonzero(~np.isnan(lengths + gauge.radii((high - low)[:, None])))
     if not len(rows):
@@ -54,11 +74,7 @@ def integral_value(run: Run, node: Node, low: Array, high: Array) -> Array:
     part = integrate(integrand_of(problems).of(rows), low[rows], high[rows], gauge)
     found = gauge.unknown(problems.count, part.value)
     found.put(rows, part)
-    if gauge is not asked:
-        # In doubles, nothing tells an integrand that is zero from one that has underflowed.
-        found.remainder[found.mass == 0] = np.inf
-        found.remainder[:] = np.maximum(found.remainder, gauge.goal * found.mass / 8)
-    return problems.result(found)
+    return _result(problems, found)
 
 
 def _summed(problems: Problems, integrand: Integrand, low: Array) -> Estimate:
@@ -72,12 +88,8 @@ def _summed(problems: Problems, integrand: Integrand, low: Array) -> Estimate:
         ends = gauge.lift(np.full(len(rows), np.inf))
         return integrate(integrand.of(rows), low[rows] + offset, ends, gauge)
 
-    is_smooth = not integrand.phases and all(
-        (x.op.smoothness in ("rational", "analytic") and not x.op.truncates)
-        and not (x.op.grows and x.complex)
-        for x in inner
-    )
-    are_costly = any(x.op is INDEX or (x.op.truncates and x.op.binds) for x in inner)
+    is_smooth = not integrand.phases and all(map(_is_smooth, inner))
+    are_costly = any(x.op is INDEX for x in inner)
     terms = Terms(
         lambda owners, k: integrand.function(owners, low[owners] + k),
         features,
@@ -85,6 +97,12 @@ def _summed(problems: Problems, integrand: Integrand, low: Array) -> Estimate:
         are_costly,
     )
     return sum_series(terms, gauge)
+
+
+def _is_smooth(part: Node) -> bool:
+    """Whether it goes on between whole numbers with no wave that they could miss."""
+    is_analytic = part.op.smoothness in ("rational", "analytic") or part.op in (INTEGRAL, SERIES)
+    return is_analytic and not (part.op.grows and part.complex) and part.op not in (SIN, COS)
 
 
 def _rough_signs(problems: Problems) -> Signs:
@@ -99,14 +117,16 @@ def _rough_signs(problems: Problems) -> Signs:
 
 
 def _repeats(dummy: Node, part: Node) -> bool:
-    return any(x.op.name in ("sin", "cos", "floor") for x in varying_with(dummy, part))
+    return any(x.op in (SIN, COS, FLOOR) for x in varying_with(dummy, part))
 
 
 def series_value(run: Run, node: Node, low: Array) -> Array:
     if is_stand_in(run, node):
         return nothing(run, node)
     problems = Problems(run, node)
-    return problems.result(_summed(problems, integrand_of(problems), problems.flat(low)))
+    if any(part.op in (INTEGRAL, SERIES) for part in _inner(node)):
+        _in_doubles(problems)
+    return _result(problems, _summed(problems, integrand_of(problems), _ends(problems, low)))
 
 
 def product_value(run: Run, node: Node, low: Array) -> Array:
@@ -142,7 +162,7 @@ def _reach(node: Node) -> Reach:
     inner = _inner(node)
     if any(part.op is INDEX for part in inner):
         return "counted"
-    if any(part.op.truncates and part.op.name != "limit" for part in inner):
+    if any(part.op.truncates and part.op not in (LIMIT, BOUND) for part in inner):
         return "costly"
     return "stepwise" if any(part.op.jumps for part in inner) else "free"
 
@@ -188,7 +208,7 @@ def _approached(problems: Problems, function: Function, row: int, target: Any, b
             # A side on which the function is nowhere defined, as `x \ln x` below 0, is no side.
             if not all(x.is_nan() for x in each(_real, values).flat):
                 settle = bound_of if bounds else limit_of
-                found.append([settle(list(column), reach, gauge) for column in values.T])
+                found.append([settle(list(column), rungs, reach, gauge) for column in values.T])
     return [_agreed(entry) for entry in zip(*found, strict=True)] if found else NAN
 
 

@@ -1,12 +1,13 @@
 """Arb's integration, which proves its remainder: for an analytic body over a bounded range."""
 
 import numpy as np
-from flint import acb, arb
+from flint import acb
 
 from mdx_checks.core.analysis.bodies import Call, Problems
 from mdx_checks.core.analysis.bound import varying_with
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.numeric.balls import NAN
 from mdx_checks.core.numeric.truncation.estimate import Estimate
 from mdx_checks.core.operators import elementwise as functions
 from mdx_checks.core.operators.arithmetic import WHERE_DEFINED
@@ -22,6 +23,8 @@ _MEROMORPHIC = (
 _CUT_ON_THE_LEFT = (functions.LOG, functions.SQRT, functions.POWER)
 # An integrand that needs more is singular or sharp, and is better served by the other rule.
 _EVALUATIONS = 160
+# Where the body is first sized up. The ends are among them, so that a singular one is seen early.
+_GLANCES = np.linspace(0, 1, 8) ** 1.1
 
 
 def _branching(node: Node) -> list[Node] | None:
@@ -40,35 +43,48 @@ def _branching(node: Node) -> list[Node] | None:
     return found
 
 
+class _Analytic:
+    """The body of one problem as Arb calls it, with no value wherever it may not be analytic."""
+
+    def __init__(self, problems: Problems, operands: list[Node]) -> None:
+        self.operands, self.row, self.is_clear = operands, 0, True
+        self.function = problems.function(problems.node.args[-1:], self._inspect)
+        # An exception cannot pass through Arb, so it waits here.
+        self.error: Exception | None = None
+
+    def _inspect(self, call: Call) -> None:
+        self.is_clear = all(z.real > 0 for x in self.operands for z in call.values[x].flat)
+
+    def at(self, places: Array) -> Array:
+        return self.function(np.full(len(places), self.row), places)
+
+    def __call__(self, z: acb, analytic: bool) -> acb:
+        try:
+            value = NAN if self.error else self.at(np.array([z], object))[0, 0]
+        except Exception as error:
+            self.error, value = error, NAN
+        return acb(value if self.is_clear else NAN)
+
+
 def proven(problems: Problems, low: Array, high: Array) -> Estimate | None:
     """None unless every problem is solved this way."""
     node, gauge, operands = problems.node, problems.gauge, _branching(problems.node)
     if operands is None or not node.is_scalar or not all(x.is_finite() for x in (*low, *high)):
         return None
-    is_clear = [True]
-
-    def inspect(call: Call) -> None:
-        is_clear[0] = all(z.real > 0 for x in operands for z in call.values[x].flat)
-
-    function = problems.function(node.args[-1:], inspect)
+    body = _Analytic(problems, operands)
     values, masses = np.empty((problems.count, 1), object), np.zeros(problems.count)
     for row, (start, end) in enumerate(zip(low, high, strict=True)):
-        owner = np.array([row])
-
-        def body(z: acb, analytic: bool, owner: Array = owner) -> acb:
-            value = function(owner, np.array([z], object))[0, 0]
-            return acb(value) if is_clear[0] else acb(arb("nan"))
-
-        # The ends are among these, so that a singular one is seen before any work is done.
-        places = start + (end - start) * gauge.lift(np.linspace(0, 1, 8) ** 1.1)
-        sizes = gauge.sizes(function(owner.repeat(len(places)), places))
+        body.row = row
+        sizes = gauge.sizes(body.at(start + (end - start) * gauge.lift(_GLANCES)))
         masses[row] = sizes.mean() * abs(float(end - start))
-        if not (is_clear[0] and 0 < masses[row] < np.inf):
+        if not (body.is_clear and 0 < masses[row] < np.inf):
             return None
         tolerance = gauge.goal * masses[row]
         value = acb.integral(
             body, start, end, rel_tol=gauge.goal, abs_tol=tolerance, eval_limit=_EVALUATIONS
         )
+        if body.error:
+            raise body.error
         if not value.rad() < 1024 * max(tolerance, gauge.goal * float(value.abs_lower())):
             return None
         values[row, 0] = value if node.complex else value.real

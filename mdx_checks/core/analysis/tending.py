@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from mdx_checks.core.analysis.bound import infinite_sign, substitute, variable
 from mdx_checks.core.analysis.integrals import INTEGRAL
 from mdx_checks.core.analysis.series import INFINITE_PRODUCT, SERIES
@@ -60,6 +62,16 @@ BOUND: Operator = Operator(
     form="unbounded[{0} → {1}] {2}",
     binds=1,
     truncates=True,
+)
+# The greater of two sizes, for a limit to follow. Unlike `max`, it has no step to keep clear of.
+LARGER = Operator(
+    "larger",
+    shape=scalar_shape,
+    value=lambda run, node, a, b: run.backend.greatest(
+        np.concatenate(np.broadcast_arrays(a, b), -1), -1
+    ),
+    tangents=(None, None),
+    example=r"\sin h \approx h - \frac{h^3}{6} \quad (h \to 0)",
 )
 
 

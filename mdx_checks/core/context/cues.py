@@ -158,6 +158,10 @@ def _look(node: Syntax, cues: dict[str, set[str]]) -> None:
             cues["scalars"].update(_factors(node))
     elif kind == "frac" and not _is_derivative(node):
         cues["scalars"].update(_factors(parts[1]))
+    elif kind in ("integral", "between"):
+        ends = parts[:2] if kind == "integral" else parts[1:]
+        if ends[1].tex:
+            cues["scalars"].update(x for end in ends for x in _factors(end.items("chain")[-1]))
     elif kind == "root":
         cues["likely_scalars"].update(_factors(parts[1]))
     elif kind == "matrix" or node.text in _OF_ARRAYS or node.is_bracket("\\|", "\\langle"):

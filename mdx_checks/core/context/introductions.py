@@ -234,7 +234,10 @@ def _definition(link: Link, explicit: bool) -> Declaration | None:
     if call := called_with_variables(left):
         return Declaration("function", call[0], right, link, call[1])
     subject = subject_of(left, explicit)
-    if subject is None or (not explicit and subject.base in names.IDENTITIES):
+    # `I` is the usual name of an integral, and the identity only otherwise.
+    if subject is None or (
+        not explicit and subject.base in names.IDENTITIES and "\\int" not in right.tex
+    ):
         return None
     return Declaration("value", subject, right, link)
 

@@ -166,6 +166,8 @@ class _Surveyor:
             self._scripts(node, bound)
         elif kind == "integral":
             self.integrals.append(node)
+            # The prime of `dt'` is no transpose.
+            bound |= {x.base.text for x in node.parts[3].items("list") if "'" in x.tex}
         elif kind == "sum" and _has_coefficient_d(node):
             self.letters["alone"].add("d")
         elif kind == "frac":
@@ -306,7 +308,12 @@ class _Surveyor:
             elif use and following and following.base.is_bracket("(", "["):
                 called = following.base.parts[0].kind != "matrix"
                 self._name(use, bound, parameters, dotted, called)
-                self.calls.setdefault(use.base, following.base)
+                # A bare `f` is `f(x)`, even if `f(x + h)` comes first.
+                known = self.calls.get(use.base)
+                if known is None or (
+                    known.parts[0].kind == "sum" and use_of(following.base.parts[0])
+                ):
+                    self.calls[use.base] = following.base
                 for part in _values_in(factor):
                     self._visit(part, bound, parameters, dotted)
             else:

@@ -65,8 +65,8 @@ _ORDER = np.array(
     ]
 )
 _EXTREME = 4
-# How many more points each round at one size takes.
-_ROUNDS = (3, 5, 12, 24, 48)
+# The first round at a size takes this many points. Later ones grow, as far as their cost allows.
+_FIRST_ROUND, _GROWTH, _LAST_ROUND = 3, 3, 48
 # The work that goes on points beyond the fewest, for an equation and for anything else.
 _EXTRA_WORK, _EXTRA_FOR_INEQUALITY = limits.WORK // 60, limits.WORK // 15
 # The most that goes on finding enough points at which the sides are defined.
@@ -84,25 +84,25 @@ class CostlyTrial(Trial):
         if not self.choices:
             raise no_sizes()
         budget, self._escalations = self.domain.budget, _CONFIRMATIONS
-        start = budget.left
+        self._start, self._spare, self._point_work = budget.left, 0, 0.0
         is_plain = all(x.relation.sign == "=" for x in self.cases)
         self._share = (_EXTRA_WORK if is_plain else _EXTRA_FOR_INEQUALITY) / len(self.choices)
-        waiting = []
-        for turn, size in enumerate(self.choices):
+        waiting = {size: self._rounds(size, turn) for turn, size in enumerate(self.choices)}
+        for rounds in waiting.values():
             if self.open_cases():
-                waiting.append(self._rounds(size, turn))
-                self._take_share(waiting[-1])
+                self._take_share(rounds)
         # Too few points so far: go on where a point counts and the sides have had values.
-        waiting = [
-            x for x, size in zip(waiting, self.choices, strict=False) if self._is_promising(size)
-        ]
-        while waiting and self._is_lacking() and start - budget.left < _SEARCH_WORK:
-            waiting = [x for x in waiting if not self._is_lacking() or next(x, False)]
+        promising = [rounds for size, rounds in waiting.items() if self._is_promising(size)]
+        while promising and self._is_lacking() and self._can_search():
+            promising = [x for x in promising if not self._is_lacking() or next(x, False)]
         if not self._is_lacking():
             self._try_extras()
         self._probe()
         for case in self.open_cases():
             case.error = self._shortfall(case) or (None if case.confirmed else case.unconfirmed())
+
+    def _can_search(self) -> bool:
+        return self._start - self.domain.budget.left < _SEARCH_WORK
 
     def _is_lacking(self) -> bool:
         return any(map(self._shortfall, self.open_cases()))
@@ -113,11 +113,16 @@ class CostlyTrial(Trial):
         return size in ([x for x in counting if x in passed] or counting)
 
     def _take_share(self, rounds: Iterator[bool]) -> None:
-        budget = self.domain.budget
+        """Once there are enough points, any further ones must be cheap."""
+        budget, goes_on = self.domain.budget, True
         start = budget.left
-        # The next round is about as large as all before it.
-        while next(rounds, False) and 2 * (start - budget.left) < self._share:
-            pass
+        while goes_on and start - budget.left < self._share:
+            goes_on = False
+            if self._is_lacking():
+                goes_on = next(rounds, False)
+            elif self._can_search():
+                with self._if_affordable(2 * _EXTRA_WORK):
+                    goes_on = next(rounds, False)
 
     def _rounds(self, size: Extents, turn: int) -> Iterator[bool]:
         """Try ever more points at this size, pausing after each round."""
@@ -133,10 +138,14 @@ class CostlyTrial(Trial):
         sample, order = sample._replace(usable=usable, counted=counted), order[usable[order]]
         if not len(order):
             self.samples.append(sample)
-        for rows in np.split(order, np.cumsum(_ROUNDS))[:-1]:
-            if len(rows) and self.open_cases(size) + self._clashing(size):
-                self.screen(sample.take(rows))
-                yield True
+        most = _FIRST_ROUND
+        while len(order) and self.open_cases():
+            count = int(np.clip(self._share / (self._point_work + 1), 1 + self._is_lacking(), most))
+            start, rows, order = domain.budget.left, order[:count], order[count:]
+            self.screen(sample.take(rows))
+            self._point_work = (start - domain.budget.left) / len(rows)
+            most = min(_GROWTH * most, _LAST_ROUND)
+            yield True
 
     def _clashing(self, size: Extents) -> list[Evidence]:
         return [case for case in self.open_cases() if case.relation.clashes(size)]
@@ -166,10 +175,11 @@ class CostlyTrial(Trial):
             suspects = np.flatnonzero(usable & ~fine & ~np.isnan(least))
             for rows in np.split(suspects, [1, 2]):
                 if case.is_open and len(rows):
-                    self.confirm(sample, rows, [case], counts=True)
+                    with self._in_earnest():
+                        self.confirm(sample, rows, [case], counts=True, suspected=True)
             blank = np.flatnonzero(usable & np.isnan(least))
             case.undefined += [sample] * (counts and len(blank) > 0)
-            unknown[blank[: _UNDEFINED_POINTS if fine.any() else None]] = counts
+            unknown[blank[: _UNDEFINED_POINTS if fine.any() else None]] = True
         for rows in np.split(np.flatnonzero(unknown), [1]):
             if len(rows) and (cases := [case for case in cases if case.is_open]):
                 self.confirm(sample, rows, cases, counts=True)
@@ -185,7 +195,10 @@ class CostlyTrial(Trial):
     ) -> None:
         relations = [case.relation for case in cases]
         # More accuracy is dear, so it is given up once it has often failed to help.
-        found = examine(self.domain, sample.take(rows), relations, thorough=self._escalations > 0)
+        thorough = self._escalations > 0 and (
+            suspected or not counts or self._is_lacking() or self._point_work < _EXTRA_WORK / 8
+        )
+        found = examine(self.domain, sample.take(rows), relations, thorough=thorough)
         self._escalations -= all(any(x.truth == Truth.UNSURE for x in own) for own in found)
         for case, observed in zip(cases, zip(*found, strict=True), strict=True):
             held = np.zeros(len(sample.usable), bool)
@@ -224,15 +237,30 @@ class CostlyTrial(Trial):
     @contextmanager
     def _if_affordable(self, work: int) -> Iterator[None]:
         budget = self.domain.budget
-        spare = max(budget.left - work, 0)
-        budget.left -= spare
+        self._spare = max(budget.left - work, 0)
+        budget.left -= self._spare
         try:
             yield
         except MathError as error:
             if error.diagnostic.code != "limit":
                 raise
         finally:
-            budget.left = max(budget.left, 0) + spare
+            budget.left, self._spare = max(budget.left, 0) + self._spare, 0
+
+    @contextmanager
+    def _in_earnest(self) -> Iterator[None]:
+        """A point that doubles suspect is never given up for its cost."""
+        budget, spare = self.domain.budget, self._spare
+        budget.left += spare
+        try:
+            yield
+        except MathError as error:
+            for case in self.open_cases():
+                case.error = error
+            raise
+        finally:
+            self._spare = min(spare, max(budget.left, 0))
+            budget.left -= self._spare
 
     def _try_extras(self) -> None:
         """A larger count, the numbers that the formula names, and a descent for an inequality."""

@@ -74,7 +74,7 @@ class Evidence:
         enough = _ENOUGH_SOLUTIONS if domain.is_searched else _ENOUGH_POINTS
         if counted >= (enough if domain.inputs else 1):
             return None
-        if self.unsure:
+        if self.unsure or Note("converges") in self.notes:
             return self.unconfirmed()
         relevant = list(filter(counts, samples))
         tried = sum(int(sample.usable.sum()) for sample in relevant)
@@ -95,8 +95,8 @@ class Evidence:
         return MathError("undefined-everywhere", message, None, hint)
 
     def unconfirmed(self) -> MathError:
-        if self.unsure and self.relation.truncated:
-            message = "an integral, series or limit here does not settle to 10 digits"
+        if self.relation.truncated:
+            message = "an integral, series or limit here diverges, or does not settle to 10 digits"
             hint = "if it converges only for some values, state them with `given:`"
             return MathError("convergence", message, None, hint)
         if self.unsure:

@@ -80,16 +80,16 @@ class Judge:
 
     def rulings(self, claims: list[Claim] | None = None) -> list[Ruling]:
         claims = self.plan.claims if claims is None else claims
-        stages: dict[tuple[Relation, ...], list[Claim]] = {}
+        stages: dict[tuple[tuple[Relation, ...], bool], list[Claim]] = {}
         for claim in claims:
             if not (claim.assumed or claim.error):
-                stages.setdefault(claim.premises, []).append(claim)
+                stages.setdefault(_stage(claim), []).append(claim)
         trials = {
-            premises: self.trial(premises, [x for claim in group for x in claim.relations])
-            for premises, group in stages.items()
+            stage: self.trial(stage[0], [x for claim in group for x in claim.relations])
+            for stage, group in stages.items()
         }
         self.check_hypotheses([x for trial in trials.values() for x in trial.hypotheses])
-        return [self._ruling(claim, trials.get(claim.premises)) for claim in claims]
+        return [self._ruling(claim, trials.get(_stage(claim))) for claim in claims]
 
     def check_hypotheses(self, tried: list[Relation]) -> None:
         """Hypotheses that no step depends on must still be possible."""
@@ -171,6 +171,11 @@ class Judge:
             ) or definedness.narrower_on_the_right(trial, case, undeclared, plan.defined, written)
         except MathError as error:
             return error.diagnostic
+
+
+def _stage(claim: Claim) -> tuple[tuple[Relation, ...], bool]:
+    """Steps are tried together if they share their premises, and are all exact or all not."""
+    return claim.premises, any(relation.truncated for relation in claim.relations)
 
 
 def describe(plan: Plan, mismatch: Mismatch) -> str:

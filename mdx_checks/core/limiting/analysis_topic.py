@@ -10,7 +10,7 @@ from mdx_checks.core.limiting.antiderivatives import INDEFINITE, is_unlimited, p
 from mdx_checks.core.limiting.arrows import read_arrows
 from mdx_checks.core.limiting.bars import gather_evaluations
 from mdx_checks.core.limiting.differentials import gather_integrals
-from mdx_checks.core.limiting.dotted import series_with_dots
+from mdx_checks.core.limiting.dotted import Filling, filling_value, series_with_dots
 from mdx_checks.core.limiting.endless import Endless, end_of_endless, endless_of, endless_value
 from mdx_checks.core.limiting.integrands import integral_of
 from mdx_checks.core.limiting.limit_signs import between_of, limit_under, tending_value
@@ -58,6 +58,7 @@ ANALYSIS = Topic(
             limit_under,
             tending_value,
             r"\lim_{x \to 0} \frac{\sin x}{x} = 1",
+            yields=False,
             later_terms="up to the last use",
         )
     ],
@@ -83,6 +84,7 @@ ANALYSIS = Topic(
         {
             Deferred: lambda builder, tree, env: tree.build(builder, tree.place, env),
             Endless: endless_value,
+            Filling: filling_value,
             Order: order_value,
         },
         dict.fromkeys((*MOTION_SIGNS, "\\sim"), out_of_place),

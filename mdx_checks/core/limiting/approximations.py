@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from mdx_checks.core.analysis.tending import LARGER
 from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.statements import Link
@@ -46,6 +47,7 @@ def _last_digits(side: Syntax) -> list[Syntax] | None:
         ["T"],
         ["\\top"],
         ["\\odot"],
+        ["\\circ"],
     )
     if is_scientific or is_percent or has_unit:
         return _last_digits(inner.parts[0])
@@ -81,11 +83,18 @@ def is_fixed(value: Node) -> bool:
     )
 
 
-def as_rounded(builder: Builder, link: Link, env: Env) -> list[Relation] | None:
-    """None unless one side is a decimal, and neither has a free symbol."""
+def as_rounded(
+    builder: Builder, link: Link, motions: list[Motion], env: Env
+) -> list[Relation] | None:
+    """None unless one side is a decimal, and the other, or its limit, has no free symbol."""
     sides = [bare_side(link.left), bare_side(link.right)]
-    values = [builder.read(side, env) for side in sides]
     units = [_units(builder, side, env) for side in sides]
+    if motions and (units[1] is None or "." not in sides[1].tex):
+        return None
+    values = [builder.read(side, env) for side in sides]
+    if motions:
+        path = Path(builder, motions, env)
+        values[0] = path.limit(builder.read(sides[0], path.env))
     if not any(units) or not all(map(is_fixed, values)) or any(x.complex for x in values):
         return None
     rounded = int(units[1] is not None)
@@ -134,7 +143,7 @@ def _of_terms(node: Node, path: Path, known: dict[Node, Node], is_factor: bool) 
             and any(x in path.moving and x.args[0].op is ADD for x in moved)
         ):
             return None
-        return ADD(inner(args[0], False), inner(args[1], False))
+        return LARGER(inner(args[0], False), inner(args[1], False))
     if op in (TIMES, MATMUL):
         return TIMES(inner(args[0]), inner(args[1]))
     if op is DIVIDE and args[1].is_scalar:
@@ -164,12 +173,12 @@ def term_by_term(
     path = Path(builder, motions, env)
     left, right = _sides(builder, link, rests, path)
     error = size_of(subtract(left, right))
-    weight = ADD(_inverse_sizes(right, path, {}), reciprocal(size_of(right)))
+    weight = LARGER(_inverse_sizes(right, path, {}), reciprocal(size_of(right)))
     is_counted = any(x.op is INDEX and path.t in x.indices for x in reachable([right]))
     if path.t in left.indices and path.t in right.indices and not is_counted:
         # At the square of the distance, the right side is as good as at its limit.
         nearer = builder.read(bare_side(link.right), path.at(TIMES(path.t, ABS(path.t))))
-        weight = ADD(weight, reciprocal(size_of(subtract(right, nearer))))
+        weight = LARGER(weight, reciprocal(size_of(subtract(right, nearer))))
     failure = "the error does not vanish beside the smallest term of the right side"
     return [is_vanishing(path, link, TIMES(error, weight), failure)]
 

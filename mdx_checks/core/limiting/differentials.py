@@ -56,14 +56,9 @@ def _differential(tokens: Tokens, position: int) -> tuple[Tokens, int] | None:
         end = after(tokens, start + 1) if kind == "accent" else start + 1
         while kind_at(tokens, end) in ("_", "^", "prime"):
             end = end + 1 if tokens[end].kind == "prime" else after(tokens, end + 1)
-        if (
-            kind_at(tokens, end) == "open"
-            and not tokens[end].gap
-            and _ends_term(tokens, after(tokens, end))
-            and tokens[end].text == "("
-            and tokens[start].text not in "xyztuvrs"
-        ):
-            end = after(tokens, end)
+        if [kind_at(tokens, end + n) for n in range(3)] == ["open", "letter", "close"]:
+            # `dF(x)`
+            end += 3 * (tokens[end + 1].text != tokens[start].text and not tokens[end].gap)
         return tokens[start:end], end
     if kind in ("open", "word", "frac", "root") and start == position + 1:
         # By a function, as in `d(x^2)` or `d \sin x`. A plain `d` may be a factor instead.

@@ -60,7 +60,8 @@ def end_of_endless(
     if not any(
         is_infinite(x) or x.text == "\\infty" for part in sign.parts[1:] for x in part.walk()
     ):
-        first = sign.sub.items("list")[0] if sign.sub and not sign.sups else None
+        items = sign.sub.items("list") if sign.sub and not sign.sups else ()
+        first = next((x for x in items if x.kind != "name"), None)
         if first is None or first.kind != "chain" or len(first.parts) != 3:
             return None
         letter, relation, limit = first.parts

@@ -171,6 +171,15 @@ def _symbols(usage: Usage, node: Syntax, with_exponents: bool) -> list[Syntax]:
     return [x for part in parts for x in _symbols(usage, part, with_exponents)]
 
 
+def _grows(name: Syntax, argument: Syntax) -> bool:
+    """Whether it is plainly a negative power of this name."""
+    factors = argument.items("product")
+    if argument.kind == "frac" or (len(factors) > 2 and factors[1].text == "/"):
+        top, *below = argument.parts
+        return name.tex not in free_letters(top) and below[-1].base.tex == name.tex
+    return argument.base.tex == name.tex and any(x.kind == "minus" for x in argument.sups)
+
+
 def implied_motions(usage: Usage, rests: Sequence[Rest], link: Link) -> list[Motion]:
     """With no limit stated, a real symbol inside goes to 0, and a whole one to infinity."""
     arguments = [rest.argument for rest in rests]
@@ -198,6 +207,10 @@ def implied_motions(usage: Usage, rests: Sequence[Rest], link: Link) -> list[Mot
         or not all(map(is_variable, symbols))
     ):
         raise needs_a_limit(link, "nothing shows which symbol tends where in this step", symbols)
+    if growing := [x for x in real if any(_grows(x, argument) for argument in arguments)]:
+        message = f"by default `{growing[0].tex}` tends to 0, but there this remainder grows"
+        hint = f"state the limit, as in `given: ${growing[0].tex} \\to \\infty$`"
+        raise MathError("approximation", message, link.extent, hint)
     motions: list[Motion] = []
     for name in real:
         centre = next(filter(None, (_centre(name, argument) for argument in arguments)), None)

@@ -11,11 +11,11 @@ from fractions import Fraction
 from itertools import product
 from typing import Literal, NamedTuple
 
-from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf
 
 COUNTER = "\\square_{\\infty}"
 _FEWEST_TERMS = 3
-_MOST_NUMBERS, _MOST_CHOICES = 6, 20_000
+_MOST_NUMBERS, _MOST_DIGITS, _MOST_CHOICES = 6, 12, 8_000
 _LARGEST_POWER = 200
 
 
@@ -109,24 +109,12 @@ def _of_product(
     return total
 
 
-def _number(value: int, like: Syntax) -> Syntax:
-    number = leaf("number", str(abs(value)), like.span)
-    return number if value >= 0 else Syntax("minus", "", [number], like.span)
-
-
-def _line(start: int, step: int, k: Syntax) -> Syntax:
-    stride = joined("product", [_number(abs(step), k), leaf("times", "\\cdot", k.span), k])
-    stride = stride if step > 0 else Syntax("minus", "", [stride], k.span)
-    # Square brackets would be an index, and a lone round one the order of a derivative.
-    return Syntax("bracket", "\\{ \\}", [joined("sum", [_number(start, k), stride])], k.span)
-
-
-class _Course(NamedTuple):
+class Course(NamedTuple):
     """How a number goes on: a count from `start` by `step`, or a function of that count."""
 
     kind: Literal["power", "factorial", "geometric"]
-    start: int
-    step: int
+    start: Fraction | int
+    step: Fraction | int
     exponent: int = 1
 
     def at(self, later: int) -> Fraction:
@@ -134,32 +122,40 @@ class _Course(NamedTuple):
         if self.kind == "geometric":
             return self.start * Fraction(self.step) ** later
         if self.kind == "factorial":
-            return Fraction(math.factorial(count) if count >= 0 else 0)
+            return Fraction(math.factorial(int(count)) if count >= 0 else 0)
         return Fraction(count**self.exponent)
 
-    def written(self, k: Syntax) -> Syntax:
-        start, count = _number(self.start, k), _line(self.start, self.step, k)
-        if self.kind == "geometric":
-            growth = scripted(_number(self.step, k), None, k)
-            return bracketed(joined("product", [start, leaf("times", "\\cdot", k.span), growth]))
-        if self.kind == "factorial":
-            return Syntax("factorial", "", [count], k.span)
-        if self.exponent > 1:
-            return bracketed(scripted(count, None, _number(self.exponent, k)))
-        return count if self.step else start
+    @property
+    def oddness(self) -> int:
+        """Of two patterns that fit, a reader takes the one in which numbers stand or count up."""
+        if self.kind == "power" and self.exponent == 1:
+            return (self.step != 0) + 2 * (self.step < 0)
+        return 2
 
 
-def _courses(value: int) -> Iterator[_Course]:
-    yield from (_Course("power", value, step) for step in (*range(7), -1) if step <= value)
+class Pattern(NamedTuple):
+    """`general` has a hole for each number that changes, and one for the count of later terms."""
+
+    general: Syntax
+    courses: tuple[tuple[str, Course], ...]
+
+
+def _courses(number: str) -> Iterator[Course]:
+    if "." in number:
+        yield Course("power", Fraction(number), 0)
+        yield from (Course("geometric", Fraction(number), Fraction(1, n)) for n in (2, 10, 100))
+        return
+    value = int(number)
+    yield from (Course("power", value, step) for step in (*range(7), -1) if step <= value)
     for ratio in (*range(2, 11), 100):
         if value and not value % ratio**2:
-            yield _Course("geometric", value, ratio)
+            yield Course("geometric", value, ratio)
     for step, exponent in product((1, 2), (2, 3, 4)):
         if (root := round(value ** (1 / exponent))) ** exponent == value and root > 2 * step:
-            yield _Course("power", root, step, exponent)
+            yield Course("power", root, step, exponent)
     for step, root in product((1, 2), range(3, 14)):
         if math.factorial(root) == value:
-            yield _Course("factorial", root, step)
+            yield Course("factorial", root, step)
 
 
 def _value(term: Syntax, numbers: Callable[[Syntax], Fraction | None]) -> Monomial | None:
@@ -169,51 +165,45 @@ def _value(term: Syntax, numbers: Callable[[Syntax], Fraction | None]) -> Monomi
         return None
 
 
-def following_terms(terms: Sequence[Syntax]) -> Syntax | None:
+def following_terms(terms: Sequence[Syntax]) -> Pattern | None:
     """The term that comes `COUNTER` places after the last one, if three or more show a pattern."""
     last = terms[-1]
-    numbers = [
-        x for x in last.walk() if x.kind == "number" and x.text.isdigit() and len(x.text) < 12
-    ]
-    options = [list(_courses(int(x.text))) for x in numbers]
-    if (
-        len(terms) < _FEWEST_TERMS
-        or len(numbers) > _MOST_NUMBERS
-        or math.prod(map(len, options)) > _MOST_CHOICES
-    ):
+    numbers = [x for x in last.walk() if x.kind == "number" and len(x.text) < _MOST_DIGITS]
+    options = [list(_courses(x.text)) for x in numbers[:_MOST_NUMBERS]]
+    is_large = len(numbers) > _MOST_NUMBERS or math.prod(map(len, options)) > _MOST_CHOICES
+    if len(terms) < _FEWEST_TERMS or is_large:
         return None
     shown = [_value(term, lambda _: None) for term in terms[::-1]]
-    alternates = (last.kind == "minus") != (terms[-2].kind == "minus")
-    best: dict[tuple[Monomial | None, ...], tuple[_Course, ...]] = {}
-    longest = _FEWEST_TERMS
-    for courses in product(*options):
+    sign = -1 if (last.kind == "minus") != (terms[-2].kind == "minus") else 1
 
-        def term(n: int, courses: tuple[_Course, ...] = courses) -> Monomial | None:
-            values = {number: course.at(n) for number, course in zip(numbers, courses, strict=True)}
-            found = _value(last, values.get)
-            return found and found._replace(
-                coefficient=found.coefficient * (-1 if alternates and n % 2 else 1)
-            )
+    def term(courses: Sequence[Course], later: int) -> Monomial | None:
+        values = {number: x.at(later) for number, x in zip(numbers, courses, strict=True)}
+        found = _value(last, values.get)
+        return found and found._replace(coefficient=found.coefficient * sign ** abs(later))
 
-        length = next(
-            (n for n in range(1, len(shown)) if not shown[n] or term(-n) != shown[n]), len(shown)
-        )
-        if length >= longest:
-            best, longest = best if length == longest else {}, length
-            best.setdefault((term(1), term(2)), courses)
-    # Three terms in a pattern may be chance, if as many before them break it.
-    if len(best) != 1 or len(shown) - longest > longest - 2:
+    def rank(courses: Sequence[Course]) -> tuple[int, int]:
+        misses = (n for n in range(1, len(shown)) if not shown[n] or term(courses, -n) != shown[n])
+        return next(misses, len(shown)), -sum(course.oddness for course in courses)
+
+    ranks = {courses: rank(courses) for courses in product(*options)}
+    length, _ = best = max(ranks.values())
+    chosen = [courses for courses in ranks if ranks[courses] == best]
+    # Three terms in a pattern may be chance, if two before them break it.
+    if length < _FEWEST_TERMS or len(shown) - length > length - 2:
         return None
-    k, general = leaf("hole", COUNTER, last.span), last.unsigned
-    for number, course in zip(numbers, next(iter(best.values())), strict=True):
-        general = general.replacing(number, course.written(k))
-    sign = scripted(bracketed(_number(-1, k)), None, k)
-    general = (
-        joined("product", [sign, leaf("times", "\\cdot", k.span), *general.items("product")])
-        if alternates
-        else general
-    )
-    return last.with_parts([general]) if last.kind == "minus" else general
+    if len({(term(courses, 1), term(courses, 2)) for courses in chosen}) > 1:
+        return None
+    general = last.unsigned
+    holes: list[tuple[str, Course]] = []
+    for number, course in zip(numbers, chosen[0], strict=True):
+        if course.step:
+            holes.append((f"{COUNTER}^{{{len(holes)}}}", course))
+            general = general.replacing(number, leaf("hole", holes[-1][0], number.span))
+    if sign < 0:
+        holes.append((f"{COUNTER}^{{{len(holes)}}}", Course("geometric", 1, -1)))
+        turn = leaf("hole", holes[-1][0], last.span), leaf("times", "\\cdot", last.span)
+        general = joined("product", [*turn, *general.items("product")])
+    return Pattern(last.with_parts([general]) if last.kind == "minus" else general, tuple(holes))
 
 
 def start_of(general: Syntax, letter: str, terms: Sequence[Syntax]) -> tuple[int, int] | None:

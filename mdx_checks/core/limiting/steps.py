@@ -94,7 +94,7 @@ def analytic_step(
     if sign == "\\sim":
         return asymptotic(builder, link, rests[0], stated, env) if stated else None
     if sign == "\\approx":
-        if not stated and not rests[0] and (found := as_rounded(builder, link, env)):
+        if not rests[0] and (found := as_rounded(builder, link, stated, env)):
             return found
         if motions := stated or _by_default(builder, link, chain):
             return term_by_term(builder, link, rests[0], motions, env)

@@ -312,7 +312,8 @@ class Domain:
         return run, met
 
     def _polish(self, sample: Sample, exact: Point, balls: Balls) -> Point:
-        blur = 48
+        # An equation with an integral in it is solved only as well as that is known.
+        blur = balls.bits - 42 if any(x.truncated for x in self.relations) else 48
         if self.solver and self.solver.exact and sample.free is not None:
             exact = self.solver.exact.polish(
                 sample.size, sample.point, exact, sample.free[0], balls, blur

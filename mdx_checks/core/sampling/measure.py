@@ -90,7 +90,7 @@ def decide(relation: Relation, run: Run, points: int) -> Array:
     """A `Truth` for each point and each value of the free indices, which keep their axes."""
     backend = run.backend
     difference = run.values[relation.right] - run.values[relation.left]
-    if relation.truncated:
+    if relation.truncated or run.remainders:
         difference = within_remainders(relation, run)
     axes = (-2, -1)
     defined = backend.is_defined(difference)[..., 0, 0]

@@ -4,6 +4,7 @@ Only balls will do: a limit is where doubles cancel, and a ball shows when its d
 """
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Literal
@@ -48,24 +49,37 @@ def ladders(reach: Reach, is_whole: bool, bits: int) -> list[Array]:
     return [np.array(rungs, object)]
 
 
-def limit_of(values: list[Any], reach: Reach, gauge: Gauge) -> Any:
+def limit_of(values: list[Any], rungs: Array, reach: Reach, gauge: Gauge) -> Any:
     """A ball that holds the remainder; ±∞; or NaN if the values do not settle."""
     if any(isinstance(value, acb) for value in values):
         real, imaginary = (
-            limit_of([getattr(value, part) for value in values], reach, gauge)
+            limit_of([getattr(value, part) for value in values], rungs, reach, gauge)
             for part in ("real", "imag")
         )
         return acb(real, imaginary) if real.is_finite() and imaginary.is_finite() else NAN
     finite = [value for value in values if value.is_finite()]
     if len(finite) < _FEWEST_RUNGS:
         return NAN
-    found = _settled(finite)
-    if reach in _POWERS and not _is_sharp(found, finite, gauge) and _slows(values):
-        step = 2 ** _POWERS[reach].step
-        ratios = [gauge.lift([step]), gauge.lift([step]) ** 0.5]
-        value, remainder = extrapolated(np.array(values, object)[None, :, None], ratios, gauge)
-        found = value[0, 0] + arb(0, float(remainder[0]))
-    return found if _is_sharp(found, finite, gauge) else _runaway(finite, reach)
+    for sequence in _sequences(values, rungs):
+        found = _settled([value for value in sequence if value.is_finite()])
+        if reach in _POWERS and not _is_sharp(found, finite, gauge) and _slows(sequence):
+            step = gauge.lift([2 ** _POWERS[reach].step])
+            table = np.array(sequence, object)[None, :, None]
+            value, remainder = extrapolated(table, [step, step**0.5], gauge)
+            found = value[0, 0] + arb(0, float(remainder[0]))
+        if _is_sharp(found, finite, gauge):
+            return found
+    return _runaway(finite, reach)
+
+
+def _sequences(values: list[Any], rungs: Array) -> Iterator[list[Any]]:
+    """The values, and then a sequence with the same limit that is rid of a term in 1 / ln x.
+
+    That is the theorem of Stolz and Cesàro, with the logarithm for its denominator.
+    """
+    yield values
+    pairs = [(value * rung.log(), rung.log()) for value, rung in zip(values, rungs, strict=True)]
+    yield [(b[0] - a[0]) / (b[1] - a[1]) for a, b in pairwise(pairs)]
 
 
 def _is_sharp(found: Any, values: list[Any], gauge: Gauge) -> bool:
@@ -73,7 +87,9 @@ def _is_sharp(found: Any, values: list[Any], gauge: Gauge) -> bool:
         return False
     scale = abs(found.mid())
     if found.contains(0):
-        scale = min(arb(1), max(value.abs_lower() for value in values))
+        # Values that all cancel, as an odd integrand's do, have only 1 to be measured by.
+        largest = max(value.abs_lower() for value in values)
+        scale = min(arb(1), largest) if largest > 0 else arb(1) / 1024
     return bool(found.rad() <= scale * TOLERABLE or found.rad() < arb(2) ** (-gauge.bits // 3))
 
 
@@ -113,9 +129,9 @@ def _runaway(values: list[Any], reach: Reach) -> Any:
     return arb(math.inf if steps[-1] > 0 else -math.inf)
 
 
-def bound_of(values: list[Any], reach: Reach, gauge: Gauge) -> Any:
+def bound_of(values: list[Any], rungs: Array, reach: Reach, gauge: Gauge) -> Any:
     """For values that are not negative: 0 if they stay bounded, ∞ if not, NaN if it is unclear."""
-    limit = limit_of(values, reach, gauge)
+    limit = limit_of(values, rungs, reach, gauge)
     if not limit.is_nan():
         return arb(0) if limit.is_finite() else limit
     finite = [value for value in values if value.is_finite()]

@@ -20,7 +20,8 @@ Function = Callable[[Array, Array], Array]
 TOLERABLE = 1e-10
 # What is lost where the weights of a rule, or all the numbers, are doubles.
 ROUNDING = 1e-14
-_SMALLEST = 1e-290
+# Sizes are kept as doubles, which tell nothing below this.
+SMALLEST = 1e-290
 
 
 class Estimate(NamedTuple):
@@ -45,7 +46,7 @@ class Estimate(NamedTuple):
 
     @property
     def failed(self) -> Array:
-        return ~(self.remainder <= TOLERABLE * self.mass + _SMALLEST)
+        return ~(self.remainder <= TOLERABLE * self.mass + SMALLEST)
 
 
 class Gauge:
@@ -92,7 +93,7 @@ def _known_size(ball: Any) -> float:
     if not ball.is_finite() or ball.rel_accuracy_bits() < 2:
         return math.nan
     size = float(abs(ball))
-    return math.log2(size) if _SMALLEST < size < math.inf else log2_size(ball)
+    return math.log2(size) if SMALLEST < size < math.inf else log2_size(ball)
 
 
 def tabulated(function: Function, owners: Array, arguments: Array) -> Array:

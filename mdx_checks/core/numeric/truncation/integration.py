@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from flint import arb
 
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.truncation.breakpoints import Signs, find_cuts
 from mdx_checks.core.numeric.truncation.estimate import (
     ROUNDING,
+    SMALLEST,
     Estimate,
     Function,
     Gauge,
@@ -45,6 +47,25 @@ class Integrand(NamedTuple):
 
 def integrate(integrand: Integrand, low: Array, high: Array, gauge: Gauge) -> Estimate:
     """The limits may be infinite, and come in either order, but must be numbers."""
+    found = _integrated(integrand, low, high, gauge)
+    if not gauge.bits or found.value.shape[1] > 1:
+        return found
+    # Sizes are doubles, so a far tail is integrated again in units of its first rough value.
+    for row in np.flatnonzero(found.mass < SMALLEST**0.9):
+        if (unit := abs(found.value[row, 0]).mid()) > 0:
+            own = integrand.of(rows := np.array([row]))
+            again = _integrated(_in_units(own, unit), low[rows], high[rows], gauge)
+            if not again.failed[0]:
+                found.value[row] = (again.value[0] + arb(0, again.remainder[0])) * unit
+                found.remainder[row], found.mass[row] = 0, SMALLEST
+    return found
+
+
+def _in_units(integrand: Integrand, unit: arb) -> Integrand:
+    return integrand._replace(function=lambda owners, x: integrand.function(owners, x) / unit)
+
+
+def _integrated(integrand: Integrand, low: Array, high: Array, gauge: Gauge) -> Estimate:
     backwards = gauge.middles(high - low) < 0
     low, high = np.where(backwards, high, low), np.where(backwards, low, high)
     cuts = find_cuts(integrand.signs, gauge.middles(low), gauge.middles(high), gauge)

@@ -31,6 +31,7 @@ _REACH, _FAR_REACH = 6, 44
 _BEYOND = 16
 _RUNGS = np.concatenate([np.arange(2, _REACH, 1 / 8), np.arange(_REACH, _FAR_REACH + 1)])
 _FEWEST_RUNGS = 12
+_NEARLY = 1e-7
 
 
 class Pieces(NamedTuple):
@@ -147,7 +148,7 @@ class _Refinement:
                 sure = np.where(lost, 0, np.maximum(sizes - radii, 0))
                 self.blur = self.shared(np.bincount(row, sure) * self.widths) / self.widths
                 self.blur = np.fmax(self.blur * TOLERABLE / 64, 2.0 ** -min(gauge.bits / 2, 900))
-            lost |= radii > self.blur[row]
+            lost |= radii > np.maximum(self.blur[row], TOLERABLE * sizes)
         terms[lost] = gauge.lift([0.0])[0]
         starts = np.flatnonzero(np.diff(row, prepend=-1))
         sizes = np.where(lost, np.nan, sizes * self.widths[row])
@@ -188,6 +189,11 @@ class _Refinement:
             mass, edge = self.shared(masses)[live], _edges(woven) + beyond[live]
             noise = gauge.radii(sums[live]) * step * self.widths[live]
             done = change <= np.maximum(gauge.goal * mass / 8, np.maximum(edge, 4 * noise))
+            if not gauge.bits and gauge.goal >= TOLERABLE:
+                # For a first look: where the digits are doubling, the next change is foreseen.
+                foreseen = 8 * change**2 / (previous[live] + 1e-300)
+                doubles = (change < _NEARLY * mass) & (foreseen < gauge.goal * mass / 8) & ~done
+                done, change = done | doubles, np.where(doubles, foreseen, change)
             done &= halving >= _FEWEST_HALVINGS + (edge > TOLERABLE * mass)
             # Where the digits are not doubling, one small change may be luck.
             remainder[live] = edge + np.where(done, change, 8 * np.maximum(change, previous[live]))
