@@ -13,7 +13,7 @@ from mdx_checks.model.problem import Judgement, Problem, Step
 # Advice is for the first few failures; mending those often mends the rest.
 _ADVISED = 3
 # It is a courtesy, so it gets a small budget of its own for each step.
-_WORK = limits.WORK // 10
+_WORK, _COSTLY_WORK = limits.WORK // 10, limits.WORK // 2
 _UNSYMMETRIC = "the Loewner order needs the difference of the sides to be symmetric; here it is not"
 
 
@@ -23,7 +23,7 @@ def advised(
     steps = list(judgement.steps)
     failures = [number for number, ruling in enumerate(rulings) if ruling.failed]
     for number in failures[:_ADVISED]:
-        judge.budget.left = _WORK
+        judge.budget.left = _COSTLY_WORK if _is_costly(rulings[number]) else _WORK
         # Not even a fault in the making of advice may cost a verdict.
         with suppress(Exception):
             steps[number] = _with_small_counterexample(steps[number], judge, rulings[number])
@@ -38,6 +38,10 @@ def advised(
                 hints = [repair.advice for repair in repairs]
                 steps[number] = replace(_hinted(steps[number], *hints), repairs=repairs)
     return replace(judgement, steps=tuple(steps))
+
+
+def _is_costly(ruling: Ruling) -> bool:
+    return bool(ruling.failed and ruling.failed[1].relation.truncated)
 
 
 def _share_a_side(judge: Judge, number: int) -> bool:

@@ -17,6 +17,7 @@ from mdx_checks.core.advice.slips import Pieces, Spot
 from mdx_checks.core.graph.node import Node, depending_on
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.judging.traits import is_rational
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
 from mdx_checks.core.numeric.backend import Array
@@ -28,6 +29,8 @@ from mdx_checks.core.operators.matrix import MATMUL
 _CLOSE = 1e-9
 # The places of a side that are tried, the pieces that are tried in them, and a piece's length.
 _PLACES, _PIECES, _LONGEST_PIECE = 120, 24, 70
+# In operations, numbers and symbols.
+_SMALL_EQUATION = 12
 _LARGEST_DENOMINATOR, _LARGEST_COEFFICIENT = 64, 6
 Leg = Callable[[Array], Array]
 
@@ -189,7 +192,24 @@ class Fitter:
         own = (x for x in self._parts[place] if x[1].indices <= route.node.indices)
         parts = [(part, values[node]) for part, node in own]
         scalars, alike = self.pieces(indices, (1, 1)), self.pieces(indices, shape)
-        return Spot(place, values[route.node], parts, scalars, alike, (before, after), self.sizes)
+        return Spot(
+            place,
+            values[route.node],
+            parts,
+            scalars,
+            alike,
+            (before, after),
+            self.sizes,
+            self._is_to_solve,
+        )
+
+    @cached_property
+    def _is_to_solve(self) -> bool:
+        operands = self.relation.operands
+        is_plain = all(map(is_rational, operands)) and not any(
+            x in self.derivatives for x in operands
+        )
+        return is_plain and len(operands) <= _SMALL_EQUATION
 
     def _alternating_signs(self) -> Iterator[Edit]:
         """`(-1)^n` is lost only where `n` is odd."""

@@ -10,11 +10,10 @@ from typing import NamedTuple, get_args
 from mdx_checks.core.advice import rewrites, unstated
 from mdx_checks.core.advice.edits import Edit, Place, is_symbol, places_in
 from mdx_checks.core.advice.fitting import Fitter, with_bases
-from mdx_checks.core.advice.screening import Prospect, Screen
+from mdx_checks.core.advice.screening import Prospect, Screen, can_jump
 from mdx_checks.core.graph.dims import SCALAR, Shape
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.judging.evidence import Evidence
-from mdx_checks.core.judging.traits import is_piecewise
 from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.judging.verdicts import Judge, Ruling
 from mdx_checks.core.latex.signs import SET_TO
@@ -98,14 +97,19 @@ def _mends(proposal: Proposal, judge: Judge, number: int) -> bool:
             return judge.rulings([mended])[0].verdict == "holds"
     givens, body = outline(proposal.problem)
     body = [*body[:number], proposal.link or body[number], *body[number + 1 :]]
+    mended_in: dict[object, bool] = {}
     for reading in readings_of(proposal.problem, Outline(givens, body)):
-        claims = reading.plan.claims
+        claims, firm = reading.plan.claims, reading.plan.firm_answers
         # A step that becomes a premise is mended only if what follows it then holds.
         wanted = claims[number + 1 :] if proposal.repair.kind == "premise" else [claims[number]]
         rulings = Judge(reading.plan, judge.seed, judge.budget).rulings(wanted)
-        if {ruling.verdict for ruling in rulings} - {"assumed"} != {"holds"}:
+        if any(x.failed and not x.failed[1].clash for x in rulings):
             return False
-    return True
+        # Where only a lenient guess parts two readings, one that does not fit gives way.
+        mended_in[firm] = mended_in.get(firm, False) or {x.verdict for x in rulings} - {
+            "assumed"
+        } == {"holds"}
+    return all(mended_in.values())
 
 
 class _Proposer:
@@ -136,12 +140,13 @@ class _Proposer:
             # Another layout mostly turns a side round, so it is otherwise the last resort.
             may_be_turned = self.screen.clashes or self.relation.right.is_matrix
             yield from self._layouts() if may_be_turned else ()
+            yield from self._rounded()
             for side in self.sides:
                 yield from self._edited(side, self._frobenius(side))
             yield from self._other_signs() if not is_equation else ()
             for side in self.sides:
                 yield from self._edited(side, islice(self._fitted(side), _FITTED))
-                if len(self.relation.operands) <= _LARGEST_REWRITTEN:
+                if len(self.relation.operands) <= _LARGEST_REWRITTEN and not self.screen.is_blind:
                     yield from self._edited(side, islice(self._rewritten(side), _REWRITTEN[side]))
             yield from self.hypotheses()
             yield from self._layouts() if not may_be_turned else ()
@@ -153,7 +158,17 @@ class _Proposer:
         chain = [x.link for x in self.plan.claims if x.link.chain == self.link.chain]
         is_near_bounds = any(x.sign.text in _OTHER_SIGNS["="] for x in chain)
         is_real = self.relation.left.is_scalar and not any(x.complex for x in self.relation.nodes)
-        return is_real and (is_near_bounds or is_piecewise(self.relation))
+        return is_real and (is_near_bounds or can_jump(self.relation))
+
+    def _rounded(self) -> Iterator[Proposal]:
+        old, sides = self.link.sign, (self.link.left, self.link.right)
+        has_decimal = any(x.unsigned.kind == "number" and "." in x.unsigned.text for x in sides)
+        if old.text == "=" and has_decimal and not self.screen.domain.inputs:
+            link = replace(self.link, sign=leaf("sign", "\\approx", old.span))
+            advice = "the decimal is rounded: it holds with `\\approx`"
+            yield Proposal(
+                Repair("relation", advice, link.sign.text, "=", link.tex), self.problem, link
+            )
 
     def _layouts(self) -> Iterator[Proposal]:
         for layout in LAYOUTS if self.plan.builder.layout_used else ():
@@ -221,7 +236,8 @@ class _Proposer:
         run, derivatives = self.screen.plain_failure, self.plan.builder.captions
         if run is None:
             return None
-        return Fitter(self.relation, run, self.read, derivatives, self.size_letters)
+        sizes = {name: run.size.letters[name] for name in self.size_letters}
+        return Fitter(self.relation, run, self.read, derivatives, sizes)
 
     def _fitted(self, side: str) -> Iterator[Edit]:
         fitter, places = self._fitter, self.sides[side]
@@ -260,6 +276,10 @@ class _Proposer:
         named = {x.base.text for x in self.read} - counters
         return [x for x in written if x in counters], [x for x in written if x in named]
 
+    @property
+    def _stray_indices(self) -> set[str]:
+        return {x.param[1] for x in self.relation.left.indices ^ self.relation.right.indices}
+
     def _against_a_clash(self, places: list[Place]) -> list[Iterator[Edit]]:
         """The slip lies in or beside what does not fit."""
         clash = self.relation.clashes(self.screen.sample.size)[0].place
@@ -274,7 +294,7 @@ class _Proposer:
             rewrites.of_scalar_terms(near),
             rewrites.of_transposes(near, self._shapes),
             rewrites.of_order(near),
-            rewrites.of_indices(places, self._letters[0]),
+            rewrites.of_indices(places, self._letters[0], self._stray_indices),
             rewrites.of_shapes(near, self._shapes, symbols),
             rewrites.of_limits(places, [*self._letters[0], *self.size_letters]),
             rewrites.of_brackets(near),
@@ -287,9 +307,10 @@ class _Proposer:
         products = [x for x in places if sum(y.tex in arrays for y in x.syntax.parts) > 1]
         is_complex = any(node.complex for node in self.relation.operands)
         return [
-            rewrites.of_indices(places, indices),
+            rewrites.of_indices(places, indices, self._stray_indices),
             rewrites.of_order(products),
             rewrites.of_limits(places, [*indices, *self.size_letters]),
+            rewrites.of_fractions(places),
             rewrites.of_conjugates(places if is_complex else []),
             rewrites.of_transposes(unfitted, self._shapes),
             rewrites.of_values(unfitted, symbols),

@@ -1,6 +1,7 @@
 """The edits that cannot be told from values, and must be read to be tried."""
 
 from collections.abc import Collection, Iterator, Mapping
+from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations, pairwise
 
@@ -35,9 +36,13 @@ def frobenius(side: Place, matrices: Collection[str]) -> Iterator[Edit]:
         yield Edit("operator", side, new, words)
 
 
-def of_indices(places: list[Place], letters: Collection[str]) -> Iterator[Edit]:
+def of_indices(
+    places: list[Place], letters: Collection[str], stray: Collection[str]
+) -> Iterator[Edit]:
     """Another index in a subscript, or two the other way round."""
     labels = [x for x in places if x.label and not _is_limit(x)]
+    # An index that stands on this side alone, and that nothing binds, is the likeliest to be wrong.
+    labels.sort(key=lambda x: x.syntax.text not in stray)
     for place in labels:
         old = place.syntax
         if old.kind in ("product", "list") and len(old.parts) == 2:
@@ -156,13 +161,17 @@ def of_other_shapes(places: list[Place], matrices: Collection[str]) -> Iterator[
 
 
 def of_decimals(places: list[Place]) -> Iterator[Edit]:
-    """A decimal that stands for a simple fraction, rounded."""
+    """A decimal that stands for a simple fraction, or that was rounded the wrong way."""
     for place in places:
         text = place.syntax.text
         if place.syntax.kind == "number" and text.replace(".", "", 1).isdecimal() and "." in text:
             simple = Fraction(text).limit_denominator(_SIMPLE_DENOMINATOR)
-            if simple and simple != Fraction(text) and abs(simple / Fraction(text) - 1) < 0.01:
+            if simple and simple != Fraction(text) and abs(simple / Fraction(text) - 1) < 0.02:
                 yield Edit("number", place, edits.number(simple, place.syntax))
+            decimal = Decimal(text)
+            for step in (1, -1) if len(text) > len("0.00") else ():
+                moved = decimal + Decimal(step).scaleb(-len(text.partition(".")[2]))
+                yield Edit("number", place, leaf("number", f"{moved:f}", place.syntax.span))
 
 
 def _may_be_array(node: Syntax) -> bool:
@@ -223,6 +232,17 @@ def of_names(places: list[Place], symbols: Collection[str]) -> Iterator[Edit]:
             if old.text in (a, b):
                 new = new.replacing(old, leaf("name", a if old.text == b else b, old.span))
         yield Edit("letter", side, new, f"has `{a}` and `{b}` in each other's places")
+
+
+def of_fractions(places: list[Place]) -> Iterator[Edit]:
+    """A fraction upside down, but for its coefficient."""
+    for place in places:
+        if place.syntax.kind == "frac":
+            top, bottom = place.syntax.parts
+            first, *rest = top.items("product")
+            if rest and first.kind == "number" and rest[0].kind != "times":
+                turned = edits.fraction(edits.product(first, bottom), joined("product", rest))
+                yield Edit("power", place, turned)
 
 
 def of_conjugates(places: list[Place]) -> Iterator[Edit]:

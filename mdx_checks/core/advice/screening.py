@@ -1,6 +1,7 @@
 """Try a repaired step in doubles, at the points of the trial that refuted it."""
 
 from collections.abc import Callable
+from copy import copy
 from enum import IntEnum
 from functools import cached_property
 from math import ceil
@@ -39,7 +40,7 @@ class Prospect(IntEnum):
     HOLDS = 2
 
 
-def _can_jump(relation: Relation) -> bool:
+def can_jump(relation: Relation) -> bool:
     """As its symbols vary. A test of sizes alone, as in a binomial coefficient, does not count."""
     symbols = [node for node in relation.operands if node.op is INPUT]
     return any(node.op.jumps for node in depending_on(symbols, relation.operands))
@@ -132,19 +133,41 @@ class Screen:
         run, usable = self.domain.evaluate(sample, relation.nodes)
         failing = np.flatnonzero(usable & (worst(relation, run, len(usable)) < -10 * _PLAIN))
         if not len(failing):
-            return None
+            return self._failure_on_balls() if self.is_blind else None
         # Where all is positive, every root and logarithm can be tried.
         row = draws.POSITIVE if draws.POSITIVE in failing else failing[0]
         run.values = {node: x[row : row + 1] if len(x) > 1 else x for node, x in run.values.items()}
         return run
 
+    @cached_property
+    def is_blind(self) -> bool:
+        """Whether doubles give no value, as for a series that settles slowly."""
+        relation, points = self.case.relation, len(self.sample.usable)
+        if not relation.truncated or self.clashes:
+            return False
+        return bool(np.isnan(worst(relation, self.run(relation, self.sample)[0], points)).all())
+
+    def _failure_on_balls(self) -> Run | None:
+        seen = self.case.refutation
+        if seen is None or is_zero(seen.relation.right):
+            return None
+        run, row = copy(seen.run), seen.at[0]
+        rows = {node: x[row % len(x)][None] for node, x in run.values.items()}
+        run.values, run.backend = (
+            {node: run.backend.doubles(x) for node, x in rows.items()},
+            DOUBLES,
+        )
+        return run
+
     def prospect(self, relation: Relation, move: Move | None = None) -> Prospect:
         """Of an edited relation, or of the relation itself at points that are moved."""
+        if self.is_blind:
+            return Prospect.FAILS if move else Prospect.MAY_HOLD
         if not self.holds_at(relation, self.sample, move):
             return Prospect.FAILS
         if relation.truncated:
             return Prospect.MAY_HOLD
-        is_plain = relation.sign == "=" and not (relation.all_mismatches or _can_jump(relation))
+        is_plain = relation.sign == "=" and not (relation.all_mismatches or can_jump(relation))
         is_seen = (self.clashes or self.plain_failure) and not self.trial.is_extreme
         prospect = Prospect.HOLDS if is_plain and is_seen else Prospect.MAY_HOLD
         choices = self.trial.choices

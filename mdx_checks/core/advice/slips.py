@@ -57,6 +57,8 @@ class Spot(NamedTuple):
     alike: Pieces | None
     square: tuple[Pieces | None, Pieces | None]
     sizes: Mapping[str, int]
+    # Whether the step looks like `2x = x + 1`, which a symbol for a number makes an identity.
+    is_to_solve: bool
 
 
 def column(numbers: Sequence[Fraction | int], like: Array) -> Array:
@@ -128,8 +130,7 @@ def _other_letters(spot: Spot) -> Iterator[Tries]:
         new = alike.written[k]
         if not edits.is_symbol(new) or edits.is_fixed(new):
             return None
-        # With `x` for a number, many an equation that is there to be solved would be an identity.
-        if old.kind == "number" and new.text not in spot.sizes:
+        if old.kind == "number" and spot.is_to_solve:
             return None
         kind: Slip = "index" if old.base.tex == new.base.tex else "letter"
         return Edit("number" if old.kind == "number" else kind, spot.place, new)
@@ -212,6 +213,9 @@ def _of_an_array(spot: Spot) -> Iterator[Tries]:
             value @ after.values,
             lambda k: Edit("factor", place, edits.product(old, after.written[k])),
         )
+    if place.parent and any(x.text == "\\odot" for x in place.parent.syntax.parts):
+        twice = joined("product", [old, leaf("times", "\\odot", old.span), old])
+        yield Tries(value * value, lambda _: Edit("power", place, twice))
     is_indexed = place.within == "script" and place.position == 0
     if value.shape[-1] == value.shape[-2] and not is_indexed:
         turned, words = value.swapaxes(-1, -2), "" if place.parent else "is transposed"
@@ -236,8 +240,7 @@ def _of_an_array(spot: Spot) -> Iterator[Tries]:
 def _lost_pieces(spot: Spot) -> Iterator[Tries]:
     """A term or a factor that stands elsewhere in the formulas, and is lost or extra here."""
     place, value, scalars, alike = spot.place, spot.value, spot.scalars, spot.alike
-    is_outer = place.parent is None or (place.within == "sum" and place.parent.parent is None)
-    if scalars and not (is_outer and edits.number_in(place.syntax) is not None):
+    if scalars and not (spot.is_to_solve and edits.number_in(place.syntax) is not None):
         yield Tries(value * scalars.values, lambda k: _lost_factor(place, scalars.written[k]))
         yield Tries(value / scalars.values, lambda k: _extra_factor(place, scalars.written[k]))
     if alike and place.within != "sum" and place.syntax.kind != "number":
