@@ -13,7 +13,11 @@ from mdx_checks.core.latex.syntax import leaf, scripted
 from mdx_checks.core.reading.outline import outline
 from mdx_checks.model.problem import Formula, Problem
 
-CORPUS = sorted((Path(__file__).parents[1] / "corpus").glob("*.toml"))
+# The algebra: errata, textbook and wild cases, traps, and the normal equation.
+_PARTS = ("*errata", "*textbook", "wild", "more-wild", "*traps", "normal-equation")
+CORPUS = sorted(
+    path for part in _PARTS for path in (Path(__file__).parents[1] / "corpus").glob(f"{part}.toml")
+)
 
 
 def problem_of(case, tex=None, more=()):

@@ -27,7 +27,7 @@ from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import LAYOUTS, Formula, Problem, Repair, Slip
 
 # How many repairs are judged for one step, and how many edits are read and tried before that.
-_JUDGED, _FITTED, _REWRITTEN = 4, 10, {"right": 32, "left": 10}
+_JUDGED, _FITTED, _REWRITTEN = 4, 10, {"right": 28, "left": 8}
 # No one kind of edit may use those up, and a very large step gets none.
 _OF_A_KIND, _LARGEST_REWRITTEN = 14, 300
 _COMMONEST_FIRST: tuple[Slip, ...] = get_args(Slip)
@@ -324,11 +324,11 @@ class _Proposer:
         found = [] if screen.domain.is_searched else [unstated.of_structure(screen)]
         if not structural:
             if seen and screen.mostly_holds():
-                found.insert(0, unstated.against_degeneracy(seen))
+                found.insert(0, islice(unstated.against_degeneracy(seen), 2))
             if not screen.domain.is_searched:
                 found += [unstated.of_values(screen), unstated.of_counts(screen)]
-        for hypotheses, move in chain(*found):
-            prospect = screen.prospect(self.relation, move) if move else Prospect.MAY_HOLD
+        for hypotheses, move, known in chain(*found):
+            prospect = screen.prospect(self.relation, move) if move else known
             if prospect and not _restates(self.link, hypotheses):
                 givens = (*self.problem.givens, *(Formula(x, display=False) for x in hypotheses))
                 advice = "it holds if " + " and ".join(f"`{tex}`" for tex in hypotheses)

@@ -1,6 +1,6 @@
 """Try a repaired step in doubles, at the points of the trial that refuted it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from enum import IntEnum
 from functools import cached_property
@@ -17,7 +17,7 @@ from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.core.operators.atoms import INPUT, is_zero
-from mdx_checks.core.sampling import draws
+from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Sample
 from mdx_checks.core.sampling.equations import Effort
 from mdx_checks.core.sampling.measure import margin, worst
@@ -167,9 +167,7 @@ class Screen:
             return Prospect.FAILS
         if relation.truncated:
             return Prospect.MAY_HOLD
-        is_plain = relation.sign == "=" and not (relation.all_mismatches or can_jump(relation))
-        is_seen = (self.clashes or self.plain_failure) and not self.trial.is_extreme
-        prospect = Prospect.HOLDS if is_plain and is_seen else Prospect.MAY_HOLD
+        prospect = Prospect.MAY_HOLD if relation.all_mismatches else self._at_best(relation)
         choices = self.trial.choices
         stride = ceil(len(choices) / _SIZES)
         refuted_at = self.case.refutation and self.case.refutation.sample.size
@@ -180,6 +178,22 @@ class Screen:
             prospect = min(prospect, self._prospect_at(relation, sample, move))
             if prospect is Prospect.FAILS:
                 break
+        return prospect
+
+    def _at_best(self, relation: Relation) -> Prospect:
+        is_plain = relation.sign == "=" and not (can_jump(relation) or relation.truncated)
+        is_seen = (self.clashes or self.plain_failure) and not self.trial.is_extreme
+        return Prospect.HOLDS if is_plain and is_seen else Prospect.MAY_HOLD
+
+    def prospect_at_sizes(self, choices: Iterable[dict[str, int]]) -> Prospect:
+        """Of the relation itself, where it is confined to sizes like these."""
+        relation, domain = self.case.relation, self.domain
+        prospect = self._at_best(relation)
+        for letters in choices:
+            if not size_choices.allows(domain.rules, letters):
+                return Prospect.MAY_HOLD
+            sample = self._points(domain.extents([letters])[0])
+            prospect = min(prospect, self._prospect_at(relation, sample, None))
         return prospect
 
     def _prospect_at(self, relation: Relation, sample: Sample, move: Move | None) -> Prospect:

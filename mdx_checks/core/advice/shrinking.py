@@ -42,7 +42,11 @@ def shrink(domain: Domain, seen: Observation) -> Observation:
             usable & (least <= 0 if relation.sign in STRICT else least < -1e-9)
         )
         if len(failing):
-            ugliness = sum(_ugliness(run.values[node], len(usable)) for node in roots)
+            ugliness = sum(
+                _ugliness(run.values[node], len(usable))
+                for node in dict.fromkeys(roots)
+                if node in run.varying
+            )
             ugliness += 200 * _lacks_a_witness(relation, run, len(usable))
             for row in failing[
                 np.argsort((ugliness + 100 * ~sample.counted)[failing], kind="stable")[:2]

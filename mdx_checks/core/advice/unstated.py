@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdx_checks.core.advice.screening import Move, Screen
+from mdx_checks.core.advice.screening import Move, Prospect, Screen
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.program import Point
 from mdx_checks.core.graph.sizes import is_open
@@ -28,10 +28,11 @@ _THRESHOLDS = range(2, 8)
 
 
 class Unstated(NamedTuple):
-    """`move` takes points onto the hypotheses. With none, they have been seen to help already."""
+    """`move` takes points onto the hypotheses. With none, `prospect` says how they fare."""
 
     hypotheses: tuple[str, ...]
     move: Move | None = None
+    prospect: Prospect = Prospect.MAY_HOLD
 
 
 def _inputs(screen: Screen, role: str) -> list[Node]:
@@ -69,7 +70,8 @@ def of_structure(screen: Screen) -> Iterator[Unstated]:
     lengths = [x.name for x in letters if x.axis and not is_open(x.name)]
     for a, b in islice(combinations(lengths, 2), _FEW + 2):
         if _holds_at_sizes(screen, known | dict.fromkeys((a, b), 3)):
-            yield Unstated((f"{a} = {b}",))
+            others = (known | dict.fromkeys((a, b), length) for length in (2, 4))
+            yield Unstated((f"{a} = {b}",), prospect=screen.prospect_at_sizes(others))
 
 
 def of_values(screen: Screen) -> Iterator[Unstated]:
