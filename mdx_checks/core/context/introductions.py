@@ -1,8 +1,8 @@
 """Which relations declare or define a name, in the hypotheses and in a block's body."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import (
@@ -30,6 +30,8 @@ class Setting(NamedTuple):
     body: tuple[Link, ...]
     chains: Mapping[int, tuple[Link, ...]]
     assumed: frozenset[Link]
+    # Makes the `Interpreter` of one reading from its builder, if a topic has prepared the links.
+    interpreter: Callable[[Any], Any] | None = None
 
 
 _NOTHING_SAID = Context()
@@ -57,7 +59,7 @@ def setting_of(
             assumed.update(chain if link.sign.text in BOUNDS else [link])
         if link in assumed:
             context = context.assuming(link, declarations)
-        if link.sign.text in (SET_TO, NAMES_SET):
+        if link.sign.text in (SET_TO, NAMES_SET) or link.assumed:
             assumed.add(link)
         context = context.after(link)
     return Setting(context, tuple(body), chains, frozenset(assumed))

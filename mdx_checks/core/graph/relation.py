@@ -39,6 +39,8 @@ class Relation:
     guard: Node | None = None
     subject: Node | None = None
     options: tuple[Node, ...] = ()
+    # TeX for what both sides are values of, where they are not the sides that were written.
+    compares: str = ""
     # If the sides are not the author's own, what a failure means. `{}` is the left one's value.
     failure: str = ""
 

@@ -26,6 +26,9 @@ class RelationSign(NamedTuple):
 SET_TO = "\\overset{!}{=}"
 # The sign of `S = \{1, \dots, m\}`, once the set has been written in wherever its name stands.
 NAMES_SET = "\\mathrel{:=}"
+INDEPENDENT = "\\perp\\!\\!\\!\\perp"
+IDENTICALLY, INDEPENDENTLY = "\\overset{\\text{iid}}{\\sim}", "\\overset{\\text{ind}}{\\sim}"
+LAW_SIGNS = ("\\sim", IDENTICALLY, INDEPENDENTLY)
 RELATION_SIGNS = {
     sign.spellings.split()[0]: sign
     for sign in (

@@ -28,6 +28,10 @@ class Link:
     connective: str = ""
     hedged: bool = False
     ranges: tuple[Syntax, ...] = ()
+    # How to show a link that a topic has rewritten. One that nobody wrote shows as "".
+    caption: str | None = None
+    # Whether a topic has taken this step for a premise, and put it among the hypotheses.
+    assumed: bool = False
 
     def with_sides(self, change: Callable[[Syntax], Syntax]) -> "Link":
         left, right = change(self.left), change(self.right)
@@ -39,6 +43,8 @@ class Link:
 
     @property
     def tex(self) -> str:
+        if self.caption is not None:
+            return self.caption
         ranges = "".join(", \\quad " + span.tex for span in self.ranges)
         return f"{self.left.tex} {self.sign.text} {self.right.tex}{ranges}"
 

@@ -1,13 +1,14 @@
 """The graph of one reading as it is built, shared by the modules that build each kind of node."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.graph.dims import Dim, Shape
 from mdx_checks.core.graph.node import Graph, Node
 from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.ranges import Ranges
 from mdx_checks.core.operators import arithmetic, atoms, elementwise, indexing
@@ -70,6 +71,24 @@ class Rules(NamedTuple):
     relations: Mapping[str, Callable[["Builder", Related, Env], list[Relation]]]
 
 
+class Interpreter(Protocol):
+    """For a topic whose values hang on the whole block, as a mean does on what is random."""
+
+    def value(self, node: Syntax, env: Env) -> Node: ...
+
+    def relations(
+        self,
+        link: Link,
+        neighbours: Sequence[Link],
+        env: Env,
+        plainly: Callable[[], list[Relation]],
+    ) -> list[Relation]:
+        """Of any step or hypothesis. `plainly` gives what they would be without the topic."""
+
+    def implied(self) -> list[Relation]:
+        """Further hypotheses, once the whole block has been read."""
+
+
 class Builder:
     def __init__(
         self, resolver: Resolver, rules: Rules, layout: Layout | None, choices: Choices
@@ -78,6 +97,7 @@ class Builder:
         self.resolver, self.usage = resolver, resolver.usage
         self.rules, self.choices = rules, choices
         self.ranges = Ranges(self.graph, choices.origins)
+        self.interpreter: Interpreter | None = None
         self._layout = layout
         self.layout_used: Layout | None = None
         # The guesses that this reading has come to.

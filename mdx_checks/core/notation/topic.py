@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.binder import Binder
 from mdx_checks.core.latex.statements import Link
-from mdx_checks.core.lower.builder import Builder, Env, Rules
+from mdx_checks.core.lower.builder import Builder, Env, Interpreter, Rules
 from mdx_checks.core.lower.values import BUILT_IN_RULES
 from mdx_checks.core.notation.applications import APPLICATIONS
 from mdx_checks.core.notation.extremes import EXTREMES
@@ -23,6 +23,17 @@ from mdx_checks.core.resolve.resolver import Form, Habit
 StepRule = Callable[[Builder, Link, Sequence[Link], Env], list[Relation] | None]
 
 
+class Preparation(NamedTuple):
+    """A block's links as a topic wants them read. The body keeps its number of steps."""
+
+    givens: list[Link]
+    body: list[Link]
+    interpreter: Callable[[Builder], Interpreter]
+
+
+Prepare = Callable[[Sequence[Link], Sequence[Link], frozenset[str]], Preparation | None]
+
+
 class Topic(NamedTuple):
     """`rules` build the classes of tree node, and the relation signs, that it brings."""
 
@@ -31,6 +42,8 @@ class Topic(NamedTuple):
     habits: Sequence[Habit] = ()
     rules: Rules = Rules({}, {})
     steps: Sequence[StepRule] = ()
+    # Gets the hypotheses, the steps and the names that other blocks define.
+    prepare: Prepare | None = None
 
 
 ALGEBRA = Topic(

@@ -1,8 +1,9 @@
 """All the topics' tables, arranged for the stages that they drive."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from mdx_checks.core.context.introductions import Setting, setting_of
 from mdx_checks.core.latex.cursor import Vocabulary
 from mdx_checks.core.latex.spellings import KNOWN_WORDS
 from mdx_checks.core.latex.statements import Link
@@ -54,6 +55,17 @@ def relinked(givens: list[Link], body: list[Link]) -> tuple[list[Link], list[Lin
         if habit.stage == "links" and habit.triggers in tex:
             givens, body = habit.rule(givens, body)
     return givens, body
+
+
+def setting_for(
+    givens: Sequence[Link], body: Sequence[Link], defined_elsewhere: frozenset[str]
+) -> Setting:
+    """As the first topic that claims the block has prepared it."""
+    for topic in TOPICS:
+        if found := topic.prepare and topic.prepare(givens, body, defined_elsewhere):
+            setting = setting_of(found.givens, found.body, defined_elsewhere)
+            return setting._replace(interpreter=found.interpreter)
+    return setting_of(givens, body, defined_elsewhere)
 
 
 respell_formula = _respelt("formula")

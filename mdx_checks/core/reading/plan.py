@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 
 from mdx_checks.core.context.declarations import subjects
@@ -69,9 +70,11 @@ class Plan:
         # What stopped the reading of the block as a whole.
         self.error: MathError | None = None
         try:
+            interpreter = setting.interpreter and setting.interpreter(self.builder)
             for link in self.usage.hypotheses:
                 self._assume(link)
             self._read_claims()
+            self.hypotheses += interpreter.implied() if interpreter else []
             self.settle()
         except MathError as error:
             if error.diagnostic.code == "limit":
@@ -157,6 +160,13 @@ class Plan:
     def _relate(self, left: Syntax, link: Link, env: Env) -> list[Relation]:
         hypotheses = self.usage.hypotheses
         neighbours = hypotheses if link in hypotheses else self.setting.body
+        plainly = partial(self._relate_plainly, left, link, neighbours, env)
+        interpreter = self.builder.interpreter
+        return interpreter.relations(link, neighbours, env, plainly) if interpreter else plainly()
+
+    def _relate_plainly(
+        self, left: Syntax, link: Link, neighbours: Sequence[Link], env: Env
+    ) -> list[Relation]:
         for rule in STEP_RULES:
             if (found := rule(self.builder, link, neighbours, env)) is not None:
                 return found
@@ -307,7 +317,7 @@ class Plan:
         premises = [claim.link for claim in self.claims if claim.link.sign.text == SET_TO]
         lines: list[str] = []
         last = None
-        for link in (*self.usage.hypotheses, *premises):
+        for link in (x for x in (*self.usage.hypotheses, *premises) if x.tex):
             if last and last.right is link.left and not last.ranges:
                 lines[-1] += link.tex.removeprefix(link.left.tex)
             else:

@@ -4,10 +4,10 @@ from collections.abc import Hashable
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from mdx_checks.core.context.introductions import Setting, setting_of
+from mdx_checks.core.context.introductions import Setting
 from mdx_checks.core.context.usage import usage_of
 from mdx_checks.core.lower.builder import Choices
-from mdx_checks.core.reading.language import GRAMMAR
+from mdx_checks.core.reading.language import GRAMMAR, setting_for
 from mdx_checks.core.reading.outline import Outline, outline
 from mdx_checks.core.reading.plan import Plan, plan
 from mdx_checks.core.resolve.resolver import Resolver
@@ -30,7 +30,7 @@ def readings_of(problem: Problem, edited: Outline | None = None) -> list[Reading
     links = edited or outline(problem)
     if len(links.givens) + len(links.body) > limits.STEPS:
         raise limits.exceeded("the number of steps and hypotheses", limits.STEPS)
-    setting = setting_of(links.givens, links.body, problem.defined_elsewhere)
+    setting = setting_for(links.givens, links.body, problem.defined_elsewhere)
     resolver = Resolver(usage_of(setting), GRAMMAR)
     readings: list[Reading] = []
     conventions: dict[Hashable, int] = dict.fromkeys(problem.conventions, 1)
