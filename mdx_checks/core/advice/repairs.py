@@ -136,6 +136,7 @@ class _Proposer:
 
     def likely(self) -> Iterator[Proposal]:
         is_equation = self.relation.sign == "="
+        yield from self._approximately() if self.link.sign.text == "=" else ()
         if len(self.screen.sample.usable) and self.relation.place.parts[1] is self.link.sign:
             # Another layout mostly turns a side round, so it is otherwise the last resort.
             may_be_turned = self.screen.clashes or self.relation.right.is_matrix
@@ -152,6 +153,15 @@ class _Proposer:
             yield from self._layouts() if not may_be_turned else ()
             yield from self._other_signs() if is_equation and self._may_be_a_bound() else ()
         yield from self._premise()
+
+    def _approximately(self) -> Iterator[Proposal]:
+        """Before a rounded decimal, or under a hypothesis such as `h → 0`."""
+        has_decimal = any(x.kind == "number" and "." in x.text for x in self.link.right.walk())
+        if has_decimal or any(x.sign.text in ("\\to", "\\ll") for x in self.plan.usage.hypotheses):
+            link = replace(self.link, sign=leaf("sign", "\\approx", self.link.sign.span))
+            repair = Repair("relation", "it holds with `\\approx`", "\\approx", "=", link.tex)
+            with suppress(MathError):
+                yield Proposal(repair, self.problem, link, self.plan.reread(link))
 
     def _may_be_a_bound(self) -> bool:
         """Many a wrong equation is a true inequality by chance, so there must be a sign of it."""
