@@ -75,6 +75,11 @@ def test_a_repair_says_what_it_edits(kind, tex, old, new):
     assert (repair.old, repair.new) == (old, new)
 
 
+def test_no_repair_rests_on_rounding():
+    step = check_latex(r"\cosh^2(20x) - \sinh^2(20x) = 2", given="x > 2").steps[0]
+    assert "0" not in [repair.new for repair in step.repairs]
+
+
 def test_a_hypothesis_is_told_from_an_edit():
     edit, hypothesis = check_latex(r"x^T A^T y = y^T A^T x", given=SQUARE).steps[0].repairs
     assert edit.is_edit

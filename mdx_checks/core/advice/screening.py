@@ -28,6 +28,8 @@ _POINTS, _COSTLY_POINTS = 12, 4
 _SIZES = 3
 # A relative gap below the first is rounding, and one above the second is a failure.
 _ROUNDING, _PLAIN = 1e-9, 1e-6
+# Beside a number this large, a gap may be all rounding.
+_HUGE = 1e50
 
 Move = Callable[[Point], Point]
 
@@ -131,13 +133,15 @@ class Screen:
             return None
         # With the hypotheses, whose symbols are among those that a slip may have lost.
         run, usable = self.domain.evaluate(sample, relation.nodes)
+        usable = usable & ~is_noise(relation, run, len(usable))
         failing = np.flatnonzero(usable & (worst(relation, run, len(usable)) < -10 * _PLAIN))
         if not len(failing):
             return self._failure_on_balls() if self.is_blind else None
         # Where all is positive, every root and logarithm can be tried.
         row = draws.POSITIVE if draws.POSITIVE in failing else failing[0]
         run.values = {node: x[row : row + 1] if len(x) > 1 else x for node, x in run.values.items()}
-        return run
+        grown = (x for node, x in run.values.items() if node.op.grows and node.args)
+        return None if any((np.abs(x) > _HUGE).any() for x in grown) else run
 
     @cached_property
     def is_blind(self) -> bool:
