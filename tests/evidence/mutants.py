@@ -80,6 +80,35 @@ def changed_indices(maths):
         yield at, at + 1, letters[letters.index(maths[at]) - 1]
 
 
+def moved_limits(maths):
+    """The start of a series or an integral, by one."""
+    for match in re.finditer(r"\\(?:int|sum|prod)_\{?(?:\w\s*(?:=|\\ge)\s*)?(\d)", maths):
+        if "int" in match[0] or r"\infty" in maths[match.end() : match.end() + 12]:
+            yield *match.span(1), str(int(match[1]) + 1)
+
+
+def lost_jacobians(maths):
+    """The factor that stands just before a differential."""
+    factor = rf"(?:[a-z]'?\(\w\)|(?<=[\s,)])[a-z]|e\^{_GROUP})"
+    for match in re.finditer(rf"({factor})\s*(?:\\[,;]\s*)?(?:d|\\mathrm\{{d\}})\s?[a-z\\]", maths):
+        if r"\int" in maths[: match.start()]:
+            yield *match.span(1), r"\cdot 1"
+
+
+def lost_boundary_terms(maths):
+    limits = rf"_(?:{_GROUP}|\w)\^(?:{_GROUP}|\\\w+|\w)"
+    for match in re.finditer(rf"\\left[\[.](?:(?!\\left).)*?\\right[\]|]{limits}", maths):
+        yield *match.span(), "0"
+
+
+def wrong_last_coefficients(maths):
+    """Of the term before a remainder or the final dots."""
+    for match in re.finditer(
+        r"[+-](?=[^+-]*\+\s*(?:[Oo]\(|\\mathcal\{O|\\[cl]?dots\s*(?:=|$)))", maths
+    ):
+        yield match.end(), match.end(), r" 2 \cdot "
+
+
 def swapped_factors(maths):
     maths = _SUBSCRIPT.sub(lambda match: "_{" + "#" * (len(match[0]) - 3) + "}"
                            if len(match[0]) > 2 else match[0], maths)  # fmt: skip
@@ -112,6 +141,10 @@ def _blank(match):
 
 
 KINDS = {
+    "move a limit": moved_limits,
+    "lose a Jacobian": lost_jacobians,
+    "lose a boundary term": lost_boundary_terms,
+    "double a last term": wrong_last_coefficients,
     "drop a transpose": dropped_transposes,
     "flip a sign": flipped_signs,
     "swap two factors": swapped_factors,

@@ -185,9 +185,9 @@ def blocks(rows):
     )
 
 
-def compare(a, sign, b):
+def compare(a, sign, b, tolerance=TOLERANCE):
     a, b = alike(a, b)
-    slack = TOLERANCE * (1 + np.abs(a).max() + np.abs(b).max())
+    slack = tolerance * (1 + np.abs(a).max() + np.abs(b).max())
     gap = b - a if sign in ("<", r"\le", r"\preceq") else a - b
     if sign in ("=", r"\ne"):
         return (np.abs(gap).max() <= slack) == (sign == "=")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tests.evidence.oracle import algebra
+from tests.evidence.oracle import algebra, infinite
 from tests.evidence.oracle.algebra import STEP, Elastic, ShapeError, fixed, matrix, mp, number
 from tests.evidence.oracle.newton import solve
 from tests.evidence.oracle.tokens import UnreadError
@@ -71,6 +71,15 @@ class Point:
         if name in _CONSTANTS:
             return _CONSTANTS[name]
         raise UnknownNameError(name)
+
+    def _infinite(self, *parts):
+        return infinite.value(self, *parts)
+
+    def _roughly(self, left, sign, right):
+        return matrix(int(algebra.compare(self(left), sign, self(right), infinite.TOLERANCE)))
+
+    def _order(self, *parts):
+        return matrix(int(infinite.is_of_its_order(self, *parts)))
 
     def _norm(self, tree, order):
         return algebra.norm(fixed(self(tree)), order)

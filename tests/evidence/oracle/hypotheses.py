@@ -97,7 +97,7 @@ class Hypotheses:
                 self.sets[name] = right
                 self.definitions.pop(name, None)
         elif sign == ":":
-            (parameter, *_) = re.findall(rf"\b{left[0]} \( (\S+) \)", self.text) or [None]
+            (parameter, *_) = re.findall(rf"\b{left[0]} \( (\S+) \)", self.text) or ["x"]
             self.definitions[left[0]] = ([parameter], ("arbitrary", ("name", parameter)))
             self.callable.add(left[0])
         elif sign == ":=" or (sign == "=" and is_new and not right[0].isdigit()):
@@ -123,7 +123,8 @@ class Hypotheses:
 
     def _infer(self):
         """An undeclared capital is square; a bold or transposed letter is a column."""
-        indices = {x for s in re.findall(r"_ (\{ [^{}]* \}|\S+)", self.text) for x in _bare(s)}
+        scripts = r"(?<!\\int )(?<!\\lim )_ (\{ [^{}]* \}|\S+)"
+        indices = {x for s in re.findall(scripts, self.text) for x in _bare(s)}
         self.indices = {x for x in indices if len(x) == 1 and x.islower()}
         known = {*self.sets, *self.definitions, *self._sizes(), *"deIT", r"\pi"}
         known |= {base for base, *_ in self.labels}

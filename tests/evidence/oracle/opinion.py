@@ -7,7 +7,7 @@ from tests.evidence.oracle import algebra
 from tests.evidence.oracle.algebra import ShapeError, UndefinedError, matrix
 from tests.evidence.oracle.evaluation import LONGEST, UnknownNameError
 from tests.evidence.oracle.hypotheses import Hypotheses
-from tests.evidence.oracle.tokens import UnreadError, steps_in, tokenise
+from tests.evidence.oracle.tokens import UnreadError, split, steps_in, tokenise
 
 POINTS = 12
 _ENOUGH = 3
@@ -43,6 +43,10 @@ def _setting(givens, layout, body):
 def _is_true(givens, layout, body, step):
     hypotheses, points = _setting(givens, layout, body)
     claim = ("relation", hypotheses.parse(step[0]), step[1], hypotheses.parse(step[2]))
+    if moving := _moving_letter(step[2]):
+        claim = ("order", claim[1], claim[3], moving)
+    elif "'infinite'" in repr((claim, hypotheses.definitions)):
+        claim, points = ("roughly", *claim[1:]), points[: 2 * _ENOUGH]
     defined = 0
     for point in points:
         try:
@@ -55,6 +59,13 @@ def _is_true(givens, layout, body, step):
     if defined < _ENOUGH:
         raise UnreadError("too few points")
     return True
+
+
+def _moving_letter(tokens):
+    """Of a side that ends in `+ O(h^2)`."""
+    last = split(tokens, {"+"})[-1]
+    letters = {token for token in last[1:] if token.lstrip("\\").isalpha()}
+    return letters.pop() if last[:2] in (["O", "("], ["o", "("]) and len(letters) == 1 else None
 
 
 def _truths(claim, point, indices):

@@ -1,5 +1,6 @@
 """Recursive descent over tokens. A tree is a tuple: its kind, then its parts."""
 
+from tests.evidence.oracle import infinite
 from tests.evidence.oracle.tokens import BRACKETS, FUNCTIONS, RELATIONS, UnreadError, split
 
 _FUNCTIONS = set(FUNCTIONS.split())
@@ -81,12 +82,14 @@ class _Parser:
         return tree
 
     def factor(self):
-        tree = self.atom()
+        is_bracket, tree = self.next == "[", self.atom()
         while self.next in ("_", "^", "'", "!"):
             if mark := self.take("'", "!"):
                 tree = ("prime" if mark == "'" else "factorial", tree)
                 continue
             scripts = self.scripts()
+            if is_bracket and len(scripts) == 2 and scripts["_"][0] in ("0", "1", "-", "a"):
+                return infinite.parse_between(self, tree, scripts)
             raised, lowered = scripts.get("^"), scripts.get("_")
             if raised and raised[0] == "(" and raised[2:3] == [")"] and tree[0] == "name":
                 tree = ("pick", tree, self.inner(raised[1:2]))
@@ -140,6 +143,8 @@ class _Parser:
         if token in (r"\underbrace", r"\overbrace"):
             tree, (label, *_) = self.inner(self.enclosed()), [*self.scripts().values(), [None]]
             return ("labelled", tree, self.inner(label[1:])) if label[0] == "=" else tree
+        if token in (r"\int", r"\lim"):
+            return (infinite.parse_limit if token == r"\lim" else infinite.parse_integral)(self)
         if token in (r"\sum", r"\prod"):
             return self.fold(token[1:], self.scripts())
         if token in (r"\nabla", r"\partial", "argmin", "argmax"):
@@ -220,6 +225,13 @@ class _Parser:
 
     def fold(self, kind, scripts):
         tree, below = self.product(), scripts.get("_", [])
+        if (
+            kind == "sum"
+            and below[1:2] in (["="], [r"\ge"])
+            and scripts.get("^", [r"\infty"]) == [r"\infty"]
+            and ("^" in scripts or below[1] != "=")
+        ):
+            return "infinite", "series", below[0], tree, self.inner(below[2:])
         if below[1:2] == [r"\ne"]:
             differ = ("relation", ("name", below[0]), r"\ne", ("name", below[2]))
             tree = ("if", differ, tree, ("number", "0" if kind == "sum" else "1"))
