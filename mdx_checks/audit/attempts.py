@@ -15,8 +15,8 @@ from mdx_checks.audit.chains import Chain
 from mdx_checks.audit.facts import EQUALITIES, Fact, position
 from mdx_checks.audit.manuscript import Manuscript, citations_in
 from mdx_checks.core.context.heads import is_numeral
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
-from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax, joined
 
 _MOST_FACTS, _MOST_TRAITS, _MOST_EQUATIONS = 8, 8, 3

@@ -12,9 +12,10 @@ from typing import NamedTuple
 from mdx_checks.audit.manuscript import PageFormula
 from mdx_checks.core.context.words import bare_words, spelt_in
 from mdx_checks.core.latex.cursor import Vocabulary, depths_of
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.rows import clauses_of, has_relation, states_something
 from mdx_checks.core.latex.spellings import LAYOUT_ENVIRONMENTS
-from mdx_checks.core.latex.statements import Link, links_of
+from mdx_checks.core.latex.statements import links_of
 from mdx_checks.core.latex.tidy import Token, is_unchecked_relation, mentions_relation, tokens_of
 from mdx_checks.core.reading.language import BARE_FUNCTIONS, VOCABULARY, respell_formula
 from mdx_checks.core.reading.outline import outline

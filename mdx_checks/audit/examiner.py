@@ -15,7 +15,7 @@ from mdx_checks.audit.suspicion import Suspicion
 from mdx_checks.audit.trying import Tried, Trier
 from mdx_checks.audit.variants import part_of, without_calls
 from mdx_checks.core.context import names
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.model.audited import DEFINITION, Assessment, AuditedStep
 from mdx_checks.model.diagnostics import Diagnostic, Span
 

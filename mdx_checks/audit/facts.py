@@ -13,8 +13,8 @@ from mdx_checks.audit.chains import Chain, links_in
 from mdx_checks.audit.manuscript import Manuscript
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.context.names import is_capital
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import BOUNDS, DEFINING_SIGNS, SET_TO
-from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.model.problem import Formula
 

@@ -17,7 +17,7 @@ from mdx_checks.audit.presuming import PageUsage
 from mdx_checks.audit.trying import Tried, Trier
 from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import is_numeral
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.model.audited import Assessment
 from mdx_checks.model.problem import Counterexample, Formula, Repair

@@ -57,7 +57,7 @@ def run_check(
 
 def run_explain(path: Path, line: int, projects: Projects, seed: int) -> int:
     load_core_on_one_thread()
-    from mdx_checks.core.advice.explain import explain
+    from mdx_checks.core.deciding.explain import explain
     from mdx_checks.document.problems import questions
     from mdx_checks.running.check import Check
     from mdx_checks.running.workers import Workers

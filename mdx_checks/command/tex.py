@@ -41,10 +41,9 @@ class TexCheck:
             from mdx_checks.site.draft import Draft, Style
             from mdx_checks.site.formulas import Arithmatex
 
-            assert project.config_file
             style = Style(project.settings, "en", Arithmatex())
             self._draft = Draft(
-                replace(page, faults=[]), style, (), self._locate, project.config_file
+                replace(page, faults=[]), style, (), self._locate, project.config_file or file.path
             )
 
     def _locate(self, failure: Failure) -> Finding:
@@ -78,11 +77,10 @@ class TexCheck:
 
 
 def _is_typeset(file: File) -> bool:
-    """Whether a build would give this file to our MathJax. A notebook brings its own."""
+    """Whether a build would give this file to our MathJax. A notebook brings its own.
+
+    A file in no site is taken to be meant for one.
+    """
     project = file.project
-    return (
-        project.has_checks
-        and project.settings.typeset
-        and not is_notebook(file.path)
-        and project.publishes(file.path)
-    )
+    in_site = project.has_checks and project.settings.typeset and project.publishes(file.path)
+    return (in_site or not project.config_file) and not is_notebook(file.path)

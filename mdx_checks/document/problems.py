@@ -1,12 +1,11 @@
 """Turns each block into a question for the maths core, with what is in force where it stands."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from mdx_checks.core.latex.macros import defines_macros
-from mdx_checks.core.reading.outline import defined_names, has_relation
+from mdx_checks.core.reading.outline import has_relation, mentioned_names, opening_names
 from mdx_checks.document.page import Block, Fault, Heading, Maths, Page
 from mdx_checks.document.question import Question
 from mdx_checks.model.problem import Formula, Layout, Problem
@@ -20,6 +19,8 @@ class _Section(NamedTuple):
     level: int
     layout: Layout | None
     givens: tuple[Maths, ...]
+    # The formulas of its checked blocks so far, in which no name is new any more.
+    earlier: tuple[Formula, ...] = ()
 
 
 class _Formulas:
@@ -41,7 +42,6 @@ class _Formulas:
 
 def questions(page: Page, settings: Settings, seed: int) -> Iterator[Question]:
     formulas = _Formulas(page, settings.macros)
-    clashes = _names_defined_twice(page.blocks, formulas)
     sections = [_Section(0, settings.layout, ())]
     for item in page.outline:
         if isinstance(item, Heading):
@@ -49,27 +49,28 @@ def questions(page: Page, settings: Settings, seed: int) -> Iterator[Question]:
                 sections.pop()
             sections.append(sections[-1]._replace(level=item.level))
             continue
-        level, layout, givens = sections[-1]
+        level, layout, givens, earlier = sections[-1]
         layout, givens, body = item.layout or layout, (*givens, *item.givens), tuple(item.body)
         if item.kind == "given":
             givens, body = givens + body, ()
-            sections[-1] = _Section(level, layout, givens)
+            sections[-1] = _Section(level, layout, givens, earlier)
         claims = None if item.kind == "given" else formulas.of(body)
-        problem = Problem(formulas.of(givens), claims, layout, clashes[item], seed)
+        problem = Problem(
+            formulas.of(givens), claims, layout, _not_new(claims or (), earlier), seed
+        )
+        sections[-1] = sections[-1]._replace(earlier=earlier + (claims or ()))
         faults = tuple(islice(item.faults or _misplaced_relations(item, formulas), _MOST_FAULTS))
         yield Question(item, problem, givens + body, faults)
 
 
-def _names_defined_twice(blocks: list[Block], formulas: _Formulas) -> dict[Block, frozenset[str]]:
-    """Only a block's own names can clash, so its cached verdict outlives edits to the others."""
-    if len(blocks) == 1:
-        return {blocks[0]: frozenset()}
-    names = {
-        block: set[str]().union(*map(defined_names, formulas.of([*block.givens, *block.body])))
-        for block in blocks
-    }
-    definers = Counter(name for defined in names.values() for name in defined)
-    return {block: frozenset(n for n in names[block] if definers[n] > 1) for block in blocks}
+def _not_new(body: tuple[Formula, ...], earlier: tuple[Formula, ...]) -> frozenset[str]:
+    """Only the block's own names, so that its cached verdict outlives edits to the others."""
+    opening = frozenset[str]().union(*map(opening_names, body)) if earlier else frozenset()
+    return (
+        opening.intersection(set[str]().union(*map(mentioned_names, earlier)))
+        if opening
+        else opening
+    )
 
 
 def _misplaced_relations(block: Block, formulas: _Formulas) -> Iterator[Fault]:

@@ -44,8 +44,8 @@ class Formula(NamedTuple):
 class Problem:
     """One block. With `body=None` the question is whether `givens` can be read and met.
 
-    `givens` are all the hypotheses in force, in reading order. `defined_elsewhere` is the union
-    of `defined_names` over the formulas of the page's other blocks.
+    `givens` are all the hypotheses in force, in reading order. `defined_elsewhere` holds those
+    of the body's `opening_names` that an earlier block of the section mentions.
     """
 
     givens: tuple[Formula, ...] = ()

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from mdx_checks import check_latex
-from mdx_checks.core.advice.explain import explain
+from mdx_checks.core.deciding.explain import explain
 from mdx_checks.core.judge import judge
-from mdx_checks.core.reading.outline import defined_names, fingerprint, relocate
+from mdx_checks.core.reading.outline import fingerprint, opening_names, relocate
 from mdx_checks.model.problem import Condition, Formula, Problem
 from mdx_checks.report.terminal import evidence
 from tests.evidence.planting import cases, planted, problem_of
@@ -213,7 +213,12 @@ def test_explain_keeps_the_signs_of_sizes_and_lists_only_points_that_counted():
 
 
 def test_no_hint_is_offered_that_does_not_hold():
-    assert check_latex(r"\det(A + B) = \det A + \det B").steps[0].diagnostic.hints == ()
+    assert check_latex(r"\det(A + B) = \det A + \det B").steps[0].repairs == ()
+
+
+def test_a_refutation_names_the_shapes_that_it_inferred():
+    (hint,) = check_latex(r"\det(A + B) = \det A + \det B").steps[0].diagnostic.hints
+    assert hint == "read with `A` as a matrix of n×n, `B` as a matrix of n×n"
 
 
 def test_counterexample_is_smallest_and_whole():
@@ -251,7 +256,7 @@ def test_reader_sees_shapes_and_conditions():
 
 
 def test_side_condition_offers_the_line_to_add():
-    (diagnostic,) = check_latex(r"|x| = x \quad \text{if } x > 0").diagnostics
+    (diagnostic,) = check_latex(r"|x| = x \quad \text{for suitable } x > 0").diagnostics
     assert "`given: $x > 0$`" in diagnostic.hints[0]
 
 
@@ -275,7 +280,7 @@ def test_a_function_defined_elsewhere_is_not_defined_again():
     formula = Formula("J(w) = w + w = 2w")
     assert judge(Problem(body=(formula,))).verdict == "holds"
     assert (
-        judge(Problem(body=(formula,), defined_elsewhere=defined_names(formula))).verdict == "error"
+        judge(Problem(body=(formula,), defined_elsewhere=opening_names(formula))).verdict == "error"
     )
 
 
@@ -291,7 +296,7 @@ def test_conditions_come_only_from_definitions_that_are_used():
 
 
 @pytest.mark.parametrize(
-    "tex", ["J(w, b) = w", r"J \triangleq 1", r"J\left(w\right) &= w", r"J: \R \to \R", "J := 2"]
+    "tex", ["J(w, b) = w", r"J\left(w\right) &= w", "J = 2 = 1 + 1"]
 )
 def test_a_definition_is_seen_from_other_blocks(tex):
-    assert defined_names(Formula(tex)) == {"J"}
+    assert opening_names(Formula(tex)) == {"J"}

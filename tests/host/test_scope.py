@@ -43,12 +43,14 @@ def test_a_formula_knows_the_macros_before_it():
     assert second.body[0].macros == ("site", definition)
 
 
-def test_a_name_is_defined_only_once_on_a_page(site):
+def test_a_name_is_defined_only_once_in_a_section(site):
     first = block("J(w) = (w + w)^2 = 4 w^2")
     site.page(first)
     assert site.verdicts() == ["holds"]
     site.page(first + block("J(w) = (w - w)^2 = 0"))
-    assert "holds" not in site.verdicts()
+    assert site.verdicts() == ["holds", "error"]
+    site.page("## One\n\n" + first + "\n## Two\n\n" + block("J(w) = (w - w)^2 = 0"))
+    assert site.verdicts() == ["holds", "holds"]
 
 
 def test_a_faulty_hypothesis_is_reported_once(site):

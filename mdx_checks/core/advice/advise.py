@@ -17,12 +17,10 @@ _WORK, _COSTLY_WORK = limits.WORK // 10, limits.WORK // 2
 _UNSYMMETRIC = "the Loewner order needs the difference of the sides to be symmetric; here it is not"
 
 
-def advised(
-    judgement: Judgement, problem: Problem, judge: Judge, rulings: list[Ruling]
-) -> Judgement:
+def advised(judgement: Judgement, problem: Problem, rulings: list[Ruling]) -> Judgement:
     steps = list(judgement.steps)
-    failures = [number for number, ruling in enumerate(rulings) if ruling.failed]
-    for number in failures[:_ADVISED]:
+    failures = [(n, x.judge) for n, x in enumerate(rulings) if x.failed and x.judge]
+    for number, judge in failures[:_ADVISED]:
         judge.budget.left = _COSTLY_WORK if _is_costly(rulings[number]) else _WORK
         # Not even a fault in the making of advice may cost a verdict.
         with suppress(Exception):

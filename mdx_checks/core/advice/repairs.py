@@ -16,12 +16,13 @@ from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.judging.evidence import Evidence
 from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.judging.verdicts import Judge, Ruling
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import SET_TO
-from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.operators.atoms import is_zero
 from mdx_checks.core.operators.indexing import INDEX
 from mdx_checks.core.reading.outline import Outline, outline
+from mdx_checks.core.reading.plan import Stage
 from mdx_checks.core.reading.readings import readings_of
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import LAYOUTS, Formula, Problem, Repair, Slip
@@ -65,7 +66,7 @@ def repairs_for(
 
     With `trust_left`, as after a step that holds, only the right side is edited.
     """
-    if ruling.failed is None or ruling.converse:
+    if ruling.failed is None or ruling.message:
         return ()
 
     def first(proposals: Iterator[Proposal]) -> tuple[Repair, ...]:
@@ -88,7 +89,7 @@ def repairs_for(
 
 def _mends(proposal: Proposal, judge: Judge, number: int) -> bool:
     plan, claim = judge.plan, judge.plan.claims[number]
-    if not (plan.builder.guesses or claim.converses):
+    if not (plan.builder.guesses or proposal.repair.kind == "premise"):
         # There is one reading, and the repair has been tried in it.
         if proposal.prospect is Prospect.HOLDS:
             return True
@@ -98,7 +99,10 @@ def _mends(proposal: Proposal, judge: Judge, number: int) -> bool:
     givens, body = outline(proposal.problem)
     body = [*body[:number], proposal.link or body[number], *body[number + 1 :]]
     mended_in: dict[object, bool] = {}
-    for reading in readings_of(proposal.problem, Outline(givens, body)):
+    stage = plan.stage
+    if proposal.repair.kind == "premise":
+        stage = Stage((*stage.conditions, body[number]), frozenset(range(number + 1, len(body))))
+    for reading in readings_of(proposal.problem, Outline(givens, body), stage):
         claims, firm = reading.plan.claims, reading.plan.firm_answers
         # A step that becomes a premise is mended only if what follows it then holds.
         wanted = claims[number + 1 :] if proposal.repair.kind == "premise" else [claims[number]]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mdx_checks.core.context.names import letters_in
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, leaf
 
 UNITS = frozenset(("i", "j", "\\mathrm{i}", "\\mathrm{j}"))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.context.names import letters_in, subscript_parts
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import RELATION_SIGNS
-from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.operators.catalogue import FUNCTIONS
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from mdx_checks.core.context.names import INTEGER_SETS, Use, use_of
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
 
 Kind = Literal["set", "range", "value", "function", "signature", "inferred"]

@@ -1,11 +1,14 @@
 """Which relations declare or define a name, in the hypotheses and in a block's body."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 from mdx_checks.core.context import names
+from mdx_checks.core.context.complex_names import UNITS
 from mdx_checks.core.context.declarations import (
+    LISTED,
     Context,
     Declaration,
     Kind,
@@ -16,22 +19,41 @@ from mdx_checks.core.context.declarations import (
 from mdx_checks.core.context.heads import called_with_variables, is_numeral, is_squared, subject_of
 from mdx_checks.core.context.known_heads import bounds_a_spectrum, opens_with_known_call
 from mdx_checks.core.context.names import Use, use_of
-from mdx_checks.core.latex.signs import BOUNDS, DEFINING_SIGNS, NAMES_SET, SET_TO
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.context.subscripts import free_letters
+from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import BOUNDS, DEFINING_SIGNS, NAMES_SET
 from mdx_checks.core.latex.syntax import Syntax
 
 _BUILT_IN = frozenset((*names.CONSTANTS, *names.IDENTITIES, "\\Gamma", "\\delta"))
 
 
+# In a script, these make a family of a name.
+_COUNTING = frozenset((*"ijklmnNt", LISTED))
+
+
 class Setting(NamedTuple):
-    """A block's steps in their context. Those that are `assumed` are not checked."""
+    """A block's steps in their context. Those that are `assumed` introduce a name."""
 
     context: Context
     body: tuple[Link, ...]
     chains: Mapping[int, tuple[Link, ...]]
     assumed: frozenset[Link]
+    # Steps that would define a name, had it not come in an earlier block of the section.
+    stale: frozenset[Link]
     # Makes the `Interpreter` of one reading from its builder, if a topic has prepared the links.
     interpreter: Callable[[Any], Any] | None = None
+
+    def assuming(self, conditions: Iterable[Link]) -> "Setting":
+        """With the conditions beside a step. A name that only steps have used is new to them."""
+        context = self.context
+        for link in conditions:
+            said = frozenset[str]().union(*(mentioned for _, mentioned in context.in_force))
+            context = replace(context, used=said)
+            if link not in context.hypotheses:
+                # `if x ∈ [0, 1]` narrows the `x` that there is, and declares no other.
+                found = [d for d in _given(context, link) if not context.declares(d.key)]
+                context = context.assuming(link, found)
+        return self._replace(context=context)
 
 
 _NOTHING_SAID = Context()
@@ -51,18 +73,39 @@ def setting_of(
     for link in body:
         chains[link.chain] = (*chains.get(link.chain, ()), link)
     assumed: set[Link] = set()
-    for link in body:
+    stale = set()
+    for link, following in zip(body, [*body[1:], None], strict=False):
         chain = chains[link.chain]
-        declarations = _introduced(context, link, chain, defined_elsewhere)
-        if declarations:
+        declarations = _introduced(context, link, chain, following)
+        if link.sign.text == "=" and any(_name_of(d) in defined_elsewhere for d in declarations):
+            stale.add(link)
+        elif declarations:
             # Both signs of `0 < p < 1` belong to the declaration.
             assumed.update(chain if link.sign.text in BOUNDS else [link])
         if link in assumed:
             context = context.assuming(link, declarations)
-        if link.sign.text in (SET_TO, NAMES_SET) or link.assumed:
+        if link.sign.text == NAMES_SET or link.assumed or is_update(link, chain):
             assumed.add(link)
         context = context.after(link)
-    return Setting(context, tuple(body), chains, frozenset(assumed))
+    setting = Setting(context, tuple(body), chains, frozenset(assumed), frozenset(stale))
+    # A definition lasts, and so does what it rests on.
+    return setting.assuming(x for link in body if link in assumed for x in link.conditions)
+
+
+def _name_of(declaration: Declaration) -> str:
+    return declaration.subject.base if declaration.is_function else declaration.key
+
+
+def is_update(link: Link, chain: Sequence[Link]) -> bool:
+    """`G := G + …` gives a name its next value."""
+    subject = subject_of(link.left)
+    opens = link is chain[0] and link.sign.text == ":=" and subject is not None
+    later = (
+        mentions(link.right)
+        if subject and (subject.sub or subject.sups)
+        else bare_names(link.right)
+    )
+    return opens and subject is not None and subject.full_key in later
 
 
 def _is_new(context: Context, use: Use) -> bool:
@@ -109,6 +152,8 @@ def _may_be_entry(context: Context, use: Use) -> bool:
 
 def _given(context: Context, link: Link) -> list[Declaration]:
     sign = link.sign.text
+    if link.alternatives:
+        return []
     if sign in BOUNDS:
         return _ranged(context, link)
     if sign == "=":
@@ -166,22 +211,24 @@ def _has_structure(context: Context, base: str) -> bool:
 
 
 def _introduced(
-    context: Context, link: Link, chain: Sequence[Link], defined_elsewhere: frozenset[str]
+    context: Context, link: Link, chain: Sequence[Link], following: Link | None
 ) -> list[Declaration]:
     """What a step of the body declares or defines: new names only."""
+    if link.alternatives or link.joined_by == "or":
+        return []
+    # Beside an arrow, a lone relation is a premise or a conclusion.
+    arrows = [link.connective, following.connective if following else ""]
+    is_argued = len(chain) == 1 and any(
+        arrow in ("\\Rightarrow", "\\to", "\\iff") for arrow in arrows
+    )
     if link.sign.text in BOUNDS:
-        return _introduced_range(context, link, chain)
+        return [] if is_argued and link.connective else _introduced_range(context, link, chain)
     if link.sign.text == "=":
         declaration = _definition(link, explicit=False) if link is chain[0] else None
-        if not declaration or declaration.kind != "function":
+        if not declaration or not _opens_definition(context, declaration, chain):
             return []
-        name = declaration.subject.base
-        again = any(name in mentions(other.right) for other in chain)
-        if (
-            again
-            or name in defined_elsewhere
-            or name in _BUILT_IN
-            or opens_with_known_call(context, chain)
+        if not declaration.is_function and (
+            link.connective == "\\because" or (is_argued and arrows != ["", "\\Rightarrow"])
         ):
             return []
         found = [declaration]
@@ -197,6 +244,67 @@ def _introduced(
         for d in found
     )
     return found if fresh else []
+
+
+def _opens_definition(context: Context, head: Declaration, chain: Sequence[Link]) -> bool:
+    """Whether the head of a chain has no meaning of its own, and does not come again."""
+    subject, sides = head.subject, [link.right for link in chain]
+    later = set[str]().union(*map(mentions, sides))
+    # An accent over a whole expression makes no name.
+    if _is_made_from_known(context, subject.base) or chain[0].left.base.kind == "accent":
+        return False
+    if head.is_function:
+        return not (
+            subject.base in later
+            or subject.base in _BUILT_IN
+            or opens_with_known_call(context, chain)
+        )
+    if subject.base in _BUILT_IN - {"\\Gamma", "\\delta"} or subject.base in UNITS:
+        # A residual `e` has other letters in it, and Euler's number has none.
+        return (
+            subject.base == "e"
+            and "e" not in later
+            and not is_numeral(sides[0])
+            and not any(x.binder for x in sides[0].walk())
+        )
+    if subject.sub is None and not subject.sups:
+        return subject.base not in later
+    for other in (d for d in context.declarations if d.subject.base == subject.base):
+        scripts = [x for x in (other.subject.sub, other.sup) if x]
+        if other.is_function or any(
+            x in _COUNTING for script in scripts for x in names.letters_in(script)
+        ):
+            return False
+    owners = {names.plain(subject.base), names.capitalised(names.plain(subject.base))}
+    is_entry = any(
+        names.plain(name) in owners
+        for name in bare_names(*sides)
+        | (context.bare if subject.sub and names.letters_in(subject.sub) else set())
+        if not context.declares(name) or name in later
+    )
+    # `x_{t+1} = x_t + …` is an update, if the chain goes on to check something.
+    is_member = subject.base in later and len(chain) == 1
+    return head.key not in later and not is_entry and not is_member and subject.base != "\\delta"
+
+
+def _is_made_from_known(context: Context, name: str) -> bool:
+    """`\\ddot{x}`, `\\Delta f` and `\\bar{z}` follow from a defined `x`, `f` or a complex `z`."""
+    for declaration in context.declarations:
+        base, content = declaration.subject.base, declaration.content
+        if declaration.kind in ("value", "function", "signature") and name in (
+            f"\\dot{{{base}}}",
+            f"\\ddot{{{base}}}",
+        ):
+            return True
+        if declaration.is_function and name == f"\\Delta {base}":
+            return True
+        if (
+            name == f"\\bar{{{base}}}"
+            and content
+            and not {"\\mathbb{C}", *UNITS}.isdisjoint(free_letters(content))
+        ):
+            return True
+    return False
 
 
 def _in_family(context: Context, use: Use) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Context
 from mdx_checks.core.context.heads import called_with_variables
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.operators.norms import SPECTRAL_FUNCTIONS
 

@@ -133,8 +133,10 @@ def is_round(node: Syntax) -> bool:
 
 def arguments_of(bracket: Syntax) -> tuple[Syntax, ...]:
     """`(a, b; c)` has three."""
-    inner = bracket.parts[0]
-    return tuple(item for group in inner.items("list") for item in group.items("list"))
+    halves = bracket.parts[0].items("conditional")
+    return tuple(
+        item for half in halves for group in half.items("list") for item in group.items("list")
+    )
 
 
 def is_dots(node: Syntax) -> bool:
@@ -153,3 +155,11 @@ def is_binomial(use: Use) -> bool:
     top, bottom = use.sub, use.sups[0]
     plain = bottom.kind in ("name", "number", "sum") and not is_transpose_sign(bottom)
     return plain and top.kind != "list" and (len(subscript_parts(top)) == 1 or top.tex[0].isdigit())
+
+
+def undotted(name: str) -> tuple[str, int] | None:
+    """The name under Newton's dots, and their number."""
+    for order, accent in enumerate(("\\dot{", "\\ddot{"), 1):
+        if name.startswith(accent):
+            return name[len(accent) : -1], order
+    return None

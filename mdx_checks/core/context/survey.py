@@ -24,9 +24,9 @@ from mdx_checks.core.context.subscripts import (
     set_named_in,
     starts_at_zero,
 )
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import NAMES_SET
-from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax
 
 # How firmly a small letter's use makes it a vector. A `likely` one is a scalar only as a second
@@ -194,7 +194,10 @@ class _Surveyor:
         top, bottom = (part.items("product") for part in node.parts)
         function = self.declared.get(top[-1].text)
         if len(top) == 2 and function and function.kind == "signature":
-            self.letters["bare"].update(part.base.text for part in bottom if part.sub)
+            for part in bottom:
+                if part.sub:
+                    self.letters["bare"].add(part.base.text)
+                    self.letters["picks"].update(letters_in(part.sub))
 
     def _is_stack(self, binomial: Syntax) -> bool:
         letters = letters_in(binomial)

@@ -20,8 +20,8 @@ from mdx_checks.core.context.survey import (
     is_integer_set,
     survey,
 )
-from mdx_checks.core.latex.signs import BOUNDS
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import BOUNDS, SET_TO
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +55,6 @@ class Usage:
     def functions(self) -> frozenset[str]:
         return frozenset(d.subject.base for d in self.declarations if d.is_function)
 
-    @cached_property
-    def equated(self) -> frozenset[tuple[str, str]]:
-        """Pairs (y, x) where a hypothesis `y = …x…` ties y to x without defining it."""
-        equations = [link for link in self.hypotheses if link.sign.text == "="]
-        return frozenset((x.left.tex, letter) for x in equations for letter in letters_in(x.right))
-
     @property
     def summed(self) -> frozenset[str]:
         return self.survey.letters["summed"]
@@ -81,6 +75,9 @@ class Usage:
 
     def is_declared(self, name: str) -> bool:
         return name in self.declared
+
+    def mentions(self, name: str) -> bool:
+        return name in self.by_base or name in self.bare
 
     def twins(self, name: str, count: int) -> list[str]:
         """The names of which `name` with `count` indices may be an entry."""
@@ -137,7 +134,7 @@ def usage_of(setting: Setting) -> Usage:
 
 
 def _is_among_indices(usage: Usage, link: Link) -> bool:
-    if link.sign.text not in (*BOUNDS, "\\ne", "=") or "_" in link.tex:
+    if link.sign.text not in (*BOUNDS, "\\ne", "=", SET_TO) or "_" in link.tex:
         return False
     letters = {*letters_in(link.left), *letters_in(link.right)} - usage.sizes
     return bool(letters) and letters <= usage.free_indices

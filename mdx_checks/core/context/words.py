@@ -41,6 +41,7 @@ class Spelt(NamedTuple):
     # The words that it gives a meaning, and those that it would if it were a hypothesis.
     defined: frozenset[str]
     equated: frozenset[str]
+    opens_with_name: bool
 
 
 def _end_of_name(tokens: list[Token], start: int) -> int:
@@ -68,6 +69,8 @@ def _subject_at(tokens: list[Token], start: int) -> _Subject | None:
         after = closer_of(tokens, after) + 1
     while kind(after) == "," and kind(after + 1) == "letter":
         after = _end_of_name(tokens, after + 1)
+    while kind(after) in ("&", "row"):
+        after += 1
     role = _ROLES.get(tokens[after].text) if kind(after) else None
     reuses = is_called and any(token.text == argument for token in tokens[after:])
     return _Subject(tokens[start:end], is_called, role, reuses) if role else None
@@ -136,12 +139,15 @@ def spelt_in(tokens: list[Token]) -> Spelt:
         x.text if x.kind == "letter" and len(x.text) == 1 and x.font != "mathbb" else " "
         for x in tokens
     ]
+    opens = any(x.kind == "accent" or x.text == "\\Delta" for x in tokens) or bool(letters or words)
     declared = frozenset(letters), frozenset(words), frozenset(possible)
-    return Spelt(*declared, "".join(plain), frozenset(defined), frozenset(equated))
+    return Spelt(*declared, "".join(plain), frozenset(defined), frozenset(equated), opens)
 
 
 def bare_words(formulas: list[Spelt], functions: frozenset[str]) -> frozenset[str]:
-    letters, words, possible = (frozenset[str]().union(*[x[n] for x in formulas]) for n in range(3))
+    letters = frozenset[str]().union(*[x.letters for x in formulas])
+    words = frozenset[str]().union(*[x.words for x in formulas])
+    possible = frozenset[str]().union(*[x.possible for x in formulas])
     # A known function needs no backslash, unless all its letters are declared.
     hidden = {word for word in functions | words & WORD_NAMES if letters.issuperset(word)}
     # An undeclared Δ is a prefix, as in `\\Delta x`.

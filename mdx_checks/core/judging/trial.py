@@ -58,15 +58,14 @@ class Trial:
     def __init__(
         self,
         assumptions: Assumptions,
-        premises: tuple[Relation, ...],
         relations: list[Relation],
         seed: int,
         budget: limits.Budget,
     ) -> None:
         self.case_of = {relation: Evidence(relation) for relation in relations}
         self.cases = list(self.case_of.values())
-        roots = roots_of([*relations, *premises])
-        self.hypotheses = [*connected(assumptions.graph, roots, assumptions.relations), *premises]
+        roots = roots_of(relations)
+        self.hypotheses = connected(assumptions.graph, roots, assumptions.relations)
         clashes = [x for relation in relations for x in relation.all_mismatches]
         compared = [dim for x in clashes for pair in (x.sizes, *x.shapes) for dim in pair]
         self.domain = Domain(
@@ -82,7 +81,7 @@ class Trial:
         self.is_extreme = self._is_extra = False
         # Rational functions that differ do so nearly everywhere: no place needs a special look.
         self.is_rational = all(x.sign == "=" for x in relations) and all(
-            is_rational(node) for x in (*relations, *premises) for node in x.operands
+            is_rational(node) for x in relations for node in x.operands
         )
 
     def _fitting_rules(self) -> list[SizeRule]:

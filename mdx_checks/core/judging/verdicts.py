@@ -21,12 +21,13 @@ from mdx_checks.model.problem import Note, StepVerdict
 
 @dataclass
 class Ruling:
-    """`failed` is the case that was refuted; with `converse`, on one side of an `\\iff`."""
+    """`failed` is the case that was refuted. A `message` says how, if that is not plain."""
 
     verdict: StepVerdict
     diagnostic: Diagnostic | None = None
     failed: tuple[Trial, Evidence] | None = None
-    converse: bool = False
+    message: str = ""
+    judge: "Judge | None" = None
     points: int = 0
     trials: list[Trial] = field(default_factory=list)
     notes: tuple[Note, ...] = ()
@@ -43,8 +44,7 @@ class Judge:
         plan = self.plan
         if not plan.graph.sizes.pending and not plan.graph.sizes.greatest:
             return
-        premises = [x for claim in plan.claims if claim.assumed for x in claim.relations]
-        found = [x for relation in (*plan.hypotheses, *premises) for x in relation.all_mismatches]
+        found = [x for relation in plan.hypotheses for x in relation.all_mismatches]
         for mismatch in found + mismatches_in(
             [*plan.defined, *(x.objective for x in plan.graph.optima.values())]
         ):
@@ -66,11 +66,9 @@ class Judge:
         ]
         return any(size(mismatch.sizes[0]) != size(mismatch.sizes[1]) for size in choices)
 
-    def trial(self, premises: tuple[Relation, ...], relations: list[Relation]) -> Trial:
-        is_costly = any(x.truncated for x in (*relations, *premises))
-        trial = (CostlyTrial if is_costly else Trial)(
-            self.assumptions, premises, relations, self.seed, self.budget
-        )
+    def trial(self, relations: list[Relation]) -> Trial:
+        kind = CostlyTrial if any(x.truncated for x in relations) else Trial
+        trial = kind(self.assumptions, relations, self.seed, self.budget)
         try:
             trial.run()
         except MathError as error:
@@ -80,16 +78,13 @@ class Judge:
 
     def rulings(self, claims: list[Claim] | None = None) -> list[Ruling]:
         claims = self.plan.claims if claims is None else claims
-        stages: dict[tuple[tuple[Relation, ...], bool], list[Claim]] = {}
+        groups: dict[bool, list[Relation]] = {}
         for claim in claims:
             if not (claim.assumed or claim.error):
-                stages.setdefault(_stage(claim), []).append(claim)
-        trials = {
-            stage: self.trial(stage[0], [x for claim in group for x in claim.relations])
-            for stage, group in stages.items()
-        }
+                groups.setdefault(_is_costly(claim), []).extend(claim.relations)
+        trials = {is_costly: self.trial(group) for is_costly, group in groups.items()}
         self.check_hypotheses([x for trial in trials.values() for x in trial.hypotheses])
-        return [self._ruling(claim, trials.get(_stage(claim))) for claim in claims]
+        return [replace(self._ruling(x, trials.get(_is_costly(x))), judge=self) for x in claims]
 
     def check_hypotheses(self, tried: list[Relation]) -> None:
         """Hypotheses that no step depends on must still be possible."""
@@ -127,13 +122,7 @@ class Judge:
             return Ruling("error", claim.error)
         if claim.assumed or trial is None:
             return Ruling("assumed")
-        ruling = self._conclude(trial, claim.relations)
-        for premises, required in claim.converses if ruling.verdict == "holds" else ():
-            other_way = self._conclude(self.trial(premises, required), required)
-            if other_way.verdict != "holds":
-                other_way.converse = True
-                return other_way
-        return ruling
+        return self._conclude(trial, claim.relations)
 
     def _conclude(self, trial: Trial, relations: list[Relation]) -> Ruling:
         cases = [trial.case_of[relation] for relation in relations]
@@ -173,9 +162,9 @@ class Judge:
             return error.diagnostic
 
 
-def _stage(claim: Claim) -> tuple[tuple[Relation, ...], bool]:
-    """Steps are tried together if they share their premises, and are all exact or all not."""
-    return claim.premises, any(relation.truncated for relation in claim.relations)
+def _is_costly(claim: Claim) -> bool:
+    """Such steps get few points, so the others have a trial of their own."""
+    return any(relation.truncated for relation in claim.relations)
 
 
 def describe(plan: Plan, mismatch: Mismatch) -> str:

@@ -71,11 +71,13 @@ class Parser(Cursor):
         return joined("sum", terms)
 
     def term(self) -> Syntax:
-        first, negative = self.token.span, False
+        first, signs = self.token.span, []
         while self.token.kind == "plus":
-            negative ^= self.advance().text == "-"
-        product = self.product()
-        if negative or product.kind == "product":
+            signs.append(self.advance().text)
+        product, negative = self.product(), signs.count("-") % 2
+        if either := [sign for sign in signs if sign not in "+-"]:
+            product = Syntax("minus", either[0], [product], self.since(first))
+        if negative or either or product.kind == "product":
             for factor in product.items("product"):
                 if factor.kind == "braced" and factor.parts[0].kind in ("sum", "minus"):
                     message = "a brace under a sum does not group it"

@@ -24,6 +24,7 @@ class Clause:
 
     tokens: list[Token]
     before: list[Token]
+    opens_row: bool = False
 
 
 def states_something(tokens: list[Token]) -> bool:
@@ -58,6 +59,8 @@ def _without_layout(tokens: list[Token]) -> list[Token]:
     """Dissolve the environments that only arrange rows, and a brace that gathers relations."""
     kept: list[Token] = []
     dissolved: list[bool] = []
+    # The depths of the environments whose rows a brace gathers into one system.
+    systems: set[int] = set()
     for position, token in enumerate(tokens):
         if token.kind == "begin":
             braced = bool(kept) and kept[-1].text == "\\{"
@@ -68,12 +71,19 @@ def _without_layout(tokens: list[Token]) -> list[Token]:
             else:
                 dissolve = opens and all(dissolved) and _arranges_relations(tokens[position:])
             dissolved.append(dissolve)
+            systems.discard(len(dissolved))
             if dissolve:
+                if braced or token.text in spelt.CASES_ENVIRONMENTS:
+                    systems.add(len(dissolved))
                 del kept[len(kept) - braced :]
                 continue
         elif token.kind == "end" and dissolved.pop():
             continue
         kept.append(token)
+        if token.kind == "row" and len(dissolved) in systems:
+            following = next(x for x in tokens[position + 1 :] if x.kind != "&")
+            if following.kind in STARTS_OPERAND:
+                kept.append(Token("connective", "\\land", token.span))
     return kept
 
 
@@ -154,7 +164,18 @@ def _without_lead_in(row: list[Token]) -> list[Token]:
 
 def _is_idle(token: Token) -> bool:
     """A remark that cannot introduce anything on the next row."""
-    return token.kind == "remark" and not spelt.CONDITION_WORDS.fullmatch(token.text)
+    return token.kind == "remark" and not (
+        spelt.CONDITION_WORDS.fullmatch(token.text) or opening_of(token) == "if before"
+    )
+
+
+def opening_of(token: Token) -> str:
+    """What a separator says of the relation after it; nothing, if its words are not known."""
+    if token.kind == "remark":
+        return next(
+            (x for x, words in spelt.OPENING_WORDS.items() if words.fullmatch(token.text)), ""
+        )
+    return {"\\forall": "if", "(": "where", "\\lor": "or", "\\land": "and"}.get(token.text, "")
 
 
 def _unwrapped(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
@@ -178,7 +199,11 @@ def _unwrapped(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
     is_range = [token.text for token in inside[1:2]] == ["="] and any(
         x.kind == "dots" for x in inside
     )
+    spaced |= inside[0].kind == "condition" or (inside[0].kind == "text" and " " in inside[0].text)
     if (spaced or is_range) and has_relation(inside) and before.font not in ("mathbb", "bold"):
+        is_reason = inside[0].kind == "text" and not opening_of(inside[0]._replace(kind="remark"))
+        if is_reason and _is_prose(inside[0], vocabulary):
+            return [*row[:start], Token("connective", "\\because", opener.span), *inside]
         return [*row[:start], Token("condition", "(", opener.span), *inside]
     worded = any(
         token.kind == "text" and _is_prose(token, vocabulary) and depth == 0
@@ -230,7 +255,7 @@ def _with_remarks(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
 def side_condition(tex: str, span: Span) -> MathError:
     return MathError(
         "side-condition",
-        "a condition beside a formula is not read as a hypothesis",
+        "this may be a condition, but it is not clear what it says or to which formula",
         span,
         f"take it out, and add the line `given: ${tex}$` under the block's opening fence",
     )
@@ -240,12 +265,16 @@ def _clauses(rows: list[list[Token]]) -> list[Clause]:
     clauses = [Clause([], [])]
 
     def separate(token: Token) -> None:
+        if opening_of(token) == "if before":
+            clauses[-1].before.append(Token("condition", "\\forall", token.span))
+            token = token._replace(text="then")
         if clauses[-1].tokens:
             clauses.append(Clause([], []))
         clauses[-1].before.append(token)
 
     for row in rows:
-        depths = depths_of(row)
+        depths, opens_row = depths_of(row), True
+        row = _with_colon_as_then(row, depths)
         for position, token in enumerate(row):
             if depths[position] == 0 and token.kind in _SEPARATORS:
                 separate(token)
@@ -257,12 +286,24 @@ def _clauses(rows: list[list[Token]]) -> list[Clause]:
                     clauses.pop()
                 elif current and _starts_afresh(current, ahead, new_row=position == 0):
                     separate(Token("row", "", token.span))
+            clauses[-1].opens_row |= opens_row and not clauses[-1].tokens
             clauses[-1].tokens.append(token)
+            opens_row = False
     if not clauses[-1].tokens:
         for token in clauses.pop().before:
             if token.kind in ("connective", "condition"):
                 raise MathError("syntax", f"something is missing after `{token.text}`", token.span)
     return clauses
+
+
+def _with_colon_as_then(row: list[Token], depths: list[int]) -> list[Token]:
+    """The colon of `\\forall x > 0: …` ends the condition."""
+    if opening_of(row[0]) != "if" or any(token.text == "\\to" for token in row):
+        return row
+    return [
+        token._replace(kind="remark", text="then") if token.kind == ":" and not depth else token
+        for token, depth in zip(row, depths, strict=True)
+    ]
 
 
 def _stretch(row: list[Token], depths: list[int], start: int) -> list[Token]:

@@ -34,7 +34,12 @@ RELATION_SIGNS = {
     for sign in (
         RelationSign(r"= \equiv ≡", "="),
         RelationSign(SET_TO, "="),
-        RelationSign(r":= \coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜ ≝", "=", defines=True),
+        RelationSign(
+            r":= \coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜ ≝ "
+            r"\leftarrow \gets \longleftarrow ←",
+            "=",
+            defines=True,
+        ),
         RelationSign(r"=: \eqqcolon \eqcolon ≕", "=", defines=True),
         RelationSign(r"\ne \neq ≠", "≠"),
         RelationSign(r"< \lt", "<", mistaken_for="\\le"),

@@ -86,7 +86,7 @@ SIGNS: dict[str, tuple[str, str]] = {
     spelling: (kind, meaning)
     for kind, table in {
         "relation": RELATIONS,
-        "plus": _spelt({"+": "+", "-": "- − – ﹣"}),
+        "plus": _spelt({"+": "+", "-": "- − – ﹣", "\\pm": r"\pm ±", "\\mp": r"\mp ∓"}),
         "times": _spelt(
             {
                 "\\cdot": r"\cdot \cdotp \centerdot · ⋅",
@@ -128,8 +128,10 @@ SIGNS: dict[str, tuple[str, str]] = {
         "mid": _spelt({"\\mid": r"\mid ∣"}),
         "connective": _spelt(
             {
-                "\\Rightarrow": r"\Rightarrow \Longrightarrow \implies \longrightarrow \therefore "
-                r"\Rarr \leadsto ⇒ ⟹ ⟶ ∴",
+                "\\Rightarrow": r"\Rightarrow \Longrightarrow \implies \longrightarrow "
+                r"\Rarr \leadsto ⇒ ⟹ ⟶",
+                "\\therefore": r"\therefore ∴",
+                "\\lor": r"\lor \vee ∨",
                 "\\to": r"\to \rightarrow →",
                 "\\iff": r"\iff \Leftrightarrow \Longleftrightarrow \leftrightarrow "
                 r"\longleftrightarrow ⇔ ⟺ ↔",
@@ -250,16 +252,14 @@ NOT_CHECKED = {
         "contour integrals": r"\oint ∮",
         "approximate orders and congruences": r"\cong \lesssim \gtrsim",
         "proportions (∝)": r"\propto ∝",
-        "formulas with ±": r"\pm \mp ± ∓",
-        "assignments (←)": r"\leftarrow \gets \longleftarrow ←",
         "reverse implications": r"\Leftarrow \Longleftarrow \impliedby",
         "relations between sets": r"\subset \subseteq \supset \supseteq \notin \ni ⊂ ⊆ ∉",
         "negated orders": r"\nless \ngtr \nleq \ngeq \nprec \nsucc \npreceq \nsucceq \not",
-        "alternatives and existence claims": r"\lor \vee \exists ∃",
+        "existence claims": r"\exists ∃",
     }.items()
     for spelling in text.split()
 }
-NOT_CHECKED_OPERATORS = frozenset(("contour integrals", "formulas with ±"))
+NOT_CHECKED_OPERATORS = frozenset(["contour integrals"])
 STATISTICAL_NAMES = _spelt(
     {
         "expectations": r"E \mathbb{E} \mathbf{E} \mathcal{E}",
@@ -276,6 +276,23 @@ CONDITION_WORDS = re.compile(
     "其中|如果|若|当|假设|对于|对任意|对所有|或|令|设|여기서|^단|만약|일 ?때|이면|또는|모든",
     re.IGNORECASE,
 )
+# What a remark says of the relation after it, if it says no more than that.
+OPENING_WORDS = {
+    opening: re.compile(rf"[\s,.:(（，：]*(?:{words})[\s,.:)），：]*", re.IGNORECASE)
+    for opening, words in {
+        "if": r"(?:and |only |valid )?(?:if|when|whenever|provided(?: that)?|given|assuming|"
+        r"for(?: all| any| each| every)?)|如果|若|当|假设|对于?(?:任意|所有)?的?|만약|모든",
+        "where": r"where|with|其中|这里|여기서|단",
+        "let": r"let|set|setting|put|令|设",
+        "then": r"then|we have|则|有|那么",
+        "or": r"or|或者?|또는|혹은",
+        "and": r"and|且|和|与|及|并且|그리고|및|이고",
+        "\\Rightarrow": r"(?:which )?implies",
+        "\\iff": r"iff|if and only if|当且仅当",
+        # Chinese and Korean put these after the condition.
+        "if before": r"时|일 ?때|이면|인 경우",
+    }.items()
+}
 JOINING_WORDS = re.compile(
     r"\b(?:and|so|hence|thus|therefore|then|since|because|i\.e|that is|gives|implies|whence)\b|"
     "且|和|与|及|故|即|则|得|所以|因此|因为|从而|于是|그리고|및|이고|따라서|그러므로|즉|이므로",

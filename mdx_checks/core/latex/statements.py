@@ -1,63 +1,28 @@
 """From clauses to relations: chains, lists of names, ranges and signatures."""
 
 import re
-from collections.abc import Callable, Container
-from dataclasses import dataclass, replace
+from collections.abc import Container
+from dataclasses import replace
 
 from mdx_checks.core.latex import spellings as spelt
+from mdx_checks.core.latex.asides import with_alternatives, with_conditions
 from mdx_checks.core.latex.cursor import Vocabulary, depths_of
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.parser import Parser
-from mdx_checks.core.latex.rows import Clause, clauses_of, has_relation, side_condition
+from mdx_checks.core.latex.rows import Clause, clauses_of, has_relation, opening_of, side_condition
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf
 from mdx_checks.core.latex.tidy import Token
-from mdx_checks.model.diagnostics import MathError, Span
-
-
-@dataclass(frozen=True, eq=False)
-class Link:
-    """One relation sign and its sides. Links of one chain share the sides between them.
-
-    `connective` stands before the chain's first link. `hedged` says that words of unknown
-    force stand there, so that the link may be a condition rather than a claim.
-    """
-
-    sign: Syntax
-    left: Syntax
-    right: Syntax
-    chain: int
-    connective: str = ""
-    hedged: bool = False
-    ranges: tuple[Syntax, ...] = ()
-    # How to show a link that a topic has rewritten. One that nobody wrote shows as "".
-    caption: str | None = None
-    # Whether a topic has taken this step for a premise, and put it among the hypotheses.
-    assumed: bool = False
-
-    def with_sides(self, change: Callable[[Syntax], Syntax]) -> "Link":
-        left, right = change(self.left), change(self.right)
-        return (
-            self
-            if left is self.left and right is self.right
-            else replace(self, left=left, right=right)
-        )
-
-    @property
-    def tex(self) -> str:
-        if self.caption is not None:
-            return self.caption
-        ranges = "".join(", \\quad " + span.tex for span in self.ranges)
-        return f"{self.left.tex} {self.sign.text} {self.right.tex}{ranges}"
-
-    @property
-    def extent(self) -> Span:
-        return self.sign.span.to(self.left.span).to(self.right.span)
+from mdx_checks.model.diagnostics import MathError
 
 
 def links_of(
     formulas: list[list[Token]], vocabulary: Vocabulary, given: bool, inline: Container[int] = ()
 ) -> list[Link]:
     """Every relation of consecutive formulas, in reading order. `inline` numbers those in prose."""
-    return _Linker(vocabulary, given, inline).link(clauses_of(formulas, vocabulary))
+    links = with_alternatives(
+        _Linker(vocabulary, given, inline).link(clauses_of(formulas, vocabulary)), given
+    )
+    return links if given else with_conditions(links)
 
 
 class _Linker:
@@ -68,6 +33,7 @@ class _Linker:
         # The link that a row opening with a relation sign continues.
         self.open: Link | None = None
         self.displayed: Link | None = None
+        self.in_aside = False
 
     def parse(self, tokens: list[Token]) -> Syntax:
         return Parser(tokens, self.vocabulary).whole()
@@ -118,7 +84,11 @@ class _Linker:
         names = next((n for n, clause in enumerate(kinds) if clause != ["letter"]), len(run))
         if names == len(run) and _is_conditional(run[0]):
             words = " ".join(token.text for token in run[0].before)
-            return names if re.search("forall|for|对|모든", words) else 0
+            if not re.search("forall|for|对|모든", words):
+                return 0
+            return self.quantify(names)
+        if names and _is_conditional(run[0]) and self.names_again(run[:names], run[names]):
+            return self.quantify(names)
         if names == len(run) or kinds[names][:2] != ["letter", "relation"]:
             return 0
         if run[names].tokens[1].text != "=":
@@ -149,9 +119,24 @@ class _Linker:
                     links[n] = replace(links[n], ranges=(*links[n].ranges, stated))
         return end
 
+    def names_again(self, names: list[Clause], clause: Clause) -> bool:
+        """In `\\forall x, x^2 \\ge 0` a claim follows the names, and not their set."""
+        return any(token.text == names[0].tokens[0].text for token in clause.tokens)
+
+    def quantify(self, clauses: int) -> int:
+        """Every claim is for all values anyway."""
+        self.links[-1:] = [replace(link, quantified=True) for link in self.links[-1:]]
+        return clauses
+
     def chain(self, run: list[Clause]) -> int:
         listed = next((n for n, clause in enumerate(run) if has_relation(clause.tokens)), None)
         first = run[0]
+        if self.links and not has_relation(first.tokens) and _opening(first) == "or":
+            # `x = 1 or 2`
+            last = self.links[-1]
+            sign = leaf("sign", last.sign.text, first.before[-1].span)
+            self.add([last.left, sign, self.parse(first.tokens)], first, None, "or value")
+            return 1
         if listed is None:
             raise self.not_a_claim(first)
         tokens = run[listed].tokens
@@ -165,41 +150,57 @@ class _Linker:
             parts = [self.open.right, *self.sides(tokens)[1:]]
         else:
             parts = self.sides(tokens)
-        if _is_conditional(first) and not self.given and not continues:
-            raise side_condition(joined("chain", parts).tex, tokens[0].span.to(tokens[-1].span))
-        if self.given and any(
-            re.search(r"\b(or|not|unless)\b|或|또는", t.text) for t in first.before
-        ):
-            raise MathError("unsupported", "alternatives are not checked", first.before[-1].span)
+        opening = "" if continues else _opening(first)
+        if _is_conditional(first) and not opening and not continues:
+            words = first.before[-1]
+            if not self.given:
+                raise side_condition(joined("chain", parts).tex, tokens[0].span.to(tokens[-1].span))
+            if re.search(r"\b(or|not|unless)\b|或|또는", words.text):
+                raise MathError("unsupported", "these words are not understood", words.span)
         if listed:
             names = [self.parse(clause.tokens) for clause in run[:listed]]
             subjects = all(name.base.kind in ("name", "dots") for name in [*names, parts[0]])
             if parts[1].text in ("=", ":=") or not subjects:
                 raise self.not_a_claim(first)
             parts[0] = joined("list", [*names, parts[0]], ",")
-        self.add(parts, first.before, self.open.chain if continues and self.open else None)
+        self.add(parts, first, self.open.chain if continues and self.open else None, opening)
         return listed + 1
 
-    def add(self, parts: list[Syntax], before: list[Token], chain: int | None) -> None:
+    def add(self, parts: list[Syntax], clause: Clause, chain: int | None, opening: str) -> None:
+        before = clause.before
         connective = next((t.text for t in before if t.kind == "connective"), "")
+        if opening.startswith("\\"):
+            connective, opening = opening, ""
         on_one_row = bool(self.links) and all(token.kind != "row" for token in before)
-        hedged = (chain is None and on_one_row) and any(
-            token.kind == "remark" and not spelt.JOINING_WORDS.search(token.text)
-            for token in before[-1:]
-            if token.gap < spelt.WIDE or token.text[-1:] not in ")）"
+        is_reason = connective == "\\because" and before[-1].kind == "remark"
+        hedged = is_reason or (
+            (chain is None and on_one_row and not opening)
+            and any(
+                token.kind == "remark" and not spelt.JOINING_WORDS.search(token.text)
+                for token in before[-1:]
+                if token.gap < spelt.WIDE or token.text[-1:] not in ")）"
+            )
         )
         if self.given and [token.kind for token in before] == [","]:
             self.share_bounds(parts)
+        if chain is None and not (opening or connective or clause.opens_row):
+            is_wide = clause.tokens[0].gap >= spelt.WIDE
+            opening = "\\quad" if is_wide else "," * any(token.kind == "," for token in before)
+        is_aside = opening in ("if", "where") or connective == "\\because"
         if chain is None:
             chain = self.chains = self.chains + 1
         for position in range(1, len(parts), 2):
             left, sign, right = parts[position - 1 : position + 2]
-            self.links.append(Link(sign, left, right, chain, connective, hedged))
-            connective = ""
-        if not any(token.text == "\\because" for token in before):
+            opens_row = clause.opens_row and position == 1
+            link = Link(sign, left, right, chain, connective, hedged)
+            self.links.append(replace(link, joined_by=opening, opens_row=opens_row))
+            connective = opening = ""
+        # A row that opens with a sign goes on from the claim, past its reason or its condition.
+        if self.open is None or not (is_aside or (self.in_aside and not clause.opens_row)):
             self.open = self.links[-1]
             if self.open.sign.span.formula not in self.inline:
                 self.displayed = self.open
+        self.in_aside = is_aside and not clause.opens_row
 
     def share_bounds(self, parts: list[Syntax]) -> None:
         """`0 < p, q < 1` bounds both letters on both sides."""
@@ -228,6 +229,14 @@ class _Linker:
             span,
             "give it a relation, start its row with an operator, or move it out of the block",
         )
+
+
+def _opening(clause: Clause) -> str:
+    """The last separator that is known to mean something, unless unknown words follow it."""
+    for token in clause.before[::-1]:
+        if (opening := opening_of(token)) or token.kind == "remark":
+            return opening
+    return ""
 
 
 def _is_conditional(clause: Clause) -> bool:

@@ -4,7 +4,7 @@
 | --- | --- | --- |
 | `number`, `name`, `function`, `mark`, `times`, `sign`, `dots`, `text`, `empty` | itself | |
 | `sum`, `product` | | terms; factors, with `times` and `function` nodes among them |
-| `minus`, `factorial`, `accent` | the accent | operand |
+| `minus`, `factorial`, `accent` | the accent; `±` or `∓` in place of a minus | operand |
 | `frac`, `binom`, `root` | | two arguments; a root's first is its degree |
 | `bracket` | both brackets, with a space between | contents |
 | `list` | the separator | items |
@@ -76,6 +76,11 @@ class Syntax:
     def sups(self) -> tuple["Syntax", ...]:
         return self.parts[2:] if self.kind == "script" else ()
 
+    @property
+    def is_either_sign(self) -> bool:
+        """Whether it is a term with `±` or `∓`."""
+        return self.kind == "minus" and bool(self.text)
+
     def is_bracket(self, *openers: str) -> bool:
         return self.kind == "bracket" and self.text.partition(" ")[0] in openers
 
@@ -97,8 +102,13 @@ class Syntax:
     def _print(self) -> str:
         kind, text = self.kind, self.text
         parts = [part.tex for part in self.parts]
+        if self.is_either_sign:
+            return f"{text} {parts[0]}"
         if kind == "sum":
-            signed = ["- " + tex[1:] if tex.startswith("-") else "+ " + tex for tex in parts[1:]]
+            signed = [
+                "- " + tex[1:] if tex.startswith("-") else "+ " * (not term.is_either_sign) + tex
+                for term, tex in zip(self.parts[1:], parts[1:], strict=True)
+            ]
             return " ".join([parts[0], *signed])
         if kind == "script":
             tex = parts[0] if self.parts[0].kind != "script" else f"{{{parts[0]}}}"

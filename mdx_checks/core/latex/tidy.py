@@ -247,6 +247,8 @@ class _Tidier:
             for character in text:
                 kind = "letter" if character.isalpha() else "digit"
                 self.emit(kind, character, span, "bold" if bold else "upright")
+        elif content.count("$") % 2 == 0 and mentions_relation("".join(content.split("$")[1::2])):
+            self.maths_in_text(lexeme, inside)
         elif text in spelt.SIGNS or text in spelt.LETTERS or re.fullmatch(r"\d+(\.\d+)?", text):
             # MathType sets signs and digits as text.
             for part in inside:
@@ -254,6 +256,15 @@ class _Tidier:
                     self.item(part, "bold" if bold else font)
         else:
             self.emit("text", text, span, "upright")
+
+    def maths_in_text(self, command: Lexeme, inside: list[Lexeme]) -> None:
+        """`\\text{if $x > 0$}` as `\\text{if} x > 0`."""
+        opener, closer = Lexeme("{", command.span), Lexeme("}", command.span)
+        parted = [command, opener]
+        for lexeme in inside:
+            in_text = parted.count(command) > parted.count(closer)
+            parted += [lexeme] if lexeme.text != "$" else [closer] if in_text else [command, opener]
+        self.stream.push([*parted, closer])
 
     def reference(self, lexeme: Lexeme, _font: str) -> None:
         self.stream.argument(lexeme)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from mdx_checks.core.analysis.tending import LARGER
 from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf
 from mdx_checks.core.limiting.motions import Motion, Path, bare_side
 from mdx_checks.core.limiting.orders import Rest, is_vanishing, size_of, with_any_rest

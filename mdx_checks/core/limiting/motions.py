@@ -9,8 +9,8 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import mentions
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph.node import Node, Operator, reachable, symbols_in
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import RELATION_SIGNS
-from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.limiting.endless import is_infinite, refuse_families
 from mdx_checks.core.limiting.integrands import free_letters, is_variable, side_of

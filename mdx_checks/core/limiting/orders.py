@@ -14,7 +14,7 @@ from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.limiting.integrands import free_letters, is_variable
 from mdx_checks.core.limiting.motions import (

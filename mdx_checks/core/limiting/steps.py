@@ -6,8 +6,8 @@ from dataclasses import replace
 from mdx_checks.core.analysis.bound import MAY_BE_INFINITE
 from mdx_checks.core.context import names
 from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import BOUNDS
-from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf
 from mdx_checks.core.limiting.antiderivatives import is_indefinite, up_to_a_constant
 from mdx_checks.core.limiting.approximations import as_rounded, asymptotic, term_by_term

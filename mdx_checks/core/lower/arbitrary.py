@@ -61,7 +61,8 @@ def arbitrary_call(
     builder.at(arguments[0].place, domain)
     if shapes == [SCALAR] == [result_shape] and len(values) == 1:
         return Application(
-            entrywise(lambda x: _smooth(builder, declaration.key, [x], SCALAR), values[0]), values
+            entrywise(lambda x: smooth_function(builder, declaration.key, [x], SCALAR), values[0]),
+            values,
         )
     if len(shapes) == 1 < len(values):
         inputs = [reduce(STACK, values)]
@@ -77,10 +78,10 @@ def arbitrary_call(
         HADAMARD(atoms.filled(builder.graph, shape, 1), x)
         for shape, x in zip(shapes, inputs, strict=True)
     ]
-    return Application(_smooth(builder, declaration.key, fitted, result_shape), values)
+    return Application(smooth_function(builder, declaration.key, fitted, result_shape), values)
 
 
-def _smooth(builder: Builder, name: str, inputs: list[Node], shape: Shape) -> Node:
+def smooth_function(builder: Builder, name: str, inputs: list[Node], shape: Shape) -> Node:
     """A random function `W sin(U x + b) + V x`, wide enough for a Hessian of full rank."""
     x = reduce(STACK, map(vec, inputs))
     length, width, height = x.shape[0], dims.plus(x.shape[0], dims.whole(2)), dims.times(*shape)
@@ -96,7 +97,7 @@ def _smooth(builder: Builder, name: str, inputs: list[Node], shape: Shape) -> No
 
 def unknown_call_value(builder: Builder, tree: UnknownCall, env: Env) -> Node:
     values = builder.values(tree.arguments, env)
-    value = _smooth(builder, tree.name.tex, values, SCALAR)
+    value = smooth_function(builder, tree.name.tex, values, SCALAR)
     if len(values) == 1 and (names.is_capital(tree.name.base.text) or not values[0].is_scalar):
         # Nothing tells the shape of the result, so it is that of the product.
         return TIMES(value, builder.value(tree.as_product, env))

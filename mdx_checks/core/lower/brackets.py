@@ -21,6 +21,7 @@ from mdx_checks.core.resolve.tree import (
     Group,
     InnerProduct,
     Norm,
+    Power,
     Progression,
     Stacked,
 )
@@ -57,12 +58,26 @@ def blocks_value(builder: Builder, tree: Blocks, env: Env) -> Node:
 
 def make_diagonal_square(builder: Builder, tree: Expr, env: Env) -> None:
     """A square matrix of undeclared blocks has square ones on its diagonal."""
-    while isinstance(tree, Group):
-        tree = tree.value
-    if isinstance(tree, Blocks) and len(tree.rows) == len(tree.rows[0]):
-        for position, row in enumerate(tree.rows):
-            if block := side_value(builder, row[position], env):
-                builder.graph.sizes.align(*block.shape)
+    for block in _diagonal(builder, tree, env):
+        if block:
+            builder.graph.sizes.align(*block.shape)
+
+
+def align_partitions(builder: Builder, first: Expr, second: Expr, env: Env) -> None:
+    """Two equal matrices of undeclared blocks are cut in the same places."""
+    diagonals = _diagonal(builder, first, env), _diagonal(builder, second, env)
+    for a, b in zip(*diagonals, strict=True) if len(diagonals[0]) == len(diagonals[1]) else ():
+        if a and b and not (a.is_scalar or b.is_scalar):
+            builder.graph.sizes.align(a.shape[0], b.shape[0])
+
+
+def _diagonal(builder: Builder, tree: Expr, env: Env) -> list[Node | None]:
+    """Of a square grid of blocks, or of its inverse."""
+    while isinstance(tree, Group | Power):
+        tree = tree.value if isinstance(tree, Group) else tree.base
+    if not isinstance(tree, Blocks) or len(tree.rows) != len(tree.rows[0]):
+        return []
+    return [side_value(builder, row[position], env) for position, row in enumerate(tree.rows)]
 
 
 def cases_value(builder: Builder, tree: Cases, env: Env) -> Node:

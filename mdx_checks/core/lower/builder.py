@@ -8,7 +8,7 @@ from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.graph.dims import Dim, Shape
 from mdx_checks.core.graph.node import Graph, Node
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.ranges import Ranges
 from mdx_checks.core.operators import arithmetic, atoms, elementwise, indexing
@@ -26,6 +26,7 @@ class Statement:
     # Letters that stand free somewhere in the chain, and so stay fixed in `\sum_{i \ne j}`.
     fixed: frozenset[str] = frozenset()
     lone: frozenset[str] = frozenset()
+    links: tuple[Link, ...] = ()
     # The free indices whose range is stated, and so may be empty.
     ranged: list[Node] = field(default_factory=list)
     guards: list[Node] = field(default_factory=list)
@@ -53,6 +54,15 @@ class Env(NamedTuple):
         return self.indices.get(name) or self.parameters.get(name)
 
 
+class WrittenDerivative(NamedTuple):
+    """The derivative of a bare name, or with no `by`, its differential. It `denies` it by `= 0`."""
+
+    name: Declaration
+    by: Declaration | None
+    is_partial: bool
+    denies: bool
+
+
 class Choices(NamedTuple):
     """What one reading rests on."""
 
@@ -62,6 +72,7 @@ class Choices(NamedTuple):
     flipped: frozenset[str] = frozenset()
     # Where the members of a family start, if not at 1.
     origins: Mapping[Hashable, int] = {}
+    written: tuple[WrittenDerivative, ...] = ()
 
 
 class Rules(NamedTuple):
@@ -111,6 +122,9 @@ class Builder:
         self.nodes: dict[Hashable, Node] = {}
         # For a family with three indices: the count of the third, and the shape of a member.
         self.depths: dict[Declaration, tuple[Dim, Shape]] = {}
+        self.written: dict[WrittenDerivative, None] = {}
+        # The equations that tie symbols, once a derivative has asked for them.
+        self.ties: Sequence[object] | None = None
         self.inferred: dict[str, Declaration] = {}
         # For each undeclared small letter that could be either, whether it was taken as a vector.
         self.open_kinds: dict[str, bool] = {}

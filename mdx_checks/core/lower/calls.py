@@ -11,7 +11,7 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.arbitrary import Application, arbitrary_call, entrywise
 from mdx_checks.core.lower.builder import Builder, Env, Statement
-from mdx_checks.core.lower.symbols import definition_env, read_definition, whole_value
+from mdx_checks.core.lower.symbols import Family, definition_env, read_definition, whole_value
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.calculus import partials
 from mdx_checks.core.operators.elementwise import SQRT
@@ -40,6 +40,22 @@ def apply(builder: Builder, call: Call, env: Env, *, marked: bool = False) -> Ap
     if declaration.link is None:
         return _implied(builder, call, env, marked=marked)
     return _applied(builder, call, env, marked=marked)
+
+
+def call_value(builder: Builder, call: Call, env: Env) -> Node:
+    """With its own variables, a function is a name like any other, to differentiate against."""
+    declaration, written = call.declaration, [argument.place.tex for argument in call.arguments]
+    is_own = written == [x.tex for x in declaration.parameters] and not (call.by or call.labels)
+    if not is_own or env.parameters or env.indices:
+        return apply(builder, call, env).value
+    if (declaration, "own") not in builder.nodes:
+        value = apply(builder, call, env).value
+        if value.indices:
+            return value
+        builder.nodes[declaration, "own"] = atoms.NAMED(
+            value, param=Family(declaration.key, value.shape, SCALAR)
+        )
+    return builder.nodes[declaration, "own"]
 
 
 def _implied(builder: Builder, call: Call, env: Env, *, marked: bool) -> Application:

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import mentions
 from mdx_checks.core.context.names import use_of
 from mdx_checks.core.graph.node import Node, Symbol, reachable, symbols_in
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.calls import apply
+from mdx_checks.core.lower.dependence import Followers, note_written
 from mdx_checks.core.lower.symbols import Family, make_complex
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import DIVIDE
@@ -21,7 +24,7 @@ from mdx_checks.model.diagnostics import MathError
 
 
 def _operands(
-    builder: Builder, operand: Expr, written: Sequence[Expr], env: Env
+    builder: Builder, operand: Expr, written: Sequence[Expr], place: Syntax, env: Env
 ) -> tuple[Node, list[Node]]:
     """The function and the nodes to differentiate it by."""
     slots = {
@@ -32,7 +35,11 @@ def _operands(
     }
     if not (slots and isinstance(operand, Call)):
         function = builder.value(operand, env)
-        return function, [_variable(builder, x, function, operand.place, env) for x in written]
+        variables = builder.values(written, env)
+        for variable, tree in zip(variables, written, strict=True):
+            note_written(builder, function, variable, place, env)
+            _check_variable(builder, variable, tree.place, function, operand.place, env)
+        return function, variables
     # `∇_θ J(\hat θ)` is the gradient of J, taken at that point.
     function, marked = apply(builder, operand, env, marked=True)
     at = env.with_parameters({name: marked[slot] for name, slot in slots.items()})
@@ -75,16 +82,16 @@ def _only_labelled(argument: Syntax, name: str) -> bool:
     return bool(use and use.base == name and (use.sub or use.mark))
 
 
-def _variable(builder: Builder, tree: Expr, function: Node, operand: Syntax, env: Env) -> Node:
-    variable, written = builder.value(tree, env), tree.place
-    parts = reachable([function])
-    target = owner(variable)
+def _check_variable(
+    builder: Builder, variable: Node, written: Syntax, function: Node, operand: Syntax, env: Env
+) -> None:
+    """A derivative that is zero only because nothing was said is an error."""
+    parts, target = reachable([function]), owner(variable)
     if variable.complex:
-        raise MathError(
-            "unsupported", "a derivative by a complex variable is not checked", written.span
-        )
+        message = "a derivative by a complex variable is not checked"
+        raise MathError("unsupported", message, written.span)
     if target is None or target in parts:
-        return variable
+        return
     inputs = {part for part in reachable([target]) if part.op is atoms.INPUT}
     if target.op is atoms.NAMED and isinstance(target.param, Family) and inputs.intersection(parts):
         message = (
@@ -92,18 +99,35 @@ def _variable(builder: Builder, tree: Expr, function: Node, operand: Syntax, env
         )
         raise MathError("derivative", message, operand.span, f"define it through `{written.tex}`")
     symbols = [symbol.param.name for symbol in symbols_in(function)]
-    missing = [name for name in symbols if name in builder.inferred]
-    missing += [name for name in symbols if (name, written.base.text) in builder.usage.equated]
-    if missing:
+    varying = {x.name.key for x in (*builder.written, *builder.choices.written)}
+    missing = [
+        name
+        for name in symbols
+        if name in builder.inferred and not builder.usage.mentions(f"\\dot{{{name}}}")
+    ]
+    if (
+        missing
+        and varying.isdisjoint(symbols)
+        and not _is_a_value(written.base.text, env.statement.links)
+    ):
         message = f"`{missing[0]}` is not defined in terms of `{written.tex}`"
-        hint = f"define it (`given: ${missing[0]} := …$`), or declare it if it is constant"
+        hint = f"define it: `given: ${missing[0]} := …$`"
         raise MathError("derivative", message, operand.span, hint)
-    return variable
 
 
-def _partials(function: Node, variable: Node, place: Syntax) -> Node:
+def _is_a_value(name: str, links: Sequence[Link]) -> bool:
+    """Whether it stands in the chain other than after a `d` or `∂`, or under a `∇`."""
+    for side in (x for link in links for x in (link.left, link.right)):
+        leaves = [x.text for x in side.walk() if not x.parts and x.text]
+        signs = ("partial", "nabla", *names.DIFFERENTIALS)
+        if any(x == name and before not in signs for before, x in pairwise(["", *leaves])):
+            return True
+    return False
+
+
+def _partials(builder: Builder, function: Node, variable: Node, place: Syntax) -> Node:
     if owner(variable):
-        return partials(function, variable)
+        return partials(function, variable, Followers(builder, variable, function, place).through)
     # By an expression in one scalar, such as σ²: the ratio of two derivatives.
     inner = [variable]
     while owner(inner[0]) is None and len(inner) == 1:
@@ -117,7 +141,7 @@ def _partials(function: Node, variable: Node, place: Syntax) -> Node:
             place.span,
             "define a name for it",
         )
-    return DIVIDE(partials(function, inner[0]), partials(variable, inner[0]))
+    return DIVIDE(_partials(builder, function, inner[0], place), partials(variable, inner[0]))
 
 
 def _column(vector: Node) -> Node:
@@ -126,10 +150,10 @@ def _column(vector: Node) -> Node:
 
 def _in_layout(builder: Builder, function: Node, variable: Node, place: Syntax) -> Node:
     if variable.is_scalar:
-        return _partials(function, variable, place)
+        return _partials(builder, function, variable, place)
     across = variable.op is TRANSPOSE and variable.is_row
     if function.is_scalar:
-        gradient = _partials(function, variable, place)
+        gradient = _partials(builder, function, variable, place)
         if builder.layout(place) != "numerator":
             return gradient
         if across and not builder.choose(
@@ -145,12 +169,12 @@ def _in_layout(builder: Builder, function: Node, variable: Node, place: Syntax) 
             place.span,
             "use `\\operatorname{vec}`, an entry, or a differential",
         )
-    jacobian = _partials(_column(function), transpose(_column(variable)), place)
+    jacobian = _partials(builder, _column(function), transpose(_column(variable)), place)
     return jacobian if across or builder.layout(place) != "denominator" else transpose(jacobian)
 
 
 def derivative_value(builder: Builder, tree: Derivative, env: Env) -> Node:
-    function, variables = _operands(builder, tree.function, tree.variables, env)
+    function, variables = _operands(builder, tree.function, tree.variables, tree.place, env)
     value = _repeatedly(builder, function, variables, tree.place)
     builder.captions[value] = ("∂/" + "".join(f"∂{x.place.tex}" for x in tree.variables), function)
     return value
@@ -165,21 +189,21 @@ def _repeatedly(builder: Builder, function: Node, variables: list[Node], place: 
     ):
         down, across = sorted(variables, key=lambda variable: variable.is_row)
         if down.is_row != across.is_row or down is across:
-            return _hessian(function, down, across, place)
+            return _hessian(builder, function, down, across, place)
     for variable in variables[::-1]:
         function = _in_layout(builder, function, variable, place)
     return function
 
 
-def _hessian(function: Node, down: Node, across: Node, place: Syntax) -> Node:
-    gradient = _partials(function, _column(down), place)
-    return _partials(gradient, transpose(_column(across)), place)
+def _hessian(builder: Builder, function: Node, down: Node, across: Node, place: Syntax) -> Node:
+    gradient = _partials(builder, function, _column(down), place)
+    return _partials(builder, gradient, transpose(_column(across)), place)
 
 
 def gradient_value(builder: Builder, tree: Gradient, env: Env) -> Node:
     place, written = tree.place, [variable for group in tree.groups for variable in group]
     if written:
-        function, variables = _operands(builder, tree.function, written, env)
+        function, variables = _operands(builder, tree.function, written, place, env)
         groups = [variables] if len(tree.groups) == 1 else [[x] for x in variables]
     else:
         function, variables = _by_argument(builder, tree.function, env)
@@ -192,11 +216,13 @@ def gradient_value(builder: Builder, tree: Gradient, env: Env) -> Node:
         message = "a Hessian, or a gradient by several variables, must be of a scalar by vectors"
         raise MathError("unsupported", message, place.span)
     if stacked:
-        value = reduce(STACK, [_partials(function, _column(x), place) for x in groups[0]])
+        value = reduce(STACK, [_partials(builder, function, _column(x), place) for x in groups[0]])
         for group in groups[1:]:
-            value = reduce(beside, [_partials(value, transpose(_column(x)), place) for x in group])
+            value = reduce(
+                beside, [_partials(builder, value, transpose(_column(x)), place) for x in group]
+            )
     elif function.is_scalar:
-        value = _partials(function, variables[0], place)
+        value = _partials(builder, function, variables[0], place)
     else:
         value = _in_layout(builder, function, variables[0], place)
     builder.captions[value] = (tree.sign.tex, function)
@@ -221,13 +247,15 @@ def _by_argument(builder: Builder, operand: Expr, env: Env) -> tuple[Node, list[
 def differential_value(builder: Builder, tree: Differential, env: Env) -> Node:
     value = builder.value(tree.value, env)
     for _ in range(tree.order):
-        varying = [
-            part
-            for part in reachable([value])
-            if part.op is atoms.INPUT and part.param.role == "value" and not part.param.choices
-        ]
-        seeds = {part: _direction(builder, part) for part in varying}
-        function, value = value, seeds.get(value) or along(value, seeds)
+        note_written(builder, value, None, tree.place, env)
+        through = Followers(builder, None, value, tree.place).through
+        seeds = {
+            part: _direction(builder, part)
+            for part in reachable([value], through)
+            if part.op is atoms.INPUT and part.param.role == "value"
+            if not part.param.choices and part not in through
+        }
+        function, value = value, seeds.get(value) or along(value, seeds, through)
         builder.captions[value] = ("d", function)
     return value
 

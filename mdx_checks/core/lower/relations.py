@@ -7,13 +7,14 @@ from mdx_checks.core.graph.node import Fit, Node
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.signs import RELATION_SIGNS, Comparison
 from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.lower.brackets import align_partitions
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.symbols import both_values, shape_in, whole_value
-from mdx_checks.core.operators.arithmetic import TIMES, all_of, spread, subtract, test
+from mdx_checks.core.operators.arithmetic import TIMES, all_of, shift, spread, subtract, test
 from mdx_checks.core.operators.atoms import zeros_like
 from mdx_checks.core.operators.elementwise import ABS, FLOOR, real
 from mdx_checks.core.operators.indexing import INDEX, as_dim
-from mdx_checks.core.operators.matrix import adjoint, multiply
+from mdx_checks.core.operators.matrix import TOTAL, adjoint, multiply
 from mdx_checks.core.resolve.tree import Indicator, NumberSet, Related
 from mdx_checks.model.diagnostics import MathError
 
@@ -29,6 +30,7 @@ def _compared(builder: Builder, tree: Related, env: Env) -> list[Relation]:
     record, place, sides = RELATION_SIGNS[tree.sign], tree.place, (tree.left, tree.right)
     meaning, (a, b) = record.compares, both_values(builder, *sides, env)
     assert meaning is not None
+    align_partitions(builder, *sides, env)
     if meaning in "≺⪯" and not a.is_matrix:
         meaning = "<" if meaning == "≺" else "≤"
     elif meaning in "<≤" and a.is_matrix and len(set(a.known_shape)) == 1:
@@ -112,10 +114,27 @@ def membership(builder: Builder, tree: Related, env: Env) -> list[Relation]:
 
 
 def truth_value(builder: Builder, tree: Indicator, env: Env) -> Node:
-    tests = []
-    for relation in relate(builder, tree.relations, env):
-        if relation.sign not in _TRUE_AT:
-            raise MathError("unsupported", "this condition is not checked", relation.place.span)
-        gap = subtract(relation.right, relation.left)
-        tests.append(test(ABS(gap) if relation.sign in "=≠" else gap, *_TRUE_AT[relation.sign]))
-    return all_of(tests)
+    return all_of([_truth(relation) for relation in relate(builder, tree.relations, env)])
+
+
+def _truth(relation: Relation) -> Node:
+    if relation.sign not in _TRUE_AT:
+        raise MathError("unsupported", "this condition is not checked", relation.place.span)
+    gap = subtract(relation.right, relation.left)
+    return test(ABS(gap) if relation.sign in "=≠" else gap, *_TRUE_AT[relation.sign])
+
+
+def any_of(alternatives: list[list[Relation]], place: Syntax, env: Env) -> Relation:
+    """The product of how far each is from holding is zero."""
+
+    def miss(relations: list[Relation]) -> Node:
+        first = relations[0]
+        if first.mismatches or (not first.left.is_scalar and (first.sign != "=" or relations[1:])):
+            raise MathError("unsupported", "these alternatives are not checked", place.span)
+        if first.sign != "=" or relations[1:]:
+            return shift(all_of([_truth(relation) for relation in relations]), -1)
+        gap = subtract(first.left, first.right)
+        return gap if gap.is_scalar else TOTAL(ABS(gap))
+
+    misses = all_of([miss(relations) for relations in alternatives])
+    return relation_of("=", misses, zeros_like(misses), place, env)

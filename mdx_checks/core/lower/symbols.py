@@ -170,7 +170,9 @@ def _member_name(builder: Builder, declaration: Declaration, *position: int) -> 
 
 
 def inferred_shape(builder: Builder, use: names.Use) -> Shape:
-    sizes = builder.graph.sizes
+    sizes, dotted = builder.graph.sizes, names.undotted(use.base)
+    if dotted and not use.sub and builder.usage.mentions(dotted[0]):
+        return builder.read(leaf("name", dotted[0], NOWHERE), Env(Statement())).shape
     if names.is_capital(use.base):
         return (
             SCALAR

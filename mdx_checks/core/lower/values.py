@@ -15,7 +15,7 @@ from mdx_checks.core.lower.brackets import (
     stacked_value,
 )
 from mdx_checks.core.lower.builder import Builder, Env, Rules
-from mdx_checks.core.lower.calls import Built, apply, bind, primed_value
+from mdx_checks.core.lower.calls import Built, bind, call_value, primed_value
 from mdx_checks.core.lower.gradients import derivative_value, differential_value, gradient_value
 from mdx_checks.core.lower.matrix_functions import of_whole_matrix
 from mdx_checks.core.lower.multiplication import product_value, quotient
@@ -227,7 +227,7 @@ BUILT_IN_RULES = Rules(
         Blocks: blocks_value,
         Cases: cases_value,
         At: _at,
-        Call: lambda builder, tree, env: apply(builder, tree, env).value,
+        Call: call_value,
         Primed: primed_value,
         UnknownCall: unknown_call_value,
         Derivative: derivative_value,

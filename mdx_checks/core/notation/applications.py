@@ -8,7 +8,7 @@ from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.context.names import Use
 from mdx_checks.core.context.subscripts import free_letters
 from mdx_checks.core.context.usage import Usage
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
 from mdx_checks.core.resolve.callees import (
     Callee,

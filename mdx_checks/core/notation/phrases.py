@@ -8,11 +8,19 @@ from mdx_checks.core.context.subscripts import free_subscripts
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
 from mdx_checks.core.notation.sums import SUMS
 from mdx_checks.core.operators.elementwise import MAXIMUM
-from mdx_checks.core.resolve.derivatives import is_derivative_sign, order_of
+from mdx_checks.core.operators.matrix import TRACE
+from mdx_checks.core.resolve.callees import callee_of, own_arguments
+from mdx_checks.core.resolve.derivatives import (
+    derivative_of,
+    differentiated,
+    is_derivative_sign,
+    order_of,
+)
 from mdx_checks.core.resolve.letters.superscripts import with_superscripts
-from mdx_checks.core.resolve.resolver import Habit, Resolver, Scope
+from mdx_checks.core.resolve.reach import bracket_after
+from mdx_checks.core.resolve.resolver import Habit, Resolver, Scope, doubted
 from mdx_checks.core.resolve.sets import truth_of
-from mdx_checks.core.resolve.tree import Applied, Expr, Noted, Number
+from mdx_checks.core.resolve.tree import Applied, Expr, Guess, Noted, Number
 
 
 def _slashed_derivative(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
@@ -128,7 +136,61 @@ def _repeated_index(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | No
     return resolver.resolve(joined("product", [scripted(sign, indices), bracketed(node)]), scope)
 
 
+def _dots_on_defined(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    usage, dotted = resolver.usage, names.undotted(node.text)
+    found = usage.declared.get(dotted[0]) if dotted and not usage.is_declared(node.text) else None
+    if not (dotted and found) or found.kind != "value":
+        return None
+    name, time = (leaf("name", text, node.span) for text in (dotted[0], "t"))
+    value = derivative_of(resolver, name, [time] * dotted[1], node, scope)
+    return doubted(
+        value,
+        node,
+        f"`{node.tex}` is read as a derivative by `t`",
+        "write `\\frac{d}{dt}`, with its variable",
+    )
+
+
+def _laplacian(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    """`Δf` of a function of several variables; and `∇²f`, where only a scalar fits."""
+    factors = list(node.items("product"))
+    for at, head in enumerate(factors if resolver.usage.functions else ()):
+        if head.text.startswith("\\Delta ") and not resolver.usage.is_declared(head.text):
+            name, start = leaf("name", head.text.removeprefix("\\Delta "), head.span), at
+        elif head.tex == "\\nabla^{2}" and factors[at + 1 :]:
+            name, start = factors[at + 1], at + 1
+        else:
+            continue
+        callee = callee_of(resolver, name, scope)
+        if callee is None or (
+            len(callee.declaration.parameters) < 2
+            and not (start == at and names.is_bold(own_arguments(resolver, callee)[0].text))
+        ):
+            continue
+        hint = "write `\\Delta` for the Laplacian, or `\\nabla^2_x` for the Hessian"
+        if start > at and not resolver.guess(
+            Guess("laplacian", head, ("the Hessian", "the Laplacian"), hint, lenient=True)
+        ):
+            continue
+        end = start + 1 + (bracket_after(factors, start) is not None)
+        if end - at < len(factors):
+            whole = bracketed(joined("product", factors[at:end]))
+            return resolver.resolve(
+                joined("product", [*factors[:at], whole, *factors[end:]]), scope
+            )
+        twice = scripted(leaf("function", "nabla", head.span), None, leaf("number", "2", head.span))
+        hessian = differentiated(
+            resolver, twice, joined("product", [name, *factors[start + 1 :]]), scope
+        )
+        return Applied(node, TRACE, (hessian,))
+    return None
+
+
 PHRASES = (
+    Habit("syntax", "name", _dots_on_defined, r"x := t^3, \ddot{x} = 6t"),
+    Habit(
+        "syntax", "product name", _laplacian, r"f(x, y) := x^2 y, \Delta f = \nabla^2 f(x, y) = 2y"
+    ),
     Habit(
         "syntax",
         "product",

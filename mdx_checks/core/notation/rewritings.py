@@ -7,9 +7,9 @@ from functools import cache
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.names import is_dots, letters_in
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import NAMES_SET
-from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, negated, scripted
 from mdx_checks.core.resolve.resolver import Habit
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.binder import Binder
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.lower.builder import Builder, Env, Interpreter, Rules
 from mdx_checks.core.lower.values import BUILT_IN_RULES
 from mdx_checks.core.notation.applications import APPLICATIONS

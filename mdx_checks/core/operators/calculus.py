@@ -32,9 +32,11 @@ def tangents(
     return [moved.get(root) for root in roots]
 
 
-def along(function: Node, seeds: Mapping[Node, Node]) -> Node:
+def along(
+    function: Node, seeds: Mapping[Node, Node], through: Mapping[Node, Node] | None = None
+) -> Node:
     """The differential, defined only where the function is."""
-    return WHERE_DEFINED(tangents([function], seeds)[0] or zeros_like(function), function)
+    return WHERE_DEFINED(tangents([function], seeds, through)[0] or zeros_like(function), function)
 
 
 def owner(variable: Node) -> Node | None:
@@ -63,11 +65,13 @@ def _unit(row: Node, column: Node, shape: Shape) -> Node:
     return down if shape[1] == ONE else MATMUL(down, TRANSPOSE(UNIT(column, param=shape[1])))
 
 
-def partials(function: Node, variable: Node) -> Node:
+def partials(function: Node, variable: Node, through: Mapping[Node, Node] | None = None) -> Node:
     """The block matrix, shaped like `variable`, of the derivatives by each of its entries."""
     graph = function.graph
     if variable.is_scalar:
-        return along(function, _seed(variable, constant(graph, 1)))
+        return along(function, _seed(variable, constant(graph, 1)), through)
     shape = variable.known_shape
     row, column = counter(graph, shape[0]), counter(graph, shape[1])
-    return tabulate(row, column, along(function, _seed(variable, _unit(row, column, shape))))
+    return tabulate(
+        row, column, along(function, _seed(variable, _unit(row, column, shape)), through)
+    )

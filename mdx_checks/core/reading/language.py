@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from mdx_checks.core.context.introductions import Setting, setting_of
 from mdx_checks.core.latex.cursor import Vocabulary
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.spellings import KNOWN_WORDS
-from mdx_checks.core.latex.statements import Link
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.limiting.analysis_topic import ANALYSIS
 from mdx_checks.core.lower.builder import Rules
@@ -57,7 +57,7 @@ def relinked(givens: list[Link], body: list[Link]) -> tuple[list[Link], list[Lin
     return givens, body
 
 
-def setting_for(
+def prepared_setting(
     givens: Sequence[Link], body: Sequence[Link], defined_elsewhere: frozenset[str]
 ) -> Setting:
     """As the first topic that claims the block has prepared it."""

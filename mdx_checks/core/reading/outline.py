@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from mdx_checks.core.context.declarations import mentions
 from mdx_checks.core.context.heads import called_with_variables, subject_of
 from mdx_checks.core.context.words import Spelt, bare_words, spelt_in
-from mdx_checks.core.latex.cursor import ENDS_OPERAND, Vocabulary, closer_of
+from mdx_checks.core.latex.cursor import Vocabulary
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.macros import defines_macros
 from mdx_checks.core.latex.rows import states_something
-from mdx_checks.core.latex.signs import DEFINING_SIGNS
-from mdx_checks.core.latex.statements import Link, links_of
+from mdx_checks.core.latex.statements import links_of
 from mdx_checks.core.latex.tidy import Token, tokens_of
 from mdx_checks.core.operators.learning import REDEFINABLE
 from mdx_checks.core.reading.language import BARE_FUNCTIONS, VOCABULARY, relinked, respell_formula
@@ -96,16 +97,21 @@ def fingerprint(problem: Problem) -> str:
     """Equal for blocks that differ only in prose, notes and spelling."""
     try:
         givens, body = outline(problem)
-        opened = {call[0].base for link in body if (call := called_with_variables(link.left))}
         content: object = (
-            [(link.tex, link.chain) for link in givens],
-            [(link.tex, link.chain, link.connective, link.hedged) for link in body],
-            sorted(opened & problem.defined_elsewhere),
+            [_stated(link) for link in givens],
+            [_stated(link) for link in body],
+            sorted(problem.defined_elsewhere),
         )
     except (MathError, RecursionError):
         content = problem.formulas
     key = (content, problem.body is None, problem.layout, problem.seed)
     return hashlib.sha256(repr(key).encode()).hexdigest()
+
+
+def _stated(link: Link) -> object:
+    beside = [_stated(other) for other in (*link.conditions, *link.others)]
+    manner = (link.connective, link.hedged, link.joined_by, link.opens_row, link.quantified)
+    return link.tex, link.chain, manner, beside
 
 
 def relocate(judgement: Judgement, problem: Problem) -> Judgement:
@@ -123,29 +129,28 @@ def relocate(judgement: Judgement, problem: Problem) -> Judgement:
 
 
 @lru_cache(maxsize=4096)
-def defined_names(formula: Formula) -> frozenset[str]:
-    """The names that a formula may define or declare."""
-    names = set()
+def opening_names(formula: Formula) -> frozenset[str]:
+    """The names with which a formula's chains open, and which it may therefore define."""
+    found = set()
     with suppress(MathError, RecursionError):
-        if _may_define(_tokens(formula, 0)):
+        # A quick look spares most formulas a parse.
+        if _spelt(formula, 0).opens_with_name:
             for link in _outline((), (formula,)).body:
                 call = called_with_variables(link.left)
-                subject = call[0] if call else subject_of(link.left)
-                if subject and link.sign.text in (("=", ":=") if call else (":=", ":")):
-                    names.add(subject.base)
-    return frozenset(names)
+                subject = subject_of(link.left, explicit=False)
+                if link.sign.text == "=" and (call or subject):
+                    found.add(call[0].base if call else subject.full_key if subject else "")
+    return frozenset(found)
 
 
-def _may_define(tokens: list[Token]) -> bool:
-    """A quick look, which spares most formulas a parse: `:=`, `:`, or `(x, y) =`."""
-    for position, token in enumerate(tokens):
-        if token.text in (*DEFINING_SIGNS, ":"):
-            return True
-        if token.kind == "open" and position and tokens[position - 1].kind in ENDS_OPERAND:
-            after = tokens[closer_of(tokens, position) + 1 :]
-            if next((x.text for x in after if x.kind not in ("&", "row")), "") == "=":
-                return True
-    return False
+@lru_cache(maxsize=4096)
+def mentioned_names(formula: Formula) -> frozenset[str]:
+    with suppress(MathError, RecursionError):
+        links = _outline((), (formula,)).body
+        return frozenset[str]().union(
+            *(mentions(x) for link in links for x in (link.left, link.right))
+        )
+    return frozenset()
 
 
 def has_relation(formula: Formula) -> bool:

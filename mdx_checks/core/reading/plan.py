@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
+from typing import NamedTuple
 
 from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.context.introductions import Setting
@@ -15,13 +15,12 @@ from mdx_checks.core.graph.dims import ONE, Dim, Shape
 from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.graph.sizes import ELASTIC, is_open
-from mdx_checks.core.latex.signs import SET_TO
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.lower.builder import Builder, Choices, Env, Statement
 from mdx_checks.core.lower.calls import apply
 from mdx_checks.core.lower.ranges import StartsEarlierError
-from mdx_checks.core.lower.relations import relate
+from mdx_checks.core.lower.relations import any_of, relate
 from mdx_checks.core.lower.symbols import Family, node_of
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import all_of
@@ -35,25 +34,33 @@ from mdx_checks.model.problem import LAYOUTS, Condition, Layout
 _SPARE_LETTERS = "nmpqrsklabcuvw"
 
 
+class Stage(NamedTuple):
+    """Some steps, by their numbers from 0, and what is assumed for them beside the hypotheses."""
+
+    conditions: tuple[Link, ...] = ()
+    steps: frozenset[int] | None = None
+
+
 @dataclass
 class Claim:
-    """A step. It is checked where the block's hypotheses and these `premises` hold.
-
-    After `\\iff`, each of `converses` gives other premises, and what must follow from them.
-    """
+    """A step. One that is `assumed` introduces a name, or belongs to another stage."""
 
     link: Link
     assumed: bool = False
     relations: list[Relation] = field(default_factory=list)
-    premises: tuple[Relation, ...] = ()
-    converses: list[tuple[tuple[Relation, ...], list[Relation]]] = field(default_factory=list)
     error: Diagnostic | None = None
 
 
 class Plan:
     def __init__(
-        self, setting: Setting, resolver: Resolver, layout: Layout | None, choices: Choices
+        self,
+        setting: Setting,
+        stage: Stage,
+        resolver: Resolver,
+        layout: Layout | None,
+        choices: Choices,
     ) -> None:
+        self.stage = stage
         self.setting, self.usage, self.layout, self.choices = (
             setting,
             resolver.usage,
@@ -158,6 +165,9 @@ class Plan:
                 apply(self.builder, call, Env(Statement()))
 
     def _relate(self, left: Syntax, link: Link, env: Env) -> list[Relation]:
+        if alternatives := link.alternatives:
+            each = [self._relate(x.left, x, env) for x in alternatives]
+            return [any_of(each, joined("chain", [link.left, link.sign, link.right]), env)]
         hypotheses = self.usage.hypotheses
         neighbours = hypotheses if link in hypotheses else self.setting.body
         plainly = partial(self._relate_plainly, left, link, neighbours, env)
@@ -212,21 +222,21 @@ class Plan:
         return relations
 
     def _read_claims(self) -> None:
-        premises: tuple[Relation, ...] = ()
-        for link in self.setting.body:
-            claim = Claim(link, link in self.setting.assumed, premises=premises)
+        setting, steps = self.setting, self.stage.steps
+        for number, link in enumerate(setting.body):
+            claim = Claim(
+                link, link in setting.assumed or (steps is not None and number not in steps)
+            )
             self.claims.append(claim)
             try:
-                if not claim.assumed or link.sign.text == SET_TO:
+                if not claim.assumed:
                     claim.relations = self.relations_of(link)
+                if not claim.assumed and link in setting.stale:
+                    raise _not_new(link)
             except MathError as error:
                 claim.error = error.at(link.extent).diagnostic
                 if claim.error.code == "limit":
                     raise
-            if link.sign.text == SET_TO:
-                premises += tuple(claim.relations)
-        if premises:
-            _add_converses(self.claims)
 
     def settle(self) -> None:
         sizes = self.graph.sizes
@@ -314,14 +324,13 @@ class Plan:
 
     def hypotheses_tex(self) -> list[str]:
         """What is assumed, with a chain such as `0 < p < 1` in one piece."""
-        premises = [claim.link for claim in self.claims if claim.link.sign.text == SET_TO]
         lines: list[str] = []
         last = None
-        for link in (x for x in (*self.usage.hypotheses, *premises) if x.tex):
+        for link in (x for x in self.usage.hypotheses if x.tex):
             if last and last.right is link.left and not last.ranges:
                 lines[-1] += link.tex.removeprefix(link.left.tex)
             else:
-                lines.append(link.tex)
+                lines.append(" \\text{ or } ".join(x.tex for x in (link, *link.others)))
             last = link
         return list(dict.fromkeys(lines))
 
@@ -367,48 +376,37 @@ def _statement(chain: Sequence[Link], is_body: bool) -> Statement:
     }
     fixed |= {x for side in sides for x in free_subscripts(side) if x in excluded}
     # An author who writes sums has no convention that leaves them out.
-    if not is_body or signs or any(link.ranges for link in chain):
-        return Statement(fixed=fixed)
+    if (
+        not is_body
+        or signs
+        or any(link.ranges or link.quantified or link.conditions for link in chain)
+    ):
+        return Statement(fixed=fixed, links=tuple(chain))
     terms = Counter(
         x for side in sides for term in side.items("sum") for x in set(letters_in(term))
     )
-    return Statement(fixed=fixed, lone=frozenset(x for x in fixed if terms[x] == 1))
+    return Statement(
+        fixed=fixed, lone=frozenset(x for x in fixed if terms[x] == 1), links=tuple(chain)
+    )
 
 
-def _add_converses(claims: list[Claim]) -> None:
-    """What stands on each side of an `\\iff` must give the other, without the latest premise."""
-    groups: list[list[Claim]] = [[claims[0]]]
-    for before, claim in pairwise(claims):
-        was_set, is_set = (x.link.sign.text == SET_TO for x in (before, claim))
-        ends_premise = was_set and not is_set and claim.link.chain != before.link.chain
-        if ends_premise or claim.link.connective not in ("", "\\land"):
-            groups.append([])
-        groups[-1].append(claim)
-    earlier: tuple[Relation, ...] | None = None
-    # Whether the group on the left is the premise, or is known to give it back.
-    equivalent = False
-    for left, right in pairwise(groups):
-        if premise := next((x for x in left if x.link.sign.text == SET_TO), None):
-            earlier, equivalent = premise.premises, True
-        first = right[0]
-        if first.link.connective != "\\iff" or earlier is None:
-            equivalent = False
-            continue
-        stated, required = (
-            [x for claim in group for x in claim.relations] for group in (right, left)
-        )
-        first.converses.append(((*earlier, *stated), required))
-        if not equivalent:
-            first.converses.append(((*earlier, *required), stated))
-        if first.assumed:
-            message = "a premise cannot follow `\\iff`"
-            first.error = Diagnostic("unsupported", message, first.link.extent)
+def _not_new(link: Link) -> MathError:
+    message = f"`{link.left.tex}` came earlier in this section, but nothing in force defines it"
+    hint = f"move its definition to a `given` block, or write `{link.left.tex} := …` here"
+    return MathError("undefined", message, link.left.span, hint)
 
 
-def plan(setting: Setting, resolver: Resolver, layout: Layout | None, choices: Choices) -> Plan:
-    """Read the block, again if a family turns out to start before 1."""
+def plan(
+    setting: Setting, stage: Stage, resolver: Resolver, layout: Layout | None, choices: Choices
+) -> Plan:
+    """Read the block, again if a family turns out to start before 1, or a symbol to vary."""
     while True:
         try:
-            return Plan(setting, resolver, layout, choices)
+            found = Plan(setting, stage, resolver, layout, choices)
         except StartsEarlierError as early:
             choices = choices._replace(origins={**choices.origins, early.family: early.origin})
+            continue
+        unforeseen = tuple(x for x in found.builder.written if x not in choices.written)
+        if not unforeseen:
+            return found
+        choices = choices._replace(written=choices.written + unforeseen)

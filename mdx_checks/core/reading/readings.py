@@ -1,15 +1,16 @@
 """All the readings of a block that its declarations leave open."""
 
-from collections.abc import Hashable
+from functools import lru_cache, partial
 from itertools import combinations, islice
 from typing import NamedTuple
 
 from mdx_checks.core.context.introductions import Setting
 from mdx_checks.core.context.usage import usage_of
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.lower.builder import Choices
-from mdx_checks.core.reading.language import GRAMMAR, setting_for
+from mdx_checks.core.reading.language import GRAMMAR, prepared_setting
 from mdx_checks.core.reading.outline import Outline, outline
-from mdx_checks.core.reading.plan import Plan, plan
+from mdx_checks.core.reading.plan import Plan, Stage, plan
 from mdx_checks.core.resolve.resolver import Resolver
 from mdx_checks.core.resolve.tree import Guess
 from mdx_checks.model import limits
@@ -17,6 +18,7 @@ from mdx_checks.model.diagnostics import NOWHERE, Diagnostic
 from mdx_checks.model.problem import Layout, Problem
 
 _KIND_TRIALS = 40
+_WHOLE = Stage()
 
 
 class Reading(NamedTuple):
@@ -26,29 +28,46 @@ class Reading(NamedTuple):
     reason: Diagnostic | None = None
 
 
-def readings_of(problem: Problem, edited: Outline | None = None) -> list[Reading]:
+def setting_for(problem: Problem, edited: Outline | None = None) -> Setting:
     links = edited or outline(problem)
-    if len(links.givens) + len(links.body) > limits.STEPS:
+    return _setting(tuple(links.givens), tuple(links.body), problem.defined_elsewhere)
+
+
+@lru_cache(maxsize=16)
+def _setting(givens: tuple[Link, ...], body: tuple[Link, ...], not_new: frozenset[str]) -> Setting:
+    if len(givens) + len(body) > limits.STEPS:
         raise limits.exceeded("the number of steps and hypotheses", limits.STEPS)
-    setting = setting_for(links.givens, links.body, problem.defined_elsewhere)
+    return prepared_setting(givens, body, not_new)
+
+
+def readings_of(
+    problem: Problem, edited: Outline | None = None, stage: Stage = _WHOLE
+) -> list[Reading]:
+    setting = setting_for(problem, edited).assuming(stage.conditions)
     resolver = Resolver(usage_of(setting), GRAMMAR)
+    read = partial(_best_kinds, setting, stage, resolver, problem.layout)
     readings: list[Reading] = []
-    conventions: dict[Hashable, int] = dict.fromkeys(problem.conventions, 1)
-    pending: list[tuple[dict[Hashable, int], Diagnostic | None]] = [(conventions, None)]
+    first = read(Choices(dict.fromkeys(problem.conventions, 1)))
+    pending: list[tuple[list[Reading], Diagnostic | None]] = [(first, None)]
     while pending:
-        answers, reason = pending.pop(0)
-        fitted = _best_kinds(setting, resolver, problem.layout, Choices(answers))
-        readings += [Reading(found, own or reason) for found, own in fitted]
-        if error := fitted[0].plan.error:
-            raise error
-        settled = dict(answers)
+        fitted, reason = pending.pop(0)
+        own = fitted[0].plan
+        settled, fits = dict(own.choices.answers), True
         for key, guess in fitted[-1].plan.builder.guesses.items():
-            if key not in settled:
-                others = range(1, len(guess.readings))
-                pending += [({**settled, key: n}, _if_it_matters(guess)) for n in others]
-                settled[key] = 0
-        if len(readings) + len(pending) > limits.READINGS:
-            raise limits.exceeded("the number of ways to read this block", limits.READINGS)
+            if key in settled:
+                continue
+            for answer in range(1, len(guess.readings)):
+                other = read(Choices({**settled, key: answer}))
+                # Where the guess is lenient, a reading that fits worse is nobody's reading.
+                if not (guess.lenient and other[0].plan.trouble > own.trouble):
+                    pending.append((other, _if_it_matters(guess)))
+                fits &= not (guess.lenient and other[0].plan.trouble < own.trouble)
+                if len(readings) + len(pending) >= limits.READINGS:
+                    raise limits.exceeded("the number of ways to read this block", limits.READINGS)
+            settled[key] = 0
+        if fits and own.error:
+            raise own.error
+        readings += [Reading(found, why or reason) for found, why in fitted if fits]
     return readings
 
 
@@ -63,10 +82,10 @@ def _if_it_matters(guess: Guess) -> Diagnostic:
 
 
 def _best_kinds(
-    setting: Setting, resolver: Resolver, layout: Layout | None, choices: Choices
+    setting: Setting, stage: Stage, resolver: Resolver, layout: Layout | None, choices: Choices
 ) -> list[Reading]:
     """Settle which undeclared small letters are vectors: as their use suggests, if that fits."""
-    first = best = plan(setting, resolver, layout, choices)
+    first = best = plan(setting, stage, resolver, layout, choices)
     letters = list(first.builder.open_kinds)
     if not (first.trouble and letters):
         return [Reading(first)]
@@ -74,7 +93,7 @@ def _best_kinds(
     likely = {letter for letter in letters if resolver.usage.vectors.get(letter) == "likely"}
     subsets = (x for count in range(1, len(letters) + 1) for x in combinations(letters, count))
     for flipped in islice(subsets, _KIND_TRIALS):
-        trial = plan(setting, resolver, layout, choices._replace(flipped=frozenset(flipped)))
+        trial = plan(setting, stage, resolver, layout, choices._replace(flipped=frozenset(flipped)))
         if likely.intersection(flipped):
             doubtful = doubtful or (None if trial.trouble else trial)
         elif trial.trouble < best.trouble and (bool(best.error) or not _has_errors(trial)):

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.context.heads import is_squared
-from mdx_checks.core.context.names import Use, use_of
+from mdx_checks.core.context.names import Use, undotted, use_of
 from mdx_checks.core.latex.cursor import not_checked
 from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
@@ -34,6 +34,12 @@ def callee_of(resolver: Resolver, node: Syntax, scope: Scope) -> Callee | None:
     use = use_of(node)
     if use is None or scope.binds(use.key()):
         return None
+    if use.base not in resolver.usage.by_base and (dotted := undotted(use.base)):
+        name, order = dotted
+        primes = (leaf("mark", "'", node.span),) * order
+        return callee_of(
+            resolver, scripted(leaf("name", name, node.span), use.sub, *primes, *use.sups), scope
+        )
     found = []
     for declaration in resolver.usage.by_base.get(use.base, ()):
         label, sup = declaration.subject.sub, declaration.sup
@@ -179,7 +185,7 @@ def may_be_call(resolver: Resolver, use: Use, bracket: Syntax, scope: Scope) -> 
     plain_power = any(sup.tex != "'" and not names.is_mark(sup) for sup in use.sups)
     indexed = (base, "_") in usage.indexed or (base, "^") in usage.indexed
     obvious = is_entry or plain_power or indexed or names.is_bold(base) or names.is_word(base)
-    return bracket.is_bracket("(", "[") and not obvious
+    return bracket.is_bracket("(", "[") and bracket.parts[0].kind != "conditional" and not obvious
 
 
 def undeclared_call(resolver: Resolver, name: Syntax, bracket: Syntax, scope: Scope) -> Expr | None:

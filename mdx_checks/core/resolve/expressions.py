@@ -55,7 +55,7 @@ def _name(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
     usage, use = resolver.usage, names.use_of(node)
     if use is None:
         return _script(resolver, node, scope)
-    if use.base in usage.functions and callee_of(resolver, node, scope):
+    if usage.functions and callee_of(resolver, node, scope):
         return product_of(resolver, node, scope)
     value = finish(resolver, look_up(resolver, use, node, scope), node, scope)
     if node.text in (names.ZERO, *names.ONES) and not usage.is_declared(node.text):
@@ -76,6 +76,13 @@ def _script(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
     is_tuple = base.kind == "bracket" and base.parts[0].kind == "list"
     value = _bracket(resolver, base, scope) if is_tuple else resolver.resolve(base, scope)
     return finish(resolver, Found(value, (sub,) if sub else (), sups), node, scope)
+
+
+def _minus(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
+    if node.is_either_sign:
+        hint = "state each of the two values by itself"
+        raise MathError("unsupported", "a definition with ± is not checked", node.span, hint)
+    return Negated(node, resolver.resolve(node.parts[0], scope))
 
 
 def _sum(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
@@ -163,7 +170,7 @@ RULES: dict[str, Rule] = {
     "script": _name,
     "hole": lambda resolver, node, scope: Variable(node, node.text),
     "sum": _sum,
-    "minus": lambda resolver, node, scope: Negated(node, resolver.resolve(node.parts[0], scope)),
+    "minus": _minus,
     "product": product_of,
     "function": product_of,
     "frac": _fraction,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.resolve.resolver import Habit
 

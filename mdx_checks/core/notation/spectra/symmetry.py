@@ -6,7 +6,7 @@ from collections.abc import Hashable
 
 from mdx_checks.core.context import names
 from mdx_checks.core.graph.node import Node
-from mdx_checks.core.latex.statements import Link
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.operators import atoms, matrix, norms, spectral

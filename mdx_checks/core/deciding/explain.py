@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mdx_checks.core.deciding.arguments import rulings_on
+from mdx_checks.core.deciding.hearing import Hearing
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.judging.verdicts import Judge, Ruling
@@ -11,7 +13,7 @@ from mdx_checks.core.lower.symbols import Family
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, NEGATE
 from mdx_checks.core.operators.indexing import INDEX
-from mdx_checks.core.reading.plan import Claim, Plan
+from mdx_checks.core.reading.plan import Claim, Plan, Stage
 from mdx_checks.core.reading.readings import readings_of
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
@@ -21,7 +23,9 @@ from mdx_checks.model.problem import Problem
 def explain(problem: Problem) -> str:
     try:
         with np.errstate(all="ignore"):
-            readings = readings_of(problem)
+            rulings = rulings_on(Hearing(problem, limits.Budget()))
+            stages = dict.fromkeys(x.judge.plan.stage for x in rulings if x.judge) or [Stage()]
+            readings = [x for stage in stages for x in readings_of(problem, stage=stage)]
             lines = []
             for number, (plan, reason) in enumerate(readings, 1):
                 if len(readings) > 1:
@@ -46,7 +50,8 @@ def _reading(plan: Plan, rulings: list[Ruling]) -> list[str]:
         "Defined where": [f"{x.tex}: {x.requirement}" for x in plan.conditions()],
     }
     for number, (claim, ruling) in enumerate(zip(plan.claims, rulings, strict=True), 1):
-        sections[f"Step {number}: {ruling.verdict}"] = _step(plan, claim, ruling, names)
+        if plan.stage.steps is None or number - 1 in plan.stage.steps:
+            sections[f"Step {number}: {ruling.verdict}"] = _step(plan, claim, ruling, names)
     return [
         line
         for title, body in sections.items()

@@ -1,0 +1,1 @@
+"""From the rulings on each reading to one for each step: premises, arrows and alternatives."""

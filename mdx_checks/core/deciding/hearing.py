@@ -1,0 +1,105 @@
+"""Judges some steps of a block under some conditions. Its readings must agree."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from mdx_checks.core.judging.verdicts import Judge, Ruling
+from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import SET_TO
+from mdx_checks.core.latex.syntax import leaf
+from mdx_checks.core.reading.outline import Outline, outline
+from mdx_checks.core.reading.plan import Claim, Stage
+from mdx_checks.core.reading.readings import Reading, readings_of, setting_for
+from mdx_checks.model import limits
+from mdx_checks.model.diagnostics import Diagnostic
+from mdx_checks.model.problem import Problem
+
+
+class Hearing:
+    def __init__(self, problem: Problem, budget: limits.Budget) -> None:
+        self.problem, self.budget = problem, budget
+        setting = setting_for(problem)
+        self.body, self.introductions = setting.body, setting.assumed
+        # The signs with two standard meanings that have come up.
+        self.conventions: dict[str, None] = {}
+
+    def rule(self, steps: Iterable[int], premises: tuple[Link, ...] = ()) -> dict[int, Ruling]:
+        """Each step under the premises, and the conditions that stand beside it."""
+        stages: dict[tuple[Link, ...], list[int]] = defaultdict(list)
+        for number in steps:
+            stages[self.body[number].conditions].append(number)
+        rulings: dict[int, Ruling] = {}
+        for conditions, numbers in stages.items():
+            rulings |= self.hear(Stage((*premises, *conditions), frozenset(numbers)))
+        return rulings
+
+    def rule_instead(self, number: int, link: Link, premises: tuple[Link, ...]) -> Ruling:
+        """On another relation in a step's place."""
+        givens, body = outline(self.problem)
+        stage = Stage((*premises, *body[number].conditions), frozenset([number]))
+        # It opens no chain, so that it cannot pass for a definition.
+        link = replace(link, chain=body[number].chain, joined_by="or")
+        return self.hear(stage, Outline(givens, [*body[:number], link, *body[number + 1 :]]))[
+            number
+        ]
+
+    def hear(self, stage: Stage, edited: Outline | None = None) -> dict[int, Ruling]:
+        readings = readings_of(self.problem, edited, stage)
+        self.conventions |= dict.fromkeys(readings[0].plan.builder.conventions)
+        rulings = [Judge(x.plan, self.problem.seed, self.budget).rulings() for x in readings]
+        return {n: _agreed(readings, [own[n] for own in rulings], n) for n in stage.steps or ()}
+
+
+def as_premise(link: Link) -> Link:
+    """As a hypothesis that defines nothing, even if it opens with a new name."""
+    sign = leaf("sign", SET_TO, link.sign.span) if link.sign.text == "=" else link.sign
+    return replace(link, sign=sign, others=tuple(map(as_premise, link.others)))
+
+
+def _agreed(readings: list[Reading], rulings: list[Ruling], number: int) -> Ruling:
+    readings, rulings = _plausible(readings, rulings)
+    first, claim = rulings[0], readings[0].plan.claims[number]
+    for reading, ruling in zip(readings, rulings, strict=True):
+        if reading.plan.claims[number].error:
+            return ruling
+    for reading, ruling in zip(readings, rulings, strict=True):
+        if ruling.verdict != first.verdict and reading.reason:
+            return Ruling(
+                "error", _with_layouts(reading.reason, readings, rulings, claim), judge=first.judge
+            )
+    if first.verdict == "refuted" and claim.link.hedged:
+        hint = "move a hypothesis to a `given:` line, or put `\\text{and}` before a claim"
+        message = "this relation may be meant as a condition, and as a claim it is false"
+        return Ruling(
+            "error",
+            Diagnostic("side-condition", message, claim.link.extent, (hint,)),
+            judge=first.judge,
+        )
+    return first
+
+
+def _plausible(
+    readings: list[Reading], rulings: list[Ruling]
+) -> tuple[list[Reading], list[Ruling]]:
+    """Without the readings that do not fit, where a lenient guess has another that does."""
+    if len(readings) == 1:
+        return readings, rulings
+    fits = [x.verdict != "error" and not (x.failed and x.failed[1].clash) for x in rulings]
+    fitting = {x.plan.firm_answers for x, fit in zip(readings, fits, strict=True) if fit}
+    kept = [n for n, x in enumerate(readings) if fits[n] or x.plan.firm_answers not in fitting]
+    return [readings[n] for n in kept], [rulings[n] for n in kept]
+
+
+def _with_layouts(
+    reason: Diagnostic, readings: list[Reading], rulings: list[Ruling], claim: Claim
+) -> Diagnostic:
+    if reason.code != "layout":
+        return reason
+    holding = [
+        x.plan.layout_taken
+        for x, ruling in zip(readings, rulings, strict=True)
+        if ruling.verdict == "holds"
+    ]
+    hints = [f"it holds in {' and '.join(dict.fromkeys(holding))} layout"] * bool(holding)
+    return replace(reason, span=claim.link.extent, hints=(*hints, *reason.hints))

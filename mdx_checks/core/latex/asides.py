@@ -1,0 +1,157 @@
+"""What stands beside a relation without being a step of its own: conditions and alternatives."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.rows import side_condition
+from mdx_checks.core.latex.signs import BOUNDS
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.model.diagnostics import MathError
+
+_CONDITIONAL = ("if", "where", "let")
+_LISTED = (",", "\\quad", "and", *_CONDITIONAL)
+Chain = list[Link]
+
+
+def with_alternatives(links: list[Link], given: bool) -> list[Link]:
+    """The first of the relations that "or" joins takes the others. They stay, to be numbered."""
+    found: list[Link] = []
+    first = 0
+    for link, following in zip(links, [*links[1:], None], strict=False):
+        if not link.joined_by.startswith("or"):
+            first = len(found)
+            found.append(link)
+            continue
+        is_alone = not following or (
+            following.chain != link.chain and following.joined_by not in (",", "and")
+        )
+        if (
+            not found
+            or not is_alone
+            or found[first].joined_by in (",", "and")
+            or (
+                first
+                and found[first].sign.text != "="
+                and found[first - 1].chain == found[first].chain
+            )
+        ):
+            message = "each alternative must be a single relation"
+            raise MathError("unsupported", message, link.sign.span, "check each case by itself")
+        found[first] = replace(found[first], others=(*found[first].others, link))
+        if link.joined_by == "or" and not given:
+            found.append(link)
+    return found
+
+
+def with_conditions(links: list[Link]) -> list[Link]:
+    """Take the conditions out of the steps, and give each to the chains that it governs."""
+    if not any(link.joined_by in _LISTED for link in links):
+        return links
+    conditions: dict[int, list[Link]] = defaultdict(list)
+    steps: list[Link] = []
+    lasting: list[Link] = []
+    earlier: list[Chain] = []
+    for row in _rows(links):
+        beside, claims = _parted(row)
+        stated = [link for chain in beside for link in chain]
+        if not claims and stated[0].joined_by == "let":
+            lasting += stated
+            continue
+        for chain in claims:
+            conditions[chain[0].chain] += [
+                x for x in lasting if x not in conditions[chain[0].chain]
+            ]
+        governed = claims or earlier
+        if not claims and stated[0].joined_by == "where":
+            governed = [
+                [x] for x in steps if x.sign.span.formula == stated[0].sign.span.formula
+            ] or earlier
+        if not governed:
+            raise side_condition(stated[0].tex, stated[0].extent)
+        for number in {chain[0].chain for chain in governed}:
+            conditions[number] += stated
+        steps += [link for chain in claims for link in chain]
+        earlier = claims or earlier
+    return [replace(link, conditions=tuple(conditions[link.chain])) for link in steps]
+
+
+def _rows(links: list[Link]) -> list[list[Chain]]:
+    rows: list[list[Chain]] = []
+    for before, link in zip([None, *links], links, strict=False):
+        if before is None or link.opens_row or link.sign.span.formula != before.sign.span.formula:
+            rows.append([[link]])
+        elif link.chain == before.chain:
+            rows[-1][-1].append(link)
+        else:
+            rows[-1].append([link])
+    return rows
+
+
+def _parted(row: list[Chain]) -> tuple[list[Chain], list[Chain]]:
+    """A row's conditions, and its claims."""
+    conditions: list[Chain] = []
+    claims: list[Chain] = []
+    is_open = False
+    for chain in row:
+        link = chain[0]
+        goes_on = is_open and link.joined_by in _LISTED and link.connective in ("", "\\land")
+        if goes_on and not claims and chain is row[-1] and row[0][0].joined_by != "where":
+            # In `if x > 0, |x| = x`, the last is the claim.
+            goes_on = link.joined_by == "and" or (row[0][0].joined_by == "let" and _names_one(link))
+        is_open = goes_on or link.joined_by in _CONDITIONAL
+        if is_open or (link.joined_by == "\\quad" and _is_bare_condition(chain, claims, row)):
+            conditions.append(chain)
+            is_open = True
+        elif link.joined_by == "," and _is_bare_condition(chain, claims, row):
+            claims.append([replace(x, hedged=True) for x in chain])
+        else:
+            claims.append(chain)
+    return conditions, claims
+
+
+def _names_one(link: Link) -> bool:
+    return link.left.base.kind == "name" and not link.left.sups
+
+
+def _is_bare_condition(chain: Chain, claims: list[Chain], row: list[Chain]) -> bool:
+    """Such as the `x > 0` after an identity in `x`, with no word to say that it is one."""
+    if not claims or any(x[0].connective for x in row) or not all(map(is_plain_bound, chain)):
+        return False
+    if all(map(is_plain_bound, claims[-1])):
+        return False
+    letters = {
+        x.text
+        for link in chain
+        for side in (link.left, link.right)
+        for x in side.walk()
+        if x.kind == "name"
+    }
+    used = {
+        x.text
+        for claim in claims
+        for link in claim
+        for side in (link.left, link.right)
+        for x in side.walk()
+    }
+    # After `p = …`, `0 < p < 1` says something of the result.
+    return bool(letters & used) and not any(claim[0].left.text in letters for claim in claims)
+
+
+def is_plain_bound(link: Link) -> bool:
+    """Whether it only says where a letter lies: `x > 0`, `|x| < 1`, `i \\ne j`, `x \\in S`."""
+
+    def is_letter(side: Syntax) -> bool:
+        inner = side.parts[0] if side.is_bracket("|") else side
+        return all(x.base.kind == "name" and not x.sups for x in inner.items("list"))
+
+    def is_number(side: Syntax) -> bool:
+        return all(x.kind != "name" or x.text in ("\\pi", "\\mathbf{0}") for x in side.walk())
+
+    if link.sign.text == "\\in":
+        return is_letter(link.left)
+    sides = (link.left, link.right)
+    is_bound = link.sign.text in (*BOUNDS, "\\ne", "\\succ", "\\succeq")
+    return (
+        is_bound and any(map(is_letter, sides)) and all(is_letter(x) or is_number(x) for x in sides)
+    )
