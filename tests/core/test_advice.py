@@ -295,8 +295,6 @@ def test_conditions_come_only_from_definitions_that_are_used():
     assert check_latex("P + P = 2P", given=given).conditions == (Condition("invertible", "A"),)
 
 
-@pytest.mark.parametrize(
-    "tex", ["J(w, b) = w", r"J\left(w\right) &= w", "J = 2 = 1 + 1"]
-)
+@pytest.mark.parametrize("tex", ["J(w, b) = w", r"J\left(w\right) &= w", "J = 2 = 1 + 1"])
 def test_a_definition_is_seen_from_other_blocks(tex):
     assert opening_names(Formula(tex)) == {"J"}

@@ -40,7 +40,11 @@ class Example:
         # A composite leaves no node of its own, so watch for its expansion.
         sys.setprofile(None if isinstance(record, Operator) else spy)
         try:
-            plan = readings_of(replace(problem_of(record.example), conventions=_SECOND))[0].plan
+            plan = readings_of(
+                replace(
+                    problem_of(record.example, getattr(record, "given", ())), conventions=_SECOND
+                )
+            )[0].plan
         finally:
             sys.setprofile(None)
         self.graph = plan.graph

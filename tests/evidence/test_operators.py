@@ -14,6 +14,8 @@ from tests.evidence.graphs import POINTS, Example
 
 # The derivatives that the checker refuses to take, by their lowest order.
 REFUSED = {
+    "recurrence": 1,
+    "term": 1,
     "upper incomplete gamma": 1,
     "lower incomplete gamma": 1,
     "slope of an eigenvalue": 1,
@@ -40,7 +42,7 @@ every_record = pytest.mark.parametrize("record", RECORDS, ids=name_of)
 
 @every_record
 def test_its_example_holds_and_uses_it(record):
-    assert check_latex(record.example).verdict == "holds"
+    assert check_latex(record.example, given=getattr(record, "given", ())).verdict == "holds"
     assert Example(record).uses
 
 

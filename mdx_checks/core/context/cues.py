@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.context.known_heads import takes_a_matrix
 from mdx_checks.core.context.names import letters_in, subscript_parts
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
@@ -190,7 +191,9 @@ def _scripts(node: Syntax, cues: dict[str, set[str]]) -> tuple[Syntax, ...]:
 def _product(factors: Sequence[Syntax], cues: dict[str, set[str]]) -> None:
     for position, (factor, following) in enumerate(pairwise(factors)):
         name = factor.base.text
-        if name == "/":
+        if takes_a_matrix(factor, following):
+            _of_matrices(following.base, cues)
+        elif name == "/":
             if following.base.text not in (*names.DIFFERENTIALS, "partial"):
                 cues["scalars"].update(_factors(following))
         elif factor.base.kind == "function" and name in FUNCTIONS:

@@ -17,7 +17,11 @@ from mdx_checks.core.context.declarations import (
     subjects,
 )
 from mdx_checks.core.context.heads import called_with_variables, is_numeral, is_squared, subject_of
-from mdx_checks.core.context.known_heads import bounds_a_spectrum, opens_with_known_call
+from mdx_checks.core.context.known_heads import (
+    bounds_a_spectrum,
+    is_recurring,
+    opens_with_known_call,
+)
 from mdx_checks.core.context.names import Use, use_of
 from mdx_checks.core.context.subscripts import free_letters
 from mdx_checks.core.latex.link import Link
@@ -252,6 +256,8 @@ def _opens_definition(context: Context, head: Declaration, chain: Sequence[Link]
     later = set[str]().union(*map(mentions, sides))
     # An accent over a whole expression makes no name.
     if _is_made_from_known(context, subject.base) or chain[0].left.base.kind == "accent":
+        return False
+    if is_recurring(context, subject.base):
         return False
     if head.is_function:
         return not (

@@ -7,6 +7,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Context
 from mdx_checks.core.context.heads import called_with_variables
 from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import RECURS
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.operators.norms import SPECTRAL_FUNCTIONS
 
@@ -22,6 +23,7 @@ _KINDRED = {
     "\\phi": ("gcd", "\\mid"),
 }
 _KINDRED["\\mathrm{B}"] = _KINDRED["B"]
+_USUAL_MATRICES = frozenset((*"ABCGHJKMQSWX", "\\Sigma"))
 _OF_MATRICES = ("\\|", "\\lambda_", "\\sigma_", "{tr}", "\\det", "^{T}", "\\top")
 _NO_PARAMETERS = frozenset((*names.CONSTANTS, *names.DIFFERENTIALS, *_KINDRED, "\\Gamma", "\\mu"))
 
@@ -33,6 +35,16 @@ def is_spectral(head: names.Use) -> bool:
     return head.base == "\\kappa" or (head.base == "\\rho" and head.sub is None)
 
 
+def takes_a_matrix(head: Syntax, bracket: Syntax) -> bool:
+    """`σ_1(A)` does, but `ρ(T)` may be a density and `λ_1 (A + B)` a product."""
+    use = names.use_of(head)
+    if not (use and is_spectral(use) and names.is_round(bracket)):
+        return False
+    letters = {names.letter_of(letter) for letter in names.letters_in(bracket.base)}
+    is_product = bracket.base.parts[0].kind == "sum" and use.key() not in SPECTRAL_FUNCTIONS
+    return not is_product and not letters.isdisjoint(_USUAL_MATRICES)
+
+
 def bounds_a_spectrum(link: Link) -> bool:
     """Whether a hypothesis such as `σ_1(A) = 1` is about one matrix, and so defines nothing."""
     call = called_with_variables(link.left)
@@ -41,6 +53,10 @@ def bounds_a_spectrum(link: Link) -> bool:
     matrix = call[1][0].base.text
     is_used = matrix in names.letters_in(link.right)
     return call[0].key() in SPECTRAL_FUNCTIONS or (names.is_capital(matrix) and not is_used)
+
+
+def is_recurring(context: Context, base: str) -> bool:
+    return any(x.sign.text == RECURS and x.left.base.text == base for x in context.hypotheses)
 
 
 def opens_with_known_call(context: Context, chain: Sequence[Link]) -> bool:
@@ -54,6 +70,8 @@ def opens_with_known_call(context: Context, chain: Sequence[Link]) -> bool:
         of_matrices = any(x in side.tex for x in _OF_MATRICES for side in sides)
         is_matrix = names.is_capital(matrix) and (matrix in context.used or of_matrices)
         return head.key() in SPECTRAL_FUNCTIONS or (is_matrix and len(parameters) == 1)
+    if head.base == "\\varphi" and parameters[0].sups:
+        return True
     own = {parameter.tex for parameter in parameters} | _NO_PARAMETERS
     is_akin = any(x in side.tex for x in _KINDRED.get(head.full_key, ()) for side in sides)
     return is_akin and all(_free_letters(side) <= own for side in sides)

@@ -24,9 +24,10 @@ from mdx_checks.core.context.subscripts import (
     set_named_in,
     starts_at_zero,
 )
+from mdx_checks.core.context.whole_letters import arithmetic_in, totient_letters, whole_names
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
-from mdx_checks.core.latex.signs import NAMES_SET
+from mdx_checks.core.latex.signs import NAMES_SET, RECURS
 from mdx_checks.core.latex.syntax import Syntax
 
 # How firmly a small letter's use makes it a vector. A `likely` one is a scalar only as a second
@@ -46,6 +47,9 @@ Role = Literal[
     "in phase",  # in a power of e, or the `i` of `i \sin θ`
     "complex set",
     "conjugated",
+    "arithmetic",  # not letters, but each congruence, remainder or gcd
+    "recurring",  # a sequence that a recurrence defines
+    "whole",  # likely a whole number, for what it stands in
     "horizon",  # a `T` or `H` on a base of scalars
     "from zero",  # picked by an index that a sum starts at 0
     "set of indices",  # the S of `\sum_{i \in S} x_i`
@@ -117,6 +121,11 @@ class _Surveyor:
 
     def _link(self, link: Link, declarations: list[Declaration]) -> None:
         parameters = frozenset(p.base.text for d in declarations for p in d.parameters)
+        if link.sign.text == RECURS:
+            self.letters["recurring"].add(link.left.base.text)
+        arithmetic = arithmetic_in(link)
+        self.letters["arithmetic"].update(node.tex for node in arithmetic)
+        self.letters["whole"].update(whole_names(arithmetic), totient_letters(link))
         for stated in link.ranges:
             self.letters["free index"].add(stated.parts[0].text)
             self.letters["ranged"].add(stated.parts[0].text)
@@ -267,6 +276,7 @@ class _Surveyor:
         if called and use.sub and is_spectral(use):
             # The `k` of `σ_k(A)` is a whole number, even if only its range is stated.
             self.letters["size"].update(x for x in letters_in(use.sub) if x in self.declared)
+            self.letters["free index"].update(set(letters_in(use.sub)) - bound)
         self.occurrences.append(Occurrence(use, bound, dotted))
         is_parameter = use.base in parameters and not names.is_bold(use.base)
         if use.sub is None and not use.mark and not is_parameter:

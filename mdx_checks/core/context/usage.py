@@ -164,9 +164,24 @@ def _sizes(usage: Usage, picking: set[str]) -> frozenset[str]:
     orders = letters["order"] - picking - usage.summed - {"i", "j"}
     counted = letters["count"] | letters["horizon"] & usage.alone
     sizes = letters["size"].union(filter(counts, counted), orders) - letters["ranged"]
+    sizes |= _wholes(usage)
     # The `i` of `(A x)_i = \sum_{j=1}^{i} …` is an index, though it stands in a limit.
     indices = (letters["free index"] & {"i", "j"}) - letters["count"] - declared.keys()
     return frozenset(filter(may_count, sizes - indices))
+
+
+def _wholes(usage: Usage) -> set[str]:
+    """`m_1` is one of them only if `m` has no other subscripts than numbers."""
+    letters = usage.survey.letters
+    terms = [x.use for x in usage.survey.occurrences if x.use.base in letters["recurring"]]
+    steps = {x for use in terms if (slot := use.mark or use.sub) for x in letters_in(slot)}
+    wholes = (letters["whole"] | steps & usage.bare) - usage.summed - letters["ranged"]
+    if not any("_" in key for key in wholes):
+        return set(wholes)
+    uses = [*(x.use for x in usage.survey.occurrences), *(d.subject for d in usage.declarations)]
+    families = {use.base for use in uses if use.sub and use.sub.kind != "number"}
+    families.update(d.key for d in usage.declarations if d.content and d.content.sups)
+    return {key for key in wholes if "_" not in key or key[0] not in families}
 
 
 def _with_families(
@@ -223,6 +238,9 @@ def _with_indices(usage: Usage, picking: frozenset[str]) -> Usage:
             letters, declared = set(letters_in(script)), usage.by_base.get(use.base, ())
             family = any(d.sub_indices if slot == "_" else d.sup_index for d in declared)
             counts = letters & bound or (letters & indices and letters <= indices | usage.sizes)
+            family |= use.base in usage.survey.letters["recurring"] and script is (
+                use.mark or use.sub
+            )
             if family or ((dotted or counts) and not usage.is_labelled(use)):
                 indexed.add((use.base, slot))
                 free |= letters - bound

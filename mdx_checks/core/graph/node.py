@@ -67,6 +67,8 @@ class Operator:
     value: Callable[..., Array]
     tangents: tuple[Callable[..., "Node"] | None, ...]
     example: str
+    # The hypotheses of the example.
+    given: tuple[str, ...] = ()
     # The names that it is typed by, as a word or a command. MathJax is taught those that it lacks.
     spellings: tuple[str, ...] = ()
     # How `explain` prints it, with `{0}` for the first operand. By default, `name(operands)`.

@@ -4,27 +4,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node, depending_on, reachable
-from mdx_checks.core.graph.program import Extents, Program
+from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.judging.confirm import REFUTING, Observation, examine
-from mdx_checks.core.judging.traits import is_noise
-from mdx_checks.core.numeric.doubles import DOUBLES
+from mdx_checks.core.judging.traits import is_arithmetical, is_noise
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import CHOOSE, TEST, shift, subtract
 from mdx_checks.core.operators.elementwise import ABS, FLOOR
-from mdx_checks.core.sampling import draws, size_choices
+from mdx_checks.core.sampling import draws
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.core.sampling.equations import Effort
-from mdx_checks.core.sampling.measure import is_met, worst
+from mdx_checks.core.sampling.measure import worst
+from mdx_checks.core.sampling.whole_grid import Space, screened
 
 # Doubles are at their worst at an edge. So only a clear failure is a suspect, and only a few are.
 _CLEAR, _SUSPECTS = 1e-9, 4
-# How many choices of whole numbers are tried at once. With a sum over them, each costs far more.
-# A `≠` fails at single points, and gets the most.
-_GRID, _GRID_FOR_UNEQUAL, _GRID_WITH_SUMS = 4096, 32_768, 400
-_HIGHEST, _HIGHEST_WITH_SUMS = 2000, 100
+# Balls look at this many of the whole numbers whose remainders are past the reach of doubles.
+_TOO_LARGE = 24
 # The switches of one formula that are solved for, and how far beside one its two pieces are tried.
 _SWITCHES, _BESIDE = 6, 1e-7
 
@@ -45,41 +42,20 @@ def whole_number_suspects(
 ) -> Iterator[dict[str, int]]:
     """The smallest counts at which it seems to fail, of all the small ones."""
     counts = [letter for letter in domain.letters if not letter.axis]
-    nodes = domain.program(relation.nodes).nodes
-    has_sums = any(node.indices for node in nodes)
-    if not counts or domain.is_searched or (has_sums and relation.sign == "="):
+    has_sums = any(node.indices for node in relation.operands)
+    is_exact = is_arithmetical(relation)
+    if not counts or domain.is_searched or (has_sums and relation.sign == "=" and not is_exact):
         return
-    grid, highest = (_GRID_WITH_SUMS, _HIGHEST_WITH_SUMS) if has_sums else (_GRID, _HIGHEST)
-    grid = _GRID_FOR_UNEQUAL if relation.sign == "≠" and not has_sums else grid
-    side = min(round(grid ** (1 / len(counts))), highest)
-    if side < 3:
+    space = Space(counts, domain.rules, domain.screened, domain.seed, domain.budget)
+    grid = screened(space, sample.size, sample.point, relation.nodes, dense=relation.sign == "≠")
+    if grid is None:
         return
-    places = np.indices((side,) * len(counts)).reshape(len(counts), -1)
-    letters = {name: np.full(places.shape[1], n) for name, n in sample.size.letters.items()}
-    for letter, place in zip(counts, places, strict=True):
-        letters[letter.name] = place - side // 2 if letter.signed else place + 1
-    allowed = np.ones(places.shape[1], bool) & size_choices.allows_each(domain.rules, letters)
-    letters = {name: values[allowed] for name, values in letters.items()}
-    points = int(allowed.sum())
-    if not points:
-        return
-    resolve = domain.graph.sizes.resolve
-    sizes = {
-        node: (np.zeros(points) + dims.evaluate(resolve(node.param), letters))[:, None, None]
-        for node in nodes
-        if node.op is atoms.SIZE
-    }
-    point = draws.take(sample.point, np.arange(points) % len(sample.usable)) | sizes
-    program = Program(domain.graph, [*domain.required, *relation.nodes], given=sizes)
-    run = program.run(DOUBLES, sample.size, point, domain.budget)
-    least = worst(relation, run, points)
+    least = worst(relation, grid.run, len(grid.usable))
     failing = least <= 0 if relation.sign in STRICT else least < -_CLEAR
-    for hypothesis in domain.screened:
-        failing &= is_met(hypothesis, run, points)
-    rows = np.flatnonzero(failing & ~is_noise(relation, run, points))
-    totals = sum(np.abs(letters[letter.name][rows]) for letter in counts)
-    for row in rows[np.argsort(totals, kind="stable")[:2]]:
-        yield {letter.name: int(letters[letter.name][row]) for letter in domain.letters}
+    failing &= ~is_noise(relation, grid.run, len(least))
+    yield from map(grid.letters, np.flatnonzero(failing & grid.usable)[:_SUSPECTS])
+    if is_exact and not domain.inputs:
+        yield from map(grid.letters, np.flatnonzero(np.isnan(least) & grid.usable)[:_TOO_LARGE])
 
 
 def _is_maximum(node: Node) -> bool:

@@ -12,6 +12,7 @@ from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import DIVIDE
 from mdx_checks.core.operators.elementwise import POWER
+from mdx_checks.core.operators.integers import ARITHMETICAL
 from mdx_checks.core.sampling.measure import margin
 
 _NOISE = 1e-12
@@ -51,6 +52,11 @@ def is_rational(node: Node) -> bool:
 
 def is_piecewise(relation: Relation) -> bool:
     return any(node.op.smoothness in ("piecewise", "stepwise") for node in relation.operands)
+
+
+def is_arithmetical(relation: Relation) -> bool:
+    """Whether it is about divisors or remainders."""
+    return any(node.op in ARITHMETICAL for node in relation.operands)
 
 
 def _summands(relation: Relation) -> set[Node]:

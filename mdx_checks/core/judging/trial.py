@@ -15,7 +15,13 @@ from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, examine, roots
 from mdx_checks.core.judging.evidence import Evidence, Passed, no_sizes
 from mdx_checks.core.judging.search import Search
 from mdx_checks.core.judging.touching import find_touching
-from mdx_checks.core.judging.traits import is_noise, is_piecewise, is_rational, numbers_in
+from mdx_checks.core.judging.traits import (
+    is_arithmetical,
+    is_noise,
+    is_piecewise,
+    is_rational,
+    numbers_in,
+)
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Domain, Sample, connected
@@ -191,7 +197,8 @@ class Trial:
             if counts and doubtful.any():
                 noisy = is_noise(case.relation, run, points) & doubtful
                 fine, doubtful = fine | noisy, doubtful & ~noisy
-            if sample.decimal and is_piecewise(case.relation):
+            is_exact = not domain.inputs and is_arithmetical(case.relation)
+            if is_exact or (sample.decimal and is_piecewise(case.relation)):
                 # Near a large number in the formula, doubles may have overflowed.
                 doubtful[np.flatnonzero(usable & np.isnan(least))[:_OVERFLOWED_POINTS]] = True
             if self.is_extreme:

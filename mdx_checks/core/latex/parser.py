@@ -2,7 +2,7 @@
 
 from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.cases import pieces_of_case
-from mdx_checks.core.latex.cursor import STARTS_OPERAND, Cursor, Vocabulary, closer_of, not_checked
+from mdx_checks.core.latex.cursor import STARTS_OPERAND, Cursor, Vocabulary, closer_of
 from mdx_checks.core.latex.scripts import accented, letter_name, split_superscript, word_name
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf
 from mdx_checks.core.latex.tidy import Token
@@ -60,6 +60,10 @@ class Parser(Cursor):
         while self.token.kind == "relation":
             sign = self.advance()
             parts += [leaf("sign", sign.text, sign.span), self.sum()]
+            if self.token.kind == "modulus":
+                self.advance()
+                side = [parts[-1], self.argument()]
+                parts[-1] = Syntax("modulo", "", side, self.since(parts[-1].span))
         return joined("chain", parts)
 
     def sum(self) -> Syntax:
@@ -129,9 +133,8 @@ class Parser(Cursor):
                 hundred = leaf("number", "100", self.advance().span)
                 node = Syntax("frac", "", [node, hundred], self.since(node.span))
             elif self.token.kind == "!":
-                if self.ahead().kind == "!":
-                    raise not_checked("double factorials", self.token.span)
-                node = Syntax("factorial", "", [node], node.span.to(self.advance().span))
+                second = self.advance().text if self.ahead().text == "!" else ""
+                node = Syntax("factorial", second, [node], node.span.to(self.advance().span))
             else:
                 node = self.scripts(node)
         self.depth -= 1

@@ -29,6 +29,10 @@ NAMES_SET = "\\mathrel{:=}"
 INDEPENDENT = "\\perp\\!\\!\\!\\perp"
 IDENTICALLY, INDEPENDENTLY = "\\overset{\\text{iid}}{\\sim}", "\\overset{\\text{ind}}{\\sim}"
 LAW_SIGNS = ("\\sim", IDENTICALLY, INDEPENDENTLY)
+# Signs that a habit puts in place of others. The last two print as `\in` and `=` do.
+CONGRUENT, INCONGRUENT, DIVIDES, NOT_DIVIDING = "\\equiv", "\\not\\equiv", "\\mid", "\\nmid"
+IS_PRIME_SIGN, RECURS = "\\mathrel{\\in}", "\\mathrel{=}"
+ARITHMETICAL_SIGNS = frozenset((CONGRUENT, INCONGRUENT, DIVIDES, NOT_DIVIDING, IS_PRIME_SIGN))
 RELATION_SIGNS = {
     sign.spellings.split()[0]: sign
     for sign in (

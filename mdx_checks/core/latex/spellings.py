@@ -181,7 +181,7 @@ CLOSERS = {
 
 FUNCTION_COMMANDS = _set(
     "sum prod lim nabla partial max min det exp ln sin cos tan cot sec csc sinh cosh tanh coth "
-    "arcsin arccos arctan Gamma"
+    "arcsin arccos arctan Gamma gcd"
 )
 
 NO_GAP, THIN, MEDIUM, WIDE = 0, 1, 2, 4

@@ -4,7 +4,8 @@
 | --- | --- | --- |
 | `number`, `name`, `function`, `mark`, `times`, `sign`, `dots`, `text`, `empty` | itself | |
 | `sum`, `product` | | terms; factors, with `times` and `function` nodes among them |
-| `minus`, `factorial`, `accent` | the accent; `±` or `∓` in place of a minus | operand |
+| `minus`, `factorial`, `accent` | the accent; `±` or `∓` in place of a minus; a second `!` | operand |
+| `modulo` | | the right side of a congruence, and its modulus |
 | `frac`, `binom`, `root` | | two arguments; a root's first is its degree |
 | `bracket` | both brackets, with a space between | contents |
 | `list` | the separator | items |
@@ -140,7 +141,8 @@ class Syntax:
 _TEMPLATES = {
     "minus": "-{0}",
     "conditional": "{0} \\mid {1}",
-    "factorial": "{0}!",
+    "factorial": "{0}!{text}",
+    "modulo": "{0} \\pmod{{{1}}}",
     "accent": "{text}{{{0}}}",
     "frac": "\\frac{{{0}}}{{{1}}}",
     "binom": "\\binom{{{0}}}{{{1}}}",

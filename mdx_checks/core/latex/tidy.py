@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.lexer import Lexeme, Stream, lex, spelling
 from mdx_checks.core.latex.macros import expand
+from mdx_checks.core.latex.signs import CONGRUENT
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError, Span
 from mdx_checks.model.problem import Formula
@@ -119,6 +120,9 @@ class _Tidier:
             self.emit("letter" if text.isalpha() else "digit", text, span, font)
         elif text in spelt.SIGNS:
             self.sign(*spelt.SIGNS[text], span)
+            if text in (CONGRUENT, "≡"):
+                # It is `=` unless a modulus follows.
+                self.tokens[-1] = self.tokens[-1]._replace(font=CONGRUENT)
         elif text in spelt.LETTERS:
             self.emit("letter", spelt.LETTERS[text], span, font)
         elif text in _HANDLERS:
@@ -269,6 +273,11 @@ class _Tidier:
     def reference(self, lexeme: Lexeme, _font: str) -> None:
         self.stream.argument(lexeme)
         self.emit("text", "(reference)", lexeme.span)
+
+    def modulus(self, lexeme: Lexeme, font: str) -> None:
+        self.emit("open", "(", lexeme.span)
+        self.emit("word", "mod", lexeme.span, "upright")
+        self.emit("close", ")", self.inline_argument(lexeme, font))
 
     def number_set(self, lexeme: Lexeme, _font: str) -> None:
         self.emit("letter", spelt.NUMBER_SETS[lexeme.text], lexeme.span, "mathbb")
@@ -422,6 +431,7 @@ _LONG_SIGNS = {
 _HANDLERS: dict[str, Callable[[_Tidier, Lexeme, str], object]] = {
     "{": _Tidier.braces,
     "\\sqrt": _Tidier.root,
+    "\\pmod": _Tidier.modulus,
     "\\left": _Tidier.left,
     "\\begin": _Tidier.environment,
     **dict.fromkeys("^_", _Tidier.script),

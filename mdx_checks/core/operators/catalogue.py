@@ -6,9 +6,11 @@ from mdx_checks.core.operators import (
     atoms,
     elementwise,
     indexing,
+    integers,
     learning,
     matrix,
     norms,
+    sequences,
     special_functions,
     spectral,
 )
@@ -16,7 +18,7 @@ from mdx_checks.core.operators.function import Composite
 
 _MODULES = (
     *(atoms, learning, arithmetic, elementwise, indexing, matrix, norms),
-    *(special_functions, spectral),
+    *(special_functions, spectral, integers, sequences),
 )
 RECORDS: tuple[Operator | Composite, ...] = tuple(
     dict.fromkeys(

@@ -7,7 +7,7 @@ import numpy as np
 
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, Dim
-from mdx_checks.core.graph.node import Graph, Node, reachable
+from mdx_checks.core.graph.node import Graph, Node, reachable, symbols_in
 from mdx_checks.core.graph.program import Extents, Point, Program, Run
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.numeric.backend import Array
@@ -19,6 +19,7 @@ from mdx_checks.core.sampling.equations import Effort, Solver, is_smooth, residu
 from mdx_checks.core.sampling.measure import Truth, decide, is_met
 from mdx_checks.core.sampling.optima import Optimiser
 from mdx_checks.core.sampling.structures import Assumptions, SizeRule
+from mdx_checks.core.sampling.whole_grid import Space, meeting
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
 
@@ -216,6 +217,10 @@ class Domain:
 
     def sizes(self) -> list[Extents]:
         usual = size_choices.choose(self.letters, self.rules, self.seed)
+        if of_sizes := [x for x in self.screened if not any(map(symbols_in, x.nodes))]:
+            counts = [letter for letter in self.letters if not letter.axis]
+            space = Space(counts, self.rules, of_sizes, self.seed, self.budget)
+            usual = meeting(self.graph, space, usual)
         shapes = map(self.graph.sizes.shape, {node.shape for node in self.nodes})
         tall = size_choices.tall(self.letters, self.rules, shapes) if len(self.letters) > 1 else []
         return self.extents([*usual, *(choice for choice in tall if choice not in usual)])

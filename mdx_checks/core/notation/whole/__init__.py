@@ -1,0 +1,1 @@
+"""Whole numbers: congruences, divisors, remainders and recurrences."""
