@@ -212,9 +212,11 @@ class Surroundings:
                 yield attempt
 
     def _fact_sets(self) -> Iterator[list[Fact]]:
-        # Undeclared, a letter is a real number, so those that are more must be declared.
-        yield [x for x in self._traits([]) if x.widens]
         near = self._bearing(self.earlier, rounds=1)
+        has_calls = any(map(_defines_function, near))
+        # Without its definition, a call might hold as a product.
+        if not has_calls:
+            yield [x for x in self._traits([]) if x.widens]
         candidates = [
             self._bearing(self.cited, rounds=2),
             self._bearing(self.earlier, rounds=1, most=1),
@@ -228,7 +230,8 @@ class Surroundings:
         for facts in candidates:
             if facts:
                 yield facts + self._traits(facts)
-        yield self._traits([])
+        if not has_calls:
+            yield self._traits([])
 
     def _traits(self, facts: list[Fact]) -> list[Fact]:
         """Of each symbol, its latest set, and what has been said of it since."""

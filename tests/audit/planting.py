@@ -19,7 +19,7 @@ from tests.audit.shares import arguments, audited, in_long_displays
 # Where a change would be no slip in the maths: in words, labels, lengths and names of commands.
 NOT_MATHS = re.compile(
     r"\\(?:text\w*|mathrm|mathbb|mathcal|operatorname\*?|label|tag|eqref|ref|color|[hv]?phantom|hspace|end)"
-    r"\s*\{[^{}]*\}|\\begin\{\w+\*?\}(?:\{[rlc|]+\})?|\\\\\[.*?\]|%.*|\\[A-Za-z]+"
+    r"\s*\{[^{}]*\}?|\\begin\{\w+\*?\}(?:\{[rlc|]+\})?|\\\\\[.*?\]|%.*|\\[A-Za-z]+"
 )
 TRANSPOSE = r"\^(?:T|\\top|\{\\top\}|\{T\}|\\mathrm\{T\}|\{\\mathrm\{T\}\})"
 
@@ -34,20 +34,25 @@ def slips(side, step):
         ]
 
     letters = sorted(set(re.findall(r"[a-ce-z]", NOT_MATHS.sub(" ", step))))
-    values = [x for x in letters if x not in "ijk"]
+    called = re.findall(r"([a-z])\s*(?:\\left)?[(\[]", step)
+    values = [x for x in letters if x not in ("e", "i", "j", "k", *called)]
 
     def other(pool):
         return lambda old: pool[(pool.index(old) + 1) % len(pool)] if old in pool else old
 
     return {
-        "sign": at(r"[+-]", {"+": "-", "-": "+"}.get),
+        "sign": at(r"[+-](?!\s*§+\s*[+-])(?<!\^\{-)", {"+": "-", "-": "+"}.get),
         "number": at(r"(?<![\d.^_])(?<![\^_]\{)[1-8](?![\d.])", lambda x: str(int(x) + 1)),
         "power": at(r"\^\s*(?:2|\{2\}|\{-1\})", lambda _: " "),
         "factor": at(r"\\[dt]?frac\s*\{1\}\s*\{[2nmN]\}(?=\s*[\\(a-zA-Z])", lambda _: " ", side)
         + at(r"(?<=[\s+-])2(?=\s*[a-zA-Z(])", lambda _: " "),
-        "letter": at(r"(?<![_^])[a-z]", other(values)),
+        "letter": at(r"(?<![_^])(?<![a-z]{2})[a-z](?![a-z]{2})", other(values)),
         "index": at(r"(?:(?<=_)|(?<=_\{))[ijk](?!\s*=)", other([x for x in letters if x in "ijk"])),
-        "term": at(r"[+-][^+\-(){}\[\]|&$,]+(?=[+\-)]|$)", lambda _: " ", side),
+        "term": at(
+            r"(?<=[\w})])\s*[+-](?:(?!\\right|\\end|\\\\)[^+\-(){}\[\]|&$,\n])*\w\s*(?=[+\-)]|\\right|$)",
+            lambda _: " ",
+            side,
+        ),
         "transpose": at(TRANSPOSE, lambda _: " ", side),
     }
 

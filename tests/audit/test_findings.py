@@ -104,6 +104,7 @@ def test_a_slip_is_found_through_a_fact(notes):
         "$$y^2 = 4x^2$$\n\nwhere $y = 2x$, and $1 = 2$.",
         "$$(a + b)^2 = a^2 + b^2$$\n\nOnce more,\n\n$$(a + b)^2 = a^2 + b^2$$",
         "$$(a + b)^2 = a^2 + b^2$$\n\nTurned,\n\n$$b^2 + a^2 = (b + a)^2$$",
+        "$$C_2(x) = 2x^2 - 1$$\n\n$$C_2(0) = 2 \\times 0^2$$",
         "$$p/q < c$$\n\n$$\\frac{p}{q} < c$$",
         "Let $x > 1$ and $x < 0$.\n\n$$|x| + x = 5x$$",
         "Let $x = 1$ and $x = 2$.\n\n$$x + 1 = 3$$",
