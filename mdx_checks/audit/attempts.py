@@ -202,6 +202,9 @@ class Surroundings:
             x for x in facts[::-1] if any(y in labels for y in self._formulas[x.formula].labels)
         ]
 
+    def is_displayed(self, fact: Fact) -> bool:
+        return self._formulas[fact.formula].maths.display
+
     def attempts(self) -> Iterator[Attempt]:
         seen = set()
         for facts in self._fact_sets():
@@ -303,9 +306,7 @@ class Surroundings:
             return []
         symbols = terms.symbols_in(self.step.left, self.step.right).keys()
         latest = sorted(self.earlier, key=lambda x: -x.offset)
-        stated = (
-            x for x in latest if x.kind != "trait" and self._formulas[x.formula].maths.display
-        )
+        stated = (x for x in latest if x.kind != "trait" and self.is_displayed(x))
         last = next(stated, None)
         whole = next((x for x in self.earlier if last and x.chain is last.chain), None)
         if whole is None or whole.chain is None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 
 from mdx_checks.audit import terms
 from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings
@@ -25,31 +26,42 @@ _FINAL = (*_UNREADABLE, "limit")
 # Each function that is not defined doubles the ways to read a step.
 _MOST_CALLS = 2
 _DEFINITION = Assessment("open", DEFINITION, "this declares or defines something")
+_UNSTATED = Assessment(
+    "open", "unstated", "this step rests on something that the page's maths does not state"
+)
+# A page is tidy if half of its steps are confirmed, or if it has no more than these.
+_FEW = 12
 _COSTLY = re.compile(r"\\infty|int\b|\\lim")
 _QUOTED = re.compile(r"`[^`]*`")
 
 
 class Examiner:
     def __init__(self, manuscript: Manuscript, trier: Trier) -> None:
-        self.manuscript, self._trier = manuscript, trier
-        self.passages = list(passages_of(manuscript.formulas))
-        self._chains = [chain for passage in self.passages for chain in passage.chains]
+        self._manuscript, self._trier = manuscript, trier
+        self._passages = list(passages_of(manuscript.formulas))
+        self._chains = [chain for passage in self._passages for chain in passage.chains]
         self._facts = facts_of(manuscript, self._chains)
         links = [link for chain in self._chains for link in chain.links]
         self._usage = PageUsage(dict.fromkeys(x for link in links for x in (link.left, link.right)))
         self._unreadable: set[Fact] = set()
+        self._false: dict[Link, tuple[Surroundings, list[Tried]]] = {}
 
-    def steps(self, passages: list[Passage] | None = None) -> list[AuditedStep]:
+    def steps(self) -> list[AuditedStep]:
+        """All are tried first, since a suspect is known partly by the steps round it."""
+        said = {link: self._assessed(chain, link) for chain in self._chains for link in chain.links}
+        claims = [x for x in said.values() if x.reason != DEFINITION]
+        is_tidy = len(claims) <= max(_FEW, 2 * sum(x.status == "confirmed" for x in claims))
+        for chain in self._chains:
+            self._look_for_slips(chain, said, is_tidy)
         found = []
-        for passage in self.passages if passages is None else passages:
+        for passage in self._passages:
             found += [self._placed(passage, x, x, _unread(why)) for x, why in passage.lost]
-            for chain in passage.chains:
-                for link, assessment in zip(chain.links, self._of_chain(chain), strict=True):
-                    found.append(self._placed(passage, link.sign.span, link.extent, assessment))
+            links = (link for chain in passage.chains for link in chain.links)
+            found += [self._placed(passage, x.sign.span, x.extent, said[x]) for x in links]
         return sorted(found, key=lambda step: step.sign)
 
     def _placed(self, passage: Passage, sign: Span, extent: Span, said: Assessment) -> AuditedStep:
-        formulas = self.manuscript.formulas
+        formulas = self._manuscript.formulas
         written = formulas[sign.formula]
         first, last = (formulas[passage.numbers[n]].maths for n in (0, -1))
         return AuditedStep(
@@ -60,33 +72,33 @@ class Examiner:
             said,
         )
 
-    def _of_chain(self, chain: Chain) -> list[Assessment]:
-        """All steps are tried first, since a suspect is known partly by its neighbours."""
-        found: list[Assessment] = []
-        failures: dict[int, tuple[Surroundings, list[Tried]]] = {}
-        for number, link in enumerate(chain.links):
-            if said := self._unjudged(chain, link):
-                found.append(said)
-                continue
-            around = Surroundings(self.manuscript, self._facts, chain, link)
-            tries = list(self._tries(around))
-            found.append(self._concluded(around, tries))
-            if found[-1].status != "confirmed":
-                failures[number] = around, tries
-        for number, (around, tries) in failures.items():
-            if number and found[number - 1].status == "suspect" and found[number].status == "open":
+    def _assessed(self, chain: Chain, link: Link) -> Assessment:
+        if said := self._unjudged(chain, link):
+            return said
+        around = Surroundings(self._manuscript, self._facts, chain, link)
+        tries = list(self._tries(around))
+        if any(x.is_refuted for x in tries) and not tries[-1].holds:
+            self._false[link] = around, tries
+        return self._concluded(around, tries)
+
+    def _look_for_slips(self, chain: Chain, said: dict[Link, Assessment], is_tidy: bool) -> None:
+        support = sum(said[link].status == "confirmed" for link in chain.links)
+        is_after_suspect = False
+        for link, following in zip_longest(chain.links, chain.links[1:]):
+            if link in self._false and is_after_suspect:
                 message = "this step starts from the suspect expression before it"
-                found[number] = Assessment("open", "follows a suspect", message)
-                continue
-            is_next_false = any(x.is_refuted for x in failures.get(number + 1, (around, []))[1])
-            bridged = partial(self._bridged, chain, number) if is_next_false else lambda: None
-            support = sum(said.status == "confirmed" for said in found)
-            suspicion = Suspicion(self._trier, self._usage, self._facts, around, support)
-            found[number] = suspicion.assessment(tries, bridged) or found[number]
-        return found
+                said[link] = Assessment("open", "follows a suspect", message)
+            elif link in self._false:
+                around, tries = self._false[link]
+                suspicion = Suspicion(
+                    self._trier, self._usage, self._facts, around, support, is_tidy
+                )
+                bridged = partial(self._bridged, chain, link, following)
+                said[link] = suspicion.assessment(tries, bridged) or said[link]
+            is_after_suspect = said[link].status == "suspect"
 
     def _unjudged(self, chain: Chain, link: Link) -> Assessment | None:
-        written = self.manuscript.formulas[link.sign.span.formula]
+        written = self._manuscript.formulas[link.sign.span.formula]
         if written.is_ignored or (written.block and written.block.kind == "erratum"):
             return Assessment("open", "ignored", "this formula is marked to be left alone")
         if why := chain.passage.refusal(link):
@@ -107,7 +119,7 @@ class Examiner:
                 if is_idle or variant.step.tex in hopeless or _only_names(variant):
                     continue
                 tried = self._tried(variant)
-                yield self._pruned(tried) if tried.holds else tried
+                yield self._trier.pruned(tried) if tried.holds else tried
                 if tried.holds:
                     return
                 if tried.code in _FINAL and not tried.attempt.givens:
@@ -160,18 +172,6 @@ class Examiner:
             if names.is_capital(terms.stem(symbol)) or symbol in factors
         ]
 
-    def _pruned(self, tried: Tried) -> Tried:
-        """Without the givens that it can do without."""
-        for fact in tried.attempt.givens:
-            fewer = tried.attempt.without(fact)
-            if (
-                fact in tried.attempt.facts
-                and not fact.widens
-                and self._trier.tried(fewer, tried.presumed).holds
-            ):
-                tried = tried._replace(attempt=fewer)
-        return tried
-
     def _concluded(self, around: Surroundings, tries: list[Tried]) -> Assessment:
         if tries and (last := tries[-1]).holds:
             reason = "given facts" if last.attempt.facts else "by itself"
@@ -182,19 +182,19 @@ class Examiner:
         if _only_names(Attempt(around.step)) or all(x.result.verdict == "assumed" for x in wholes):
             return _DEFINITION
         if any(x.is_refuted for x in wholes):
-            message = "this step rests on something that the page's maths does not state"
-            return Assessment("open", "unstated", message)
+            return _UNSTATED
         errors = [x for x in wholes if x.result.verdict == "error"]
         why = min(errors, key=lambda x: len(x.attempt.givens)).result.diagnostic
         return _unread(why or Diagnostic("unjudged", "this step could not be judged"))
 
-    def _bridged(self, chain: Chain, number: int) -> Tried | None:
+    def _bridged(self, chain: Chain, first: Link, second: Link | None) -> Tried | None:
         """How the sides before and after a row agree, if they do."""
-        first, second = chain.links[number : number + 2]
+        if second is None or second not in self._false:
+            return None
         if {first.sign.text, second.sign.text} != {"="} or first.left.tex == second.right.tex:
             return None
         around = Surroundings(
-            self.manuscript, self._facts, chain, replace(first, right=second.right)
+            self._manuscript, self._facts, chain, replace(first, right=second.right)
         )
         return next((tried for tried in self._tries(around) if tried.holds), None)
 

@@ -5,13 +5,14 @@ give: a small edit that makes it hold, or rows on both sides of it that agree wi
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 
 from mdx_checks.audit import terms
 from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings, restatements
-from mdx_checks.audit.chains import links_in
+from mdx_checks.audit.chains import Passage, links_in
 from mdx_checks.audit.facts import Fact
 from mdx_checks.audit.presuming import PageUsage
 from mdx_checks.audit.trying import Tried, Trier
@@ -20,35 +21,53 @@ from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.model.audited import Assessment
-from mdx_checks.model.problem import Counterexample, Formula, Repair
+from mdx_checks.model.problem import Counterexample, Formula, Repair, RepairKind
 
-_MOST_ADVISED = 2
-# A slip brings in one wrong letter for one right one.
-_MOST_UNBALANCED = 2
+_MOST_ADVISED = 3
+# A slip brings in one wrong letter for one right one, and another may cancel.
+_MOST_UNBALANCED = 3
 # In symbols and numbers. A smaller step is one edit from many things, and a large one from few.
-_SMALL, _LARGE = 6, 24
+_SMALL, _MIDDLING, _LARGE = 6, 10, 24
 # A decimal that is nearer than this has been rounded.
 _ROUNDING = 0.06
 _OTHER_ARITHMETIC = re.compile(
     r"mod\b|modul|\\equiv|≡|[取模]模|模意义|同余|합동|\bxor\b|异或|进制", re.IGNORECASE
 )
+# A percentage, a convolution, a set of numbers as an operand, and a coefficient of a series.
+_OTHER_MEANING = re.compile(
+    r"\\%|\\ast\b|(?<![\\a-z])[a-z]\s*\\math(?:bb|bf)\s*\{?Z|(?:\[|\\lbrack)\s*[xz]\^"
+)
+_DECIMAL = re.compile(r"\d\.\d|10\^")
+# An author means to drop a term or to rename a letter far more often than to do these.
+_TELLING = ("sign", "number", "power", "limit")
+_OFTEN_MEANT = ("term", "letter", "index")
+# In formulas: a name that has had several values keeps the latest for this long.
+_NEAR = 6
 _ROW = "the expressions before and after its right side agree with each other, and it with neither"
 _NEIGHBOUR_STRENGTH = 20
 
 
 @dataclass(frozen=True)
 class Suspicion:
-    """`facts` are all the page's, later ones too. `support` counts the chain's confirmed steps."""
+    """`facts` are all the page's, later ones too. `support` counts the chain's confirmed steps.
+
+    On a page that `is_tidy`, few steps are false, so that one which is stands out.
+    """
 
     trier: Trier
     usage: PageUsage
     facts: Sequence[Fact]
     around: Surroundings
     support: int
+    is_tidy: bool
 
     def assessment(
         self, tries: list[Tried], bridged: Callable[[], Tried | None]
     ) -> Assessment | None:
+        """None if the step is simply open.
+
+        `bridged` tries its left side against the right side of the next step.
+        """
         likely = [x for x in tries if x.is_refuted and not any(self._doubts(x))]
         likely.sort(
             key=lambda x: (len(x.attempt.unbalanced), x.attempt.is_variant, len(x.attempt.facts))
@@ -60,41 +79,94 @@ class Suspicion:
                 return Assessment(
                     "open", other.kind, f"the page does not say so, but {other.advice}"
                 )
-            if (
-                repairs
-                and repairs[0].is_edit
-                and not any(self._edit_doubts(tried.attempt, repairs[0]))
-            ):
-                return self._suspect(advised, repairs[0].kind, repairs[0].advice)
+            if repairs and repairs[0].is_edit and (found := self._by_edit(advised, repairs[0])):
+                return found
         whole = next((x for x in likely if not x.attempt.is_variant and x.code == "refuted"), None)
+        if whole and is_numeral(self.around.step.left) and is_numeral(self.around.step.right):
+            return self._by_arithmetic(whole)
+        return self._by_neighbours(whole, bridged) if whole else None
+
+    @property
+    def _is_weak(self) -> bool:
+        """Whether nothing but the edit says that the step was meant to be a plain identity."""
+        return not (self.support or self.is_tidy or _size(self.around.step) >= _LARGE)
+
+    def _by_edit(self, tried: Tried, repair: Repair) -> Assessment | None:
+        attempt = tried.attempt
+        mended = next(iter(links_in(Formula(repair.mended))), None)
+        if mended is None or any(self._edit_doubts(attempt, repair.kind, mended)):
+            return None
+        # Only the facts that the mended step needs have a part in the finding.
+        needed = self.trier.pruned(tried._replace(attempt=attempt._replace(step=mended))).attempt
+        is_telling = (
+            repair.kind in _TELLING
+            and len(self.around.chain.links) > 1
+            and _size(self.around.step) > _SMALL
+        )
+        shaky = [fact for fact in needed.facts if not self._is_firm(fact)]
+        if shaky and not (is_telling and all(map(self.around.is_displayed, shaky))):
+            return None
+        is_leaning = any(x.kind != "trait" and x not in self.around.cited for x in needed.facts)
+        if repair.kind in _OFTEN_MEANT and is_leaning and not (self.support or self.is_tidy):
+            return None
+        tried = tried._replace(attempt=needed._replace(step=attempt.step))
+        return self._suspect(tried, repair.kind, repair.advice)
+
+    def _by_arithmetic(self, tried: Tried) -> Assessment | None:
+        """Between numbers, the edit is to write the right one."""
+        step = tried.attempt.step
+        has_lists = any(x.kind == "list" for x in step.left.walk()) != any(
+            x.kind == "list" for x in step.right.walk()
+        )
+        if step.sign.text != "=" or has_lists or _size(step) < 3:
+            return None
+        return self._suspect(tried, "number", "")
+
+    def _by_neighbours(
+        self, tried: Tried, bridged: Callable[[], Tried | None]
+    ) -> Assessment | None:
+        """If the rows before and after agree by calculation, and with no further facts."""
+        attempt = tried.attempt
+        is_new = attempt.unbalanced & terms.symbols_in(attempt.step.right).keys()
         if (
-            whole
-            and not whole.attempt.unbalanced
-            and (bridge := bridged())
-            and self._isolates(bridge, whole)
+            is_new
+            or self._defining(attempt.unbalanced)
+            or is_numeral(attempt.step.right)
+            or not (bridge := bridged())
         ):
-            return self._suspect(whole, "row", _ROW)
+            return None
+        step = bridge.attempt.step
+        is_calculated = terms.spelling(step.left) != terms.spelling(step.right)
+        if (
+            is_calculated
+            and not is_numeral(step.right)
+            and {*bridge.attempt.facts} <= {*attempt.facts}
+        ):
+            return self._suspect(tried, "row", _ROW)
         return None
+
+    def _defining(self, symbols: Set[str]) -> list[Fact]:
+        """What the page says anywhere that these stand for, which may make the difference."""
+        values = (x for x in self.facts if x.kind == "value" and not is_numeral(x.link.right))
+        return [fact for fact in values if fact.subjects & symbols]
 
     def _doubts(self, tried: Tried) -> Iterator[bool]:
         """Signs that the step was never meant as an identity, or was not judged as it was meant."""
         around, attempt = self.around, tried.attempt
-        step, chain = around.step, around.chain
-        yield around.is_restated or step.hedged or bool(chain.passage.omitted)
+        step, chain, written = around.step, around.chain, around.written
+        yield around.is_restated or step.hedged
+        yield any(span.formula == step.sign.span.formula for span in chain.passage.omitted)
         yield len(attempt.unbalanced) > _MOST_UNBALANCED
-        yield bool(_OTHER_ARITHMETIC.search(around.written.lead_in + around.written.maths.tex))
-        yield "." in step.tex.replace("\\left.", "") and _is_rounded(tried.result.counterexample)
-        yield "\\%" in around.written.maths.tex
-        # A name that the page defines somewhere may be what makes the difference.
-        yield any(
-            x.kind == "value" and x.subjects & attempt.unbalanced and not is_numeral(x.link.right)
-            for x in self.facts
-        )
+        yield bool(_OTHER_ARITHMETIC.search(written.lead_in + written.maths.tex))
+        yield bool(_OTHER_MEANING.search(written.maths.tex))
+        yield is_numeral(step.left) and "\\log" in written.maths.tex  # Its base may be 2.
+        yield bool(_DECIMAL.search(step.tex)) and _is_rounded(tried.result.counterexample)
         yield attempt.is_part and _is_argument(attempt.step, step)
+        yield _takes_call_for_product(attempt)
         is_set_to = is_numeral(step.right) != is_numeral(step.left)
-        yield is_set_to and _size(attempt.step) < _SMALL + 2
-        yield any(not self._is_firm(fact) for fact in attempt.facts)
-        if len(chain.links) == 1 and not self._follows_on(attempt):
+        yield is_set_to and _size(attempt.step) < _SMALL
+        is_chained = len(chain.links) > 1 and (written.maths.display or self.support)
+        if not (is_chained or self._follows_on(attempt)):
             yield from self._doubts_alone(attempt)
 
     def _follows_on(self, attempt: Attempt) -> bool:
@@ -107,6 +179,23 @@ class Suspicion:
         is_below = above[0].chain.passage is around.chain.passage
         return (is_arrowed or is_below) and _size(around.step) >= _SMALL
 
+    def _doubts_alone(self, attempt: Attempt) -> Iterator[bool]:
+        """With no chain round it, a relation is more often a condition or a new case."""
+        step, is_display = self.around.step, self.around.written.maths.display
+        if _size(step) >= _LARGE and is_display:
+            return
+        yield step.sign.text != "=" and not (is_display and _size(step) > _SMALL)
+        yield bool(attempt.unbalanced) or attempt.is_variant
+        yield any(map(terms.is_name, (step.left, step.right)))
+        yield any(self._unknown_calls(side, attempt) for side in (step.left, step.right))
+        yield (
+            any(x.is_bracket("[", "\\{") or x.kind == "list" for x in step.left.walk())
+            and not is_display
+        )
+        for fact in attempt.facts:
+            is_said_again = terms.leaves(fact.link.left) == terms.leaves(step.left)
+            yield is_said_again or (fact.kind == "equation" and not terms.is_head(fact.link.left))
+
     def _is_firm(self, fact: Fact) -> bool:
         """Whether a fact is surely meant to hold here, and was not said of another case."""
         around = self.around
@@ -116,65 +205,92 @@ class Suspicion:
             return True
         if fact.kind == "inequality" or not terms.is_head(fact.link.left):
             return False
+        is_case = is_numeral(fact.link.right) or terms.is_name(fact.link.right)
+        if is_case and not (around.is_displayed(fact) or self.is_tidy):
+            return False
         rivals = {id(x.chain) for x in around.earlier if x.link.left.tex == fact.link.left.tex}
-        return len(rivals) == 1 or not is_numeral(fact.link.right)
+        is_near = around.step.sign.span.formula - fact.formula <= _NEAR
+        return len(rivals) == 1 or (is_near and not is_numeral(fact.link.right))
 
-    def _doubts_alone(self, attempt: Attempt) -> Iterator[bool]:
-        """With no chain round it, a relation is more often a condition or a new case."""
-        step, is_large = self.around.step, _size(self.around.step) >= _LARGE
-        is_display = self.around.written.maths.display
-        yield step.sign.text != "=" and not (is_display and _size(step) > _SMALL)
-        yield bool(attempt.unbalanced) and _size(step) < 2 * _SMALL
-        yield attempt.is_variant and not is_large
-        yield _size(step) < 4 and not attempt.facts and not is_numeral(step.left)
-        for fact in attempt.facts:
-            is_said_again = terms.leaves(fact.link.left) == terms.leaves(step.left)
-            is_equation = fact.kind == "equation" and not terms.is_head(fact.link.left)
-            yield (is_said_again or is_equation) and not (is_large and is_display)
-
-    def _edit_doubts(self, attempt: Attempt, repair: Repair) -> Iterator[bool]:
+    def _edit_doubts(self, attempt: Attempt, kind: RepairKind, mended: Link) -> Iterator[bool]:
         """Signs that the edit only undoes what the author meant to do in this step."""
         step = attempt.step
-        yield repair.kind == "relation" and step.sign.text == "="
-        symbols = terms.symbols_in(step.left, step.right)
-        has_arrays = any(x in self.usage.arrays or names.is_bold(x) for x in symbols)
-        yield repair.kind in ("order", "transpose") and not (has_arrays or attempt.givens)
-        for mended in links_in(Formula(repair.mended))[:1] if repair.mended else ():
-            yield terms.spelling(mended.left) == terms.spelling(mended.right)
-            is_rearranged = terms.leaves(mended.left) == terms.leaves(mended.right)
-            yield is_rearranged and (repair.kind in ("term", "letter") or _size(step) < _SMALL)
-            yield bool(restatements(attempt.givens, mended))
-            # The left side is then a fact's own text, and the step may be another case of it.
-            yield (
-                step.left.tex != self.around.step.left.tex
-                and step.left.tex != mended.left.tex
-                and not attempt.is_variant
-                and repair.kind == "term"
+        is_left = step.left.tex != mended.left.tex
+        old, new = (step.left, mended.left) if is_left else (step.right, mended.right)
+        before, after = terms.symbols_in(old), terms.symbols_in(new)
+        yield kind == "relation" and not (
+            step.sign.text != "=" and self.support and self.around.written.maths.display
+        )
+        has_arrays = any(x in self.usage.arrays or names.is_bold(x) for x in before)
+        yield kind in ("order", "transpose") and not (has_arrays or attempt.givens)
+        if self._is_weak:
+            is_plain = kind in _TELLING or (kind == "factor" and before == after)
+            is_among_rows = (
+                self.around.written.maths.display and _count(self.around.chain.passage) > 1
             )
-            yield self._unknown_calls(mended.left, attempt) != self._unknown_calls(
-                mended.right, attempt
+            yield _size(step) < _MIDDLING and not (is_among_rows and kind in ("sign", "number"))
+            yield not is_plain and len(self.around.chain.links) == 1
+            yield kind in _OFTEN_MEANT and before.keys() != after.keys()
+        # Its letters may be whole numbers, and a factor of 0 mends anything.
+        yield "\\lfloor" in step.tex and kind not in _TELLING
+        yield (
+            kind == "number"
+            and terms.leaves(new)["0"] > terms.leaves(old)["0"]
+            and not self.support
+        )
+        yield _cancels(new) and not _cancels(old)
+        yield kind == "factor" and terms.size(new) - terms.size(old) > _SMALL // 2
+        yield kind == "operator" and new.tex.count("|") > old.tex.count("|")
+        yield terms.size(new) - terms.size(old) > _SMALL
+        # The mended step would say nothing.
+        yield terms.spelling(mended.left) == terms.spelling(mended.right) and kind not in _TELLING
+        yield terms.spelling(mended.left) == terms.spelling(mended.right) and not self.support
+        is_rearranged = terms.leaves(mended.left) == terms.leaves(mended.right)
+        yield is_rearranged and (kind in _OFTEN_MEANT or _size(step) < _SMALL)
+        yield kind in _OFTEN_MEANT and _size(self.around.step) <= _SMALL
+        yield bool(restatements(attempt.givens, mended))
+        is_set_to_zero = "0" in (step.left.tex, step.right.tex) and bool(before)
+        yield (
+            is_set_to_zero
+            and (kind not in ("sign", "power") or not attempt.facts)
+            and not self.support
+        )
+        # The left side is then a fact's own text, and the step may be another case of it.
+        yield is_left and any(
+            x.link.left.tex in self.around.step.left.tex
+            for x in attempt.facts
+            if x not in attempt.givens
+        )
+        yield self._unknown_calls(mended.left, attempt) != self._unknown_calls(
+            mended.right, attempt
+        )
+        if kind in ("letter", "index"):
+            changed = {*(before - after), *(after - before)}
+            yield any(
+                changed <= fact.symbols for fact in self._defining(changed & attempt.unbalanced)
+            )
+            yield _is_substitution(before - after, after - before)
+            yield is_left and bool(
+                before.keys() - after.keys() - terms.symbols_in(step.right).keys()
+            )
+        else:
+            # A symbol that comes or goes may be 0 or 1.
+            yield bool((before.keys() ^ after.keys()) & attempt.unbalanced) or bool(
+                after.keys() - terms.symbols_in(step.left, step.right).keys()
             )
 
     def _unknown_calls(self, side: Syntax, attempt: Attempt) -> set[str]:
         """If the sides differ in these, the step rests on what the functions are."""
-        known = {symbol for x in attempt.givens if x.kind != "trait" for symbol in x.symbols}
+        known = {
+            terms.stem(x) for fact in attempt.facts if fact.kind != "trait" for x in fact.symbols
+        }
         return {
             head.tex + bracket.base.tex
             for node in side.walk()
             for head, bracket in terms.calls_among(node)
-            if terms.symbol_of(head) in self.usage.functions - known
-            and head.base.tex not in NOT_FUNCTIONS
+            if terms.symbol_of(head) in self.usage.functions or bracket.base.is_bracket("[")
+            if head.base.tex not in NOT_FUNCTIONS and head.base.tex not in known
         }
-
-    def _isolates(self, bridge: Tried, tried: Tried) -> bool:
-        """Whether the rows before and after agree by calculation, and with no further facts."""
-        step = bridge.attempt.step
-        is_calculated = terms.spelling(step.left) != terms.spelling(step.right)
-        return (
-            is_calculated
-            and not any(map(is_numeral, (step.right, tried.attempt.step.right)))
-            and {*bridge.attempt.facts} <= {*tried.attempt.facts}
-        )
 
     def _suspect(self, tried: Tried, reason: str, edit: str) -> Assessment:
         attempt = tried.attempt
@@ -185,9 +301,7 @@ class Suspicion:
             message = f"the sides differ only in `{attempt.step.tex}`, which is false"
         message += "".join(f", with `{number}` for `{call}`" for number, call in attempt.renamed)
         strength = min(_size(attempt.step), _LARGE) + _NEIGHBOUR_STRENGTH * min(self.support, 2)
-        strength -= _SMALL * (
-            len(attempt.facts) + attempt.is_variant + (reason in ("term", "letter"))
-        )
+        strength -= _SMALL * (len(attempt.facts) + attempt.is_variant + (reason in _OFTEN_MEANT))
         return Assessment(
             "suspect",
             reason,
@@ -200,8 +314,42 @@ class Suspicion:
         )
 
 
+def _count(passage: Passage) -> int:
+    return sum(len(chain.links) for chain in passage.chains)
+
+
 def _size(step: Link) -> int:
     return terms.size(step.left) + terms.size(step.right)
+
+
+def _is_substitution(gone: Counter[str], come: Counter[str]) -> bool:
+    """A mean for its members, or an estimate for what it estimates, is seldom a slip."""
+    if any(map(terms.is_member, gone)) != any(map(terms.is_member, come)):
+        return True
+    letters = [{names.letter_of(terms.stem(x)) for x in side} for side in (gone, come)]
+    styles = [{(terms.stem(x), "^{*}" in x) for x in side} for side in (gone, come)]
+    return letters[0] == letters[1] and styles[0] != styles[1]
+
+
+def _cancels(side: Syntax) -> bool:
+    """Whether a term is both added and taken away."""
+    sums = ([x.tex for x in node.parts] for node in side.walk() if node.kind == "sum")
+    return any("-" + term in written for written in sums for term in written)
+
+
+def _takes_call_for_product(attempt: Attempt) -> bool:
+    """Nobody brackets one letter to multiply by it, but `x(t)` is read so beside a bare `x`."""
+    links = [attempt.step, *(fact.link for fact in attempt.givens)]
+    nodes = [x for link in links for side in (link.left, link.right) for x in side.walk()]
+    calls = [call for node in nodes for call in terms.calls_among(node)]
+    called = {
+        head.tex
+        for head, bracket in calls
+        if bracket.base.parts[0].kind in ("name", "script", "number")
+    }
+    heads = {head for head, _ in calls}
+    heads |= {head.base for head in heads}
+    return "\\pi" in called or any(x.tex in called and x not in heads for x in nodes)
 
 
 def _is_argument(part: Link, whole: Link) -> bool:

@@ -61,6 +61,15 @@ class Trier(NamedTuple):
         verdict: StepVerdict = "assumed" if why and why.code == "nothing-to-check" else "error"
         return Tried(attempt, Step(NOWHERE, NOWHERE, verdict, why), presumed)
 
+    def pruned(self, tried: Tried) -> Tried:
+        """Without the givens that its step holds without."""
+        for fact in tried.attempt.givens:
+            fewer = tried.attempt.without(fact)
+            is_optional = fact in tried.attempt.facts and not fact.widens
+            if is_optional and self.tried(fewer, tried.presumed).holds:
+                tried = tried._replace(attempt=fewer)
+        return tried
+
     def _judged(self, problem: Problem, advise: bool) -> Judgement:
         """Stored, for the page's translations and for when one of its formulas is edited."""
         name = f"attempt {advise} {problem!r}"

@@ -9,9 +9,7 @@ import random
 import re
 from collections import Counter, defaultdict
 
-from mdx_checks.audit.examiner import Examiner
-from mdx_checks.audit.manuscript import manuscript_of
-from mdx_checks.audit.trying import Trier
+from mdx_checks.audit.jobs import audit_page
 from mdx_checks.document.source import Source
 from mdx_checks.running.cache import Cache
 from tests.audit.shares import arguments, audited, in_long_displays
@@ -72,10 +70,7 @@ def planted(job, step, chance):
 
 
 def finding_on(source, job, step, cache):
-    manuscript = manuscript_of(source, job.settings.macros)
-    examiner = Examiner(manuscript, Trier(cache, job.settings.layout, job.seed))
-    starts = {x: manuscript.formulas[x.numbers[0]].maths.extent.start for x in examiner.passages}
-    steps = examiner.steps([x for x, start in starts.items() if start == step.passage[0]])
+    steps = audit_page(job._replace(source=source), cache)
     return next((x.assessment for x in steps if x.sign == step.sign), None)
 
 
