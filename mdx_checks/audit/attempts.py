@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mdx_checks.audit import terms
 from mdx_checks.audit.chains import Chain
-from mdx_checks.audit.facts import EQUALITIES, Fact, position
+from mdx_checks.audit.facts import EQUALITIES, Fact, conditions_of, position
 from mdx_checks.audit.manuscript import Manuscript, citations_in
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.link import Link
@@ -155,6 +155,7 @@ class Surroundings:
         self.is_restated = bool(restating)
         self.earlier = [x for x in earlier if id(x.chain or x) not in restating]
         self.cited = [x for x in self.cited if x in self.earlier]
+        self.beside = conditions_of(manuscript, step)
 
     def _given_in_blocks(self, facts: list[Fact]) -> list[Fact]:
         own = self.written.block
@@ -208,7 +209,9 @@ class Surroundings:
     def attempts(self) -> Iterator[Attempt]:
         seen = set()
         for facts in self._fact_sets():
-            attempt = attempt_with(self.step, facts)
+            stated = {x.link.left.tex for x in self.beside if x.kind == "value"}
+            facts = [x for x in facts if x.kind != "value" or x.link.left.tex not in stated]
+            attempt = attempt_with(self.step, [*self.beside, *facts])
             key = (attempt.step.tex, frozenset(x.link.tex for x in attempt.givens))
             if key not in seen:
                 seen.add(key)
@@ -228,8 +231,8 @@ class Surroundings:
         if self.written.maths.display or len(self.chain.links) > 1:
             far = self._bearing(self.earlier, rounds=3)
             above = self.previous()
-            beside = [x for x in self._bearing(self.earlier, rounds=1, start=above) if above]
-            candidates += [above, far, beside, self._with_equations(near)]
+            with_above = self._bearing(self.earlier, rounds=1, start=above) if above else []
+            candidates += [above, far, with_above, self._with_equations(near)]
         for facts in candidates:
             if facts:
                 yield facts + self._traits(facts)

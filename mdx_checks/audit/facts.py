@@ -30,7 +30,10 @@ _LONGEST_SUBJECT = 80
 
 @dataclass(frozen=True, eq=False)
 class Fact:
-    """`formula` is the number of the formula that states it. One from words has no `chain`."""
+    """`formula` is the number of the formula that states it.
+
+    One from words, or from beside the step itself, has no `chain`.
+    """
 
     kind: FactKind
     link: Link
@@ -69,13 +72,37 @@ def facts_of(manuscript: Manuscript, chains: Sequence[Chain]) -> list[Fact]:
     """In reading order. Of those from one chain, the likeliest to be meant comes last."""
     found = list(_from_words(manuscript))
     for chain in chains:
-        for link in _stated(chain):
-            written = manuscript.formulas[link.sign.span.formula]
-            is_denied = written.block and written.block.kind == "erratum"
-            if not (is_denied or chain.passage.refusal(link)):
-                offset = written.offset(link.sign.span.start)
-                found.append(Fact(_kind(link), link, link.sign.span.formula, offset, chain))
+        written = manuscript.formulas[chain.links[0].sign.span.formula]
+        if written.block and written.block.kind == "erratum":
+            continue
+        beside = conditions_of(manuscript, chain.links[0])
+        definitions = [x for x in beside if x.link.joined_by != "if" and terms.is_head(x.link.left)]
+        found += [
+            replace(x, chain=Chain((x.link,), chain.passage))
+            for x in definitions
+            if not is_numeral(x.link.right)
+        ]
+        # What holds only in one case, or is one of two alternatives, is no fact of the page.
+        is_case = any(x.link.sign.text == "=" and is_numeral(x.link.right) for x in beside)
+        for link in _stated(chain) if not is_case else ():
+            if not (chain.passage.refusal(link) or link.others or is_alternative(link)):
+                found.append(_fact(manuscript, link, chain))
     return sorted(found, key=position)
+
+
+def conditions_of(manuscript: Manuscript, step: Link) -> list[Fact]:
+    """What is written beside a step, after a word such as "if" or "where"."""
+    return [_fact(manuscript, link, None) for link in step.conditions]
+
+
+def is_alternative(link: Link) -> bool:
+    return link.joined_by.startswith("or")
+
+
+def _fact(manuscript: Manuscript, link: Link, chain: Chain | None) -> Fact:
+    sign = link.sign.span
+    offset = manuscript.formulas[sign.formula].offset(sign.start)
+    return Fact(_kind(link), link, sign.formula, offset, chain)
 
 
 def position(fact: Fact) -> tuple[int, int]:
@@ -120,7 +147,7 @@ def is_statement(link: Link) -> bool:
     """Whether a relation is plainly no step: a definition, a declaration or a bound."""
     sign = link.sign.text
     if sign in EQUALITIES:
-        return sign != "="
+        return sign != "=" or is_alternative(link)
     has_names = bool(terms.symbols_in(link.left, link.right))
     return sign in _DECLARING or (has_names and all(map(_is_simple, (link.left, link.right))))
 

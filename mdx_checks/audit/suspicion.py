@@ -154,7 +154,8 @@ class Suspicion:
         """Signs that the step was never meant as an identity, or was not judged as it was meant."""
         around, attempt = self.around, tried.attempt
         step, chain, written = around.step, around.chain, around.written
-        yield around.is_restated or step.hedged
+        yield around.is_restated or step.hedged or bool(step.alternatives)
+        yield not set(around.beside) <= set(attempt.facts)
         yield any(span.formula == step.sign.span.formula for span in chain.passage.omitted)
         yield len(attempt.unbalanced) > _MOST_UNBALANCED
         yield bool(_OTHER_ARITHMETIC.search(written.lead_in + written.maths.tex))
@@ -201,7 +202,11 @@ class Suspicion:
         around = self.around
         if fact.link.sign.text == "\\perp" and fact.chain:
             return bool(fact.symbols & self.usage.arrays)  # Of numbers, it says "coprime".
-        if fact in around.cited or fact.kind == "trait" or fact in around.previous():
+        if (
+            fact in (*around.cited, *around.beside)
+            or fact.kind == "trait"
+            or fact in around.previous()
+        ):
             return True
         if fact.kind == "inequality" or not terms.is_head(fact.link.left):
             return False

@@ -50,12 +50,12 @@ class Trier(NamedTuple):
         givens = (*presumed, *(fact.link.tex for fact in attempt.givens))
         problem = Problem(
             tuple(Formula(tex, display=False) for tex in givens),
-            (Formula(attempt.step.tex),),
+            (Formula(" \\text{ or } ".join(x.tex for x in (attempt.step, *attempt.step.others))),),
             self.layout,
             seed=self.seed,
         )
         judgement = self._judged(problem, advise)
-        if len(judgement.steps) == 1:
+        if judgement.steps:
             return Tried(attempt, judgement.steps[0], presumed)
         why = next(iter(judgement.diagnostics), None)
         verdict: StepVerdict = "assumed" if why and why.code == "nothing-to-check" else "error"

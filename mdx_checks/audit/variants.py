@@ -20,7 +20,7 @@ def part_of(attempt: Attempt) -> Attempt | None:
     """The one place at which the sides of an equation differ."""
     step = attempt.step
     left, right = step.left, step.right
-    while step.sign.text == "=" and (inner := _differing(left, right)):
+    while step.sign.text == "=" and not step.alternatives and (inner := _differing(left, right)):
         left, right = inner
     # What is left may stand under a sum or an integral, whose variable no fact speaks of.
     bound = terms.bound_in(step.left, step.right)
@@ -115,7 +115,7 @@ def without_calls(
                 parts.append(rewritten(part))
         return joined("product", parts) if node.kind == "product" else node.with_parts(parts)
 
-    if "\\mathfrak" in step.tex or any(map(terms.hides_dependence, sides)):
+    if "\\mathfrak" in step.tex or step.others or any(map(terms.hides_dependence, sides)):
         return None
     left, right = map(rewritten, sides)
     if not numbers:
