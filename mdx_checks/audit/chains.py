@@ -26,7 +26,7 @@ from mdx_checks.model.problem import Formula, Problem
 STAND_IN = "\\aleph"
 # Each mending has the formula read again, so there is an end to them.
 _MENDINGS = 40
-_TOO_DEEP = limits.exceeded("the depth of nesting", limits.NESTING).diagnostic
+TOO_DEEP = limits.exceeded("the depth of nesting", limits.NESTING).diagnostic
 
 
 class Chain(NamedTuple):
@@ -107,7 +107,7 @@ def _within(inner: Span, outer: Span) -> bool:
 
 def _tokens(formula: Formula, number: int, passage: Passage) -> list[Token]:
     """A character that the lexer refuses becomes one that only the parser does."""
-    tex, why = formula.tex, _TOO_DEEP
+    tex, why = formula.tex, TOO_DEEP
     for _ in range(_MENDINGS):
         try:
             return respell_formula(tokens_of(formula._replace(tex=tex), number), VOCABULARY)
@@ -129,7 +129,7 @@ def _tokens(formula: Formula, number: int, passage: Passage) -> list[Token]:
 
 def _links(formulas: list[list[Token]], passage: Passage) -> list[Link]:
     bare = bare_words(list(map(spelt_in, formulas)), BARE_FUNCTIONS)
-    vocabulary, why = VOCABULARY._replace(bare=bare), _TOO_DEEP
+    vocabulary, why = VOCABULARY._replace(bare=bare), TOO_DEEP
     for _ in range(_MENDINGS):
         formulas = [tokens for tokens in formulas if tokens]
         try:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from mdx_checks.audit import terms
 from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings
-from mdx_checks.audit.chains import Chain, Passage, passages_of
+from mdx_checks.audit.chains import TOO_DEEP, Chain, Passage, passages_of
 from mdx_checks.audit.facts import EQUALITIES, Fact, facts_of, is_statement
 from mdx_checks.audit.manuscript import Manuscript
 from mdx_checks.audit.presuming import PageUsage, counts_in
@@ -75,8 +75,11 @@ class Examiner:
     def _assessed(self, chain: Chain, link: Link) -> Assessment:
         if said := self._unjudged(chain, link):
             return said
-        around = Surroundings(self._manuscript, self._facts, chain, link)
-        tries = list(self._tries(around))
+        try:
+            around = Surroundings(self._manuscript, self._facts, chain, link)
+            tries = list(self._tries(around))
+        except RecursionError:
+            return _unread(TOO_DEEP)
         if any(x.is_refuted for x in tries) and not tries[-1].holds:
             self._false[link] = around, tries
         return self._concluded(around, tries)

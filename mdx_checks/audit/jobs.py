@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from mdx_checks.document.source import Source
-from mdx_checks.model.audited import AuditedStep
+from mdx_checks.model.audited import Assessment, AuditedStep
 from mdx_checks.model.settings import Settings
 from mdx_checks.running.cache import Cache
 from mdx_checks.running.cpu import load_core_on_one_thread
@@ -52,6 +52,12 @@ def audit_page(job: Assignment, cache: Cache) -> Steps:
     from mdx_checks.audit.trying import Trier
 
     trier = Trier(cache, job.settings.layout, job.seed)
-    steps = tuple(Examiner(manuscript_of(job.source, job.settings.macros), trier).steps())
+    try:
+        steps = tuple(Examiner(manuscript_of(job.source, job.settings.macros), trier).steps())
+    except Exception as error:
+        # A fault of the checker costs this page, and leaves the others to be audited.
+        message = f"the checker failed on this page ({type(error).__name__}: {error})"
+        said = Assessment("unread", f"unjudged: {message}", f"{message}; please report it")
+        return (AuditedStep((0, 0), (0, 0), (0, 0), False, said),)
     cache.put(job.name, to_json(steps))
     return steps

@@ -75,3 +75,14 @@ def test_the_report_is_the_same_on_many_cores(notes, monkeypatch):
     for name, value in {"WORTHWHILE_SECONDS": 0, "_SAMPLE_SECONDS": 0, "cores": lambda: 2}.items():
         monkeypatch.setattr(workers, name, value)
     assert notes.steps() == alone
+
+
+def test_a_fault_of_the_checker_costs_one_page(notes, monkeypatch):
+    judge = trying.judge
+    monkeypatch.setattr(
+        trying, "judge", lambda x, **more: judge(x, **more) if "x" in x.body[0].tex else 1 / 0
+    )
+    notes.write("a.md", "$y + y = 2y$")
+    failed, confirmed = notes.steps("$x + x = 2x$", "b.md")
+    assert (failed["finding"], confirmed["finding"]) == ("unread", "confirmed")
+    assert "ZeroDivisionError" in failed["message"]
