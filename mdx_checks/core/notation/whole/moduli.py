@@ -225,8 +225,8 @@ def _primes(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
 
 
 def _covered(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Link], list[Link]]:
-    hypotheses = [x for link in _with_moduli(givens, ()) for x in _of_primes(link, declares=True)]
-    return hypotheses, [x for link in _with_moduli(body, givens) for x in _of_primes(link, False)]
+    hypotheses = [x for link in with_moduli(givens, ()) for x in _of_primes(link, declares=True)]
+    return hypotheses, [x for link in with_moduli(body, givens) for x in _of_primes(link, False)]
 
 
 def _of_primes(link: Link, declares: bool) -> list[Link]:
@@ -240,7 +240,7 @@ def _of_primes(link: Link, declares: bool) -> list[Link]:
     ]
 
 
-def _with_moduli(links: Sequence[Link], earlier: Sequence[Link]) -> list[Link]:
+def with_moduli(links: Sequence[Link], earlier: Sequence[Link]) -> list[Link]:
     """A modulus covers its chain, and a `≡` beside it that has none of its own."""
     stated = [n for n, link in enumerate(links) if link.right.kind == "modulo"]
     found = list(links)
