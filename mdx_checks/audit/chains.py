@@ -17,6 +17,7 @@ from mdx_checks.core.latex.rows import clauses_of, has_relation, states_somethin
 from mdx_checks.core.latex.spellings import LAYOUT_ENVIRONMENTS
 from mdx_checks.core.latex.statements import links_of
 from mdx_checks.core.latex.tidy import Token, is_unchecked_relation, mentions_relation, tokens_of
+from mdx_checks.core.notation.whole.moduli import with_moduli
 from mdx_checks.core.reading.language import BARE_FUNCTIONS, VOCABULARY, respell_formula
 from mdx_checks.core.reading.outline import outline
 from mdx_checks.model import limits
@@ -133,7 +134,7 @@ def _links(formulas: list[list[Token]], passage: Passage) -> list[Link]:
     for _ in range(_MENDINGS):
         formulas = [tokens for tokens in formulas if tokens]
         try:
-            return links_of(formulas, vocabulary, given=False)
+            return with_moduli(links_of(formulas, vocabulary, given=False), ())
         except RecursionError:
             break
         except MathError as error:

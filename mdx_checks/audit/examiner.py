@@ -17,6 +17,7 @@ from mdx_checks.audit.trying import Tried, Trier
 from mdx_checks.audit.variants import part_of, without_calls
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.link import Link
+from mdx_checks.model import limits
 from mdx_checks.model.audited import DEFINITION, Assessment, AuditedStep
 from mdx_checks.model.diagnostics import Diagnostic, Span
 
@@ -31,6 +32,7 @@ _UNSTATED = Assessment(
 )
 # A page is tidy if half of its steps are confirmed, or if it has no more than these.
 _FEW = 12
+_LONGEST_REASON = 60
 _COSTLY = re.compile(r"\\infty|int\b|\\lim")
 _QUOTED = re.compile(r"`[^`]*`")
 
@@ -222,6 +224,9 @@ def _only_names(attempt: Attempt) -> bool:
 
 
 def _unread(why: Diagnostic) -> Assessment:
-    keeps_quote = why.code == "unknown-notation" and len(why.message) < 60
-    reason = why.message if keeps_quote else re.sub(r"\d[\d,]*", "N", _QUOTED.sub("…", why.message))
-    return Assessment("unread", f"{why.code}: {reason}", why.message)
+    message = why.message
+    if why.code == "limit" and f"{limits.WORK:,}" in message:
+        message = "this step needs more work than an audit gives to one"
+    keeps_quote = why.code == "unknown-notation" and len(message) < _LONGEST_REASON
+    reason = message if keeps_quote else _QUOTED.sub("…", message)
+    return Assessment("unread", f"{why.code}: {reason}", message)
