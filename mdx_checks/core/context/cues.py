@@ -89,10 +89,10 @@ def _of_link(link: Link) -> Cues:
             _of_matrices(side, cues)
         elif sign.bounds:
             cues["likely_scalars"].update(_factors(side))
-        if _is_number(other) or _is_inner_product(other):
-            cues["scalars"].update(
-                _factors(side) if _is_number(other) else _factors(side)[: side.base.kind == "name"]
-            )
+        if _is_number(other) or _is_inner_product(other) or other.is_bracket("|", "\\|"):
+            named = _factors(side)
+            is_whole = _is_number(other) or (side.kind != "sum" and len(letters_in(side)) == 1)
+            cues["scalars"].update(named if is_whole else named[: side.base.kind == "name"])
     return Cues(*map(frozenset, cues.values()))
 
 
@@ -178,7 +178,7 @@ def _scripts(node: Syntax, cues: dict[str, set[str]]) -> tuple[Syntax, ...]:
     marked = any(sup.tex in _ARRAY_MARKS or sup.tex in ("-1", "'", "t") for sup in sups)
     if capitals and (marked or names.is_transposed(node)):
         _of_matrices(base, cues)
-    elif any(is_transpose_sign(sup) for sup in sups):
+    elif names.is_transposed(node):
         cues["arrays"].add(node.tex)
     elif capitals and node.sub and node.sub.kind != "name" and len(subscript_parts(node.sub)) == 2:
         _of_matrices(base, cues)

@@ -51,3 +51,17 @@ def called_with_variables(node: Syntax) -> tuple[Use, tuple[Syntax, ...]] | None
 def is_numeral(node: Syntax) -> bool:
     """Made of numbers and constants only."""
     return all(part.kind != "name" or part.text in CONSTANTS for part in node.walk())
+
+
+def quantities_in(node: Syntax) -> list[Use] | None:
+    """The names of a product, quotient, power or logarithm of names, such as `2S` or `1/R`."""
+    if use := use_of(node):
+        powers = use.sups[bool(use.mark) :]
+        plain = all(sup.unsigned.kind == "number" and sup.tex != "0" for sup in powers)
+        return [use._replace(sups=use.sups[: bool(use.mark)])] if plain else None
+    if node.kind in ("number", "times") or node.text in ("ln", "log"):
+        return None if node.text == "0" else []
+    if node.kind not in ("product", "frac", "minus"):
+        return None
+    found = [quantities_in(part) for part in node.parts]
+    return None if None in found else [use for uses in found for use in uses or ()]

@@ -16,7 +16,13 @@ from mdx_checks.core.context.declarations import (
     mentions,
     subjects,
 )
-from mdx_checks.core.context.heads import called_with_variables, is_numeral, is_squared, subject_of
+from mdx_checks.core.context.heads import (
+    called_with_variables,
+    is_numeral,
+    is_squared,
+    quantities_in,
+    subject_of,
+)
 from mdx_checks.core.context.known_heads import (
     bounds_a_spectrum,
     is_recurring,
@@ -25,7 +31,7 @@ from mdx_checks.core.context.known_heads import (
 from mdx_checks.core.context.names import Use, use_of
 from mdx_checks.core.context.subscripts import free_letters
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.signs import BOUNDS, DEFINING_SIGNS, NAMES_SET
+from mdx_checks.core.latex.signs import ARROWS, BOUNDS, DEFINING_SIGNS, NAMES_SET
 from mdx_checks.core.latex.syntax import Syntax
 
 _BUILT_IN = frozenset((*names.CONSTANTS, *names.IDENTITIES, "\\Gamma", "\\delta"))
@@ -86,6 +92,8 @@ def setting_of(
         elif declarations:
             # Both signs of `0 < p < 1` belong to the declaration.
             assumed.update(chain if link.sign.text in BOUNDS else [link])
+        elif link is chain[0] and _opens_with_new_quantity(context, chain):
+            assumed.add(link)
         if link in assumed:
             context = context.assuming(link, declarations)
         if link.sign.text == NAMES_SET or link.assumed or is_update(link, chain):
@@ -179,8 +187,24 @@ def _given(context: Context, link: Link) -> list[Declaration]:
             (use := use_of(part)) and use.base == subject.base and _shares_index(use, subject)
             for part in link.right.walk()
         )
-        return [declaration] if _is_new(context, subject) and not (on_right or recurs) else []
+        is_open = _is_new(context, subject) or _is_awaited(context, declaration)
+        return [declaration] if is_open and not (on_right or recurs) else []
     return _explicit(link)
+
+
+def _is_awaited(context: Context, new: Declaration) -> bool:
+    """After `f = u^2`, `u = a + b` defines `u`: only definitions have used it."""
+    defined = {d.link: d for d in context.declarations if d.kind in ("value", "function")}
+    users = [link for link, mentioned in context.in_force if new.key in mentioned]
+    if context.declares(new.key) or not users or not all(link in defined for link in users):
+        return False
+    # It must not rest on itself through them.
+    reached = mentions(new.content) if new.content else set()
+    for _ in defined:
+        reached.update(
+            *(mentions(d.content) for d in defined.values() if d.content and _name_of(d) in reached)
+        )
+    return new.kind == "value" and new.key not in reached
 
 
 def _ranged(context: Context, link: Link) -> list[Declaration]:
@@ -220,11 +244,8 @@ def _introduced(
     """What a step of the body declares or defines: new names only."""
     if link.alternatives or link.joined_by == "or":
         return []
-    # Beside an arrow, a lone relation is a premise or a conclusion.
     arrows = [link.connective, following.connective if following else ""]
-    is_argued = len(chain) == 1 and any(
-        arrow in ("\\Rightarrow", "\\to", "\\iff") for arrow in arrows
-    )
+    is_argued = _is_argued(chain, following)
     if link.sign.text in BOUNDS:
         return [] if is_argued and link.connective else _introduced_range(context, link, chain)
     if link.sign.text == "=":
@@ -248,6 +269,31 @@ def _introduced(
         for d in found
     )
     return found if fresh else []
+
+
+def _is_argued(chain: Sequence[Link], following: Link | None) -> bool:
+    """Beside an arrow, a lone relation is a premise or a conclusion."""
+    beside = (chain[0], following or chain[0])
+    return len(chain) == 1 and any(link.connective in ARROWS for link in beside)
+
+
+def _opens_with_new_quantity(context: Context, chain: Sequence[Link]) -> bool:
+    """`2S = … = …` and `σ² = … = …` say what `S` and `σ` are, as `S = …` would."""
+    first = chain[0]
+    if first.sign.text != "=" or len(chain) == 1 or first.connective or first.joined_by == "or":
+        return False
+    uses = quantities_in(first.left) or []
+    return (
+        bool(uses)
+        and not first.alternatives
+        and len({use.base for use in uses}) == len(uses)
+        and all(
+            _is_new(context, use)
+            and use.base not in (*_BUILT_IN, *names.DIFFERENTIALS)
+            and _opens_definition(context, Declaration("value", use), chain)
+            for use in uses
+        )
+    )
 
 
 def _opens_definition(context: Context, head: Declaration, chain: Sequence[Link]) -> bool:
@@ -342,7 +388,8 @@ def _shares_index(use: Use, subject: Use) -> bool:
     if use.sub is None or subject.sub is None:
         return False
     swapped = sorted(use.sub.tex) == sorted(subject.sub.tex)
-    return swapped and bool(names.letters_in(use.sub))
+    shifted = subject.sub.kind == "name" and subject.sub.text in names.letters_in(use.sub)
+    return (swapped or shifted) and bool(names.letters_in(use.sub))
 
 
 def _definition(link: Link, explicit: bool) -> Declaration | None:

@@ -61,7 +61,9 @@ def is_mark(sup: Syntax) -> bool:
 
 
 def is_transposed(node: Syntax) -> bool:
-    return node.kind == "script" and any(map(is_transpose_sign, node.parts[2:]))
+    """The `T` of `\\sum_{t=1}^T` is a limit."""
+    on_value = node.kind == "script" and not node.base.binder
+    return on_value and any(map(is_transpose_sign, node.parts[2:]))
 
 
 @lru_cache(maxsize=4096)

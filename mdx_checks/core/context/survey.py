@@ -44,7 +44,7 @@ Role = Literal[
     "picks",  # in the subscript of an expression
     "bare",  # with no subscript
     "alone",  # not before a bracket
-    "in phase",  # in a power of e, or the `i` of `i \sin θ`
+    "in phase",  # in a power of e, or the `i` of `i \sin θ` or `iω`
     "complex set",
     "conjugated",
     "arithmetic",  # not letters, but each congruence, remainder or gcd
@@ -312,8 +312,10 @@ class _Surveyor:
         for position, factor in enumerate(factors):
             following = factors[position + 1] if position + 1 < len(factors) else None
             use = use_of(factor)
-            if factor.text in UNITS and following and following.text == "sin":
+            if factor.text in UNITS and following and following.base.text in ("sin", "\\omega"):
                 self.letters["in phase"].add(factor.text)
+            if factor.text == "exp" and following:
+                self.letters["in phase"].update(letters_in(following))
             if factor.base.kind == "function":
                 bound = self._function(factor, factors[position + 1 :], bound, parameters)
             elif use and following and use.base == "d" and following.kind != "times":

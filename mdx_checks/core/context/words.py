@@ -69,7 +69,8 @@ def _subject_at(tokens: list[Token], start: int) -> _Subject | None:
         after = closer_of(tokens, after) + 1
     while kind(after) == "," and kind(after + 1) == "letter":
         after = _end_of_name(tokens, after + 1)
-    while kind(after) in ("&", "row"):
+    # Words that end a row are its remark, and not the left side of the next.
+    while kind(after) == "&" or (kind(after) == "row" and kind(start) != "text"):
         after += 1
     role = _ROLES.get(tokens[after].text) if kind(after) else None
     reuses = is_called and any(token.text == argument for token in tokens[after:])

@@ -28,16 +28,15 @@ def ruling_on_alternatives(hearing: Hearing, number: int, premises: tuple[Link, 
     for at, alternative in enumerate(alternatives):
         first, *others = alternatives[:at] + alternatives[at + 1 :]
         rest = replace(first, others=tuple(others))
-        if each[at].failed and not _is_needed(
-            hearing, number, rest, (*premises, as_premise(alternative))
-        ):
+        # Where the others fail, it is the only one. Assuming it leads the search to rare points.
+        places = (premises, (*premises, as_premise(alternative)))
+        if each[at].failed and not any(_fails(hearing, number, rest, x) for x in places):
             message = f"the alternative `{alternative.tex}` is never the only one that holds"
             return replace(each[at], message=message)
     return together
 
 
-def _is_needed(hearing: Hearing, number: int, rest: Link, premises: tuple[Link, ...]) -> bool:
-    """Whether the other alternatives fail somewhere that the last premise, one of them, holds."""
+def _fails(hearing: Hearing, number: int, rest: Link, premises: tuple[Link, ...]) -> bool:
     try:
         ruling = hearing.rule_instead(number, rest, premises)
     except MathError as error:

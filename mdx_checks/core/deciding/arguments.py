@@ -14,11 +14,10 @@ from mdx_checks.core.deciding.hearing import Hearing, as_premise
 from mdx_checks.core.judging.verdicts import Ruling
 from mdx_checks.core.latex.asides import is_plain_bound
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.signs import BOUNDS, SET_TO
+from mdx_checks.core.latex.signs import ARROWS, BOUNDS, SET_TO
 from mdx_checks.core.reading.plan import Stage
 from mdx_checks.model.diagnostics import Diagnostic
 
-_ARROWS = ("\\Rightarrow", "\\to", "\\iff")
 # If one of these makes a step an identity, the step is more likely a slip than an equation.
 _USUAL_SLIPS = ("factor", "sign", "order", "transpose", "power")
 # The numbers of some steps that are stated together, with no arrow between them.
@@ -53,7 +52,7 @@ def _passages(body: Sequence[Link]) -> list[list[Group]]:
     has_arrow = False
     for group, following in zip(groups, [*groups[1:], None], strict=False):
         first, before = body[group[0]], body[group[0] - 1]
-        is_argued = following is not None and body[following[0]].connective in _ARROWS
+        is_argued = following is not None and body[following[0]].connective in ARROWS
         if not passages or (
             has_arrow
             and is_argued
@@ -62,7 +61,7 @@ def _passages(body: Sequence[Link]) -> list[list[Group]]:
         ):
             passages.append([])
             has_arrow = False
-        has_arrow |= first.connective in _ARROWS
+        has_arrow |= first.connective in ARROWS
         passages[-1].append(group)
     return passages
 
@@ -125,7 +124,7 @@ class _Argument:
         arrows = [
             n
             for n, group in enumerate(self.groups)
-            if n and self.body[group[0]].connective in _ARROWS
+            if n and self.body[group[0]].connective in ARROWS
         ]
         if arrows:
             rulings |= self._with_premises(self.groups[arrows[0] - 1], rulings)

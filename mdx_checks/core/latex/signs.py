@@ -65,3 +65,5 @@ RELATION_SIGNS = {
 }
 BOUNDS = frozenset(tex for tex, sign in RELATION_SIGNS.items() if sign.bounds)
 DEFINING_SIGNS = frozenset(tex for tex, sign in RELATION_SIGNS.items() if sign.defines)
+# The connectives after which a step may rest on a premise.
+ARROWS = ("\\Rightarrow", "\\to", "\\iff")

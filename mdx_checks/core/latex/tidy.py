@@ -351,7 +351,7 @@ class _Tidier:
         closing = self.stream.argument(end) if end else []
         if end is None or spelling(closing).strip() != typed:
             raise MathError("syntax", f"`\\begin{{{typed}}}` is never ended", lexeme.span)
-        self.emit("end", name, end.span.to(closing[-1].span) if closing else end.span)
+        self.emit("end", name, end.span.to(self.stream.argument_end or end.span))
 
     def stacked(self, lexeme: Lexeme, font: str) -> None:
         label = self.stream.argument(lexeme)

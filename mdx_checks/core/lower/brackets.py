@@ -19,6 +19,7 @@ from mdx_checks.core.resolve.tree import (
     Cases,
     Expr,
     Group,
+    Guess,
     InnerProduct,
     Norm,
     Power,
@@ -119,7 +120,7 @@ def bars_value(builder: Builder, tree: Bars, env: Env) -> Node:
         return norms.euclidean(content)
     builder.misfits += 1
     readings, hint = ("a length", "the absolute value of each entry"), "write `\\|x\\|` or `|x_i|`"
-    if builder.choose(node, *readings, hint, "bars"):
+    if builder.answer(Guess("bars", node, readings, hint, lenient=True)):
         return elementwise.ABS(content)
     return norms.euclidean(content)
 

@@ -242,6 +242,10 @@ def read_definition(builder: Builder, declaration: Declaration, inner: Env, oute
         value = whole_value(builder, builder.tree(declaration.content, inner), inner)
         for letter in inner.statement.free.keys() - known:
             outer.statement.free[letter] = inner.statement.free[letter]
+            if letter in builder.usage.summed:
+                message = f"`{declaration.key}` is defined with an index `{letter}` that it lacks"
+                hint = f"if that holds for each `{letter}`, first declare `{declaration.key}`"
+                builder.doubt(value, declaration.content, message, hint)
         outer.statement.asides += inner.statement.asides
         return value
     finally:

@@ -7,6 +7,7 @@ from functools import cache
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.names import is_dots, letters_in
+from mdx_checks.core.context.subscripts import free_letters
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import NAMES_SET
@@ -14,6 +15,7 @@ from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, negate
 from mdx_checks.core.resolve.resolver import Habit
 
 _COUNTERS = frozenset(("t", "k", "n", "i", "l", "\\ell"))
+_USUAL_VARIABLES = frozenset((*"xyztrsuv", "\\theta"))
 Links = Sequence[Link]
 
 
@@ -188,6 +190,43 @@ def _differ_in_one_letter(a: Syntax, b: Syntax) -> bool:
     )
 
 
+def _subscript_derivatives(givens: list[Link], body: list[Link]) -> tuple[list[Link], list[Link]]:
+    """`u_{xy}` is a derivative, where `u` is a scalar formula in `x` and `y`."""
+    stated = [x for x in (*givens, *body) if x.sign.text in ("=", ":=")]
+    variables = {
+        link.left.text: _USUAL_VARIABLES.intersection(free_letters(link.right))
+        for link in stated
+        if link.left.kind == "name" and _is_scalar_formula(link, _declared(givens))
+    }
+    named = {x.left.tex for x in stated if x in givens or x.sign.text == ":="}
+
+    def differentiated(node: Syntax) -> Syntax:
+        own = variables.get(node.base.text) if node.sub else None
+        if not (own and node.sub) or names.without_sups(node).tex in named:
+            return node
+        by = names.subscript_parts(node.sub)
+        if not all(x.text in own for x in by):
+            return node
+        value, sign = node.base, leaf("function", "partial", node.span)
+        for variable in by:
+            parts = [joined("product", [sign, x]) for x in (value, variable)]
+            value = bracketed(Syntax("frac", "", parts, node.span))
+        return scripted(value, None, *node.sups)
+
+    return givens, _everywhere(body, differentiated) if any(variables.values()) else body
+
+
+def _is_scalar_formula(link: Link, declared: dict[str, Syntax]) -> bool:
+    """The `v_x` of a vector is a component, and the `x_t` of `x = a_t` a member."""
+    return not any(
+        x.kind in ("matrix", "list")
+        or x.sub
+        or names.is_bold(x.text)
+        or (x.tex in declared and declared[x.tex].sups)
+        for x in _nodes([link])
+    )
+
+
 def _habit(trigger: str, rule: Callable[[Links], list[Link]], example: str) -> Habit:
     """For a rule that treats hypotheses and steps alike, and keeps their number."""
 
@@ -199,6 +238,7 @@ def _habit(trigger: str, rule: Callable[[Links], list[Link]], example: str) -> H
 
 
 REWRITINGS = (
+    Habit("links", "_{", _subscript_derivatives, r"u := x^2 y, u_{xy} = 2x"),
     _habit("= \\{", _listed_sets, r"S := \{1, \dots, m\}, \sum_{k \in S} 1 = |S|"),
     _habit(" [", _square_brackets, r"x \in \R^n, \sum_k x[k]^2 = x^T x"),
     _habit(

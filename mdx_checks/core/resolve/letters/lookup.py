@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
-from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.context.declarations import Declaration, mentions
 from mdx_checks.core.context.names import Use, letters_in, split_subscript, subscript_parts
 from mdx_checks.core.context.survey import inference_key
 from mdx_checks.core.context.usage import Usage
@@ -63,6 +63,8 @@ def _match(declaration: Declaration, use: Use) -> _Match | None:
     elif use.sub is None:
         return None
     elif declaration.sub_indices:
+        if use.sub.kind == "number" and declaration.kind == "value" and _starts(declaration, use):
+            return None
         split = split_subscript(use.sub, len(declaration.sub_indices))
         if split is None or not all(map(is_index_like, split[0])):
             return None
@@ -84,6 +86,11 @@ def _match(declaration: Declaration, use: Use) -> _Match | None:
     if not all(map(is_index_like, (*indices, *entry))):
         return None
     return _Match(declaration, indices, entry, sups)
+
+
+def _starts(family: Declaration, use: Use) -> bool:
+    """The `λ_0` of `λ_n := λ_0 + n` is a name of its own."""
+    return family.content is not None and use.key() in mentions(family.content)
 
 
 def _matches(usage: Usage, use: Use) -> list[_Match]:
@@ -226,7 +233,7 @@ def _undeclared(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Fo
         raise not_checked(STATISTICAL_NAMES[base], place.span)
     if derived := _derived(resolver, use, place, scope):
         return derived
-    if names.is_word(base) or (place.base.kind == "accent"):
+    if (names.is_word(base) and not _is_stated_quantity(usage, use)) or place.base.kind == "accent":
         hint = f"define it: `given: ${use.key()} := …$`"
         raise MathError("undefined", f"`{use.key()}` is never defined", place.span, hint)
     if (
@@ -253,6 +260,14 @@ def _undeclared(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Fo
     else:
         return found
     return found._replace(value=doubted(found.value, place, message, hint))
+
+
+def _is_stated_quantity(usage: Usage, use: Use) -> bool:
+    """A word is a name like any other once a hypothesis has it as a term: `TSS = ESS + RSS`."""
+    sides = [side for link in usage.hypotheses for side in (link.left, link.right)]
+    parts = [x for side in sides for x in (side.parts if side.kind == "frac" else [side])]
+    terms = [term.unsigned for part in parts for term in part.items("sum")]
+    return any(term.base.text == use.base and term.kind != "product" for term in terms)
 
 
 def _is_slip_for(use: Use, declaration: Declaration) -> bool:
@@ -342,7 +357,9 @@ def _inferred(resolver: Resolver, use: Use, place: Syntax) -> Declaration:
     subject = use._replace(sups=(mark,) if mark else ())
     sub_indices: tuple[str, ...] = ()
     sup_index = None
-    if use.sub and (use.base, "_") in usage.indexed and is_index_like(use.sub):
+    is_start = any(_starts(d, use) for d in usage.by_base.get(use.base, ()) if d.kind == "value")
+    is_start &= use.sub is not None and use.sub.kind == "number"
+    if use.sub and (use.base, "_") in usage.indexed and is_index_like(use.sub) and not is_start:
         sub_indices = ("i", "j", "k")[: _index_count(usage, use.base, use.sub)]
         subject = subject._replace(sub=leaf("name", " ".join(sub_indices), place.span))
         if any(d.subject.sub and not d.is_function for d in usage.by_base.get(use.base, ())):
