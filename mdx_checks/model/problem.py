@@ -71,6 +71,21 @@ class Value:
 
 
 @dataclass(frozen=True)
+class Table:
+    """The outcomes of a law, one to a row, with its probability last. An entry may read `1/3`.
+
+    `headings` are TeX. The step fails at the row `marked`, if its sides are random. With `about`,
+    the one row has the share of each coupling of those variables, and the headings name couplings.
+    """
+
+    headings: tuple[str, ...]
+    rows: tuple[tuple[Value, ...], ...]
+    about: str = ""
+    marked: int | None = None
+    omitted: int = 0
+
+
+@dataclass(frozen=True)
 class Counterexample:
     """A point at which a step fails.
 
@@ -84,6 +99,9 @@ class Counterexample:
     right: Value | None = None
     shapes: tuple[tuple[int, int], tuple[int, int]] | None = None
     witness: tuple[Value, ...] = ()
+    tables: tuple[Table, ...] = ()
+    # TeX for what the two values are of, where they are not the sides as written.
+    compares: str = ""
 
 
 @dataclass(frozen=True)

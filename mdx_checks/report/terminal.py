@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
-from mdx_checks.model.problem import Counterexample, Value
+from mdx_checks.model.problem import Counterexample, Table, Value
 from mdx_checks.report.findings import Finding, cell_label, shown_path
 
 _RED, _BLUE, _GREEN, _BOLD = "1;31", "1;34", "1;32", "1"
@@ -98,6 +98,12 @@ def evidence(example: Counterexample | None) -> Iterator[str]:
     elif point:
         yield "counterexample:"
         yield from (f"  {part}" for part in point)
+    elif example.tables:
+        yield "counterexample:"
+    for table in example.tables:
+        yield from (f"  {line}" for line in _table(table))
+    if example.compares:
+        yield f"compared:   {example.compares}"
     if example.shapes:
         yield "shapes: " + " against ".join(f"{rows}×{columns}" for rows, columns in example.shapes)
     for label, side in (("left side: ", example.left), ("right side:", example.right)):
@@ -105,6 +111,22 @@ def evidence(example: Counterexample | None) -> Iterator[str]:
             yield f"{label} {_numbers(side)}"
     if example.witness:
         yield "witness: " + ", ".join(f"{x.name} = {_numbers(x)}" for x in example.witness)
+
+
+def _table(table: Table) -> Iterator[str]:
+    rows = [list(map(_numbers, row)) for row in table.rows]
+    if table.about:
+        shares = [
+            f"{x} {name}" for name, x in zip(table.headings, rows[0], strict=True) if x != "0"
+        ]
+        yield f"coupling of {table.about}: {', '.join(shares)}"
+        return
+    widths = [max(map(len, column)) for column in zip(table.headings, *rows, strict=True)]
+    for number, row in enumerate([table.headings, *rows], -1):
+        line = "  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True))
+        yield line + "  <- here" * (number == table.marked)
+    if table.omitted:
+        yield f"and {table.omitted} more outcomes"
 
 
 def _numbers(value: Value) -> str:

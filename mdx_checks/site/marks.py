@@ -6,7 +6,7 @@ from html import escape
 
 from mdx_checks.document.outcome import Outcome
 from mdx_checks.document.page import Block, Heading, Page
-from mdx_checks.model.problem import Counterexample, Judgement, Value
+from mdx_checks.model.problem import Counterexample, Judgement, Table, Value
 from mdx_checks.report.findings import Finding, shown_path
 from mdx_checks.report.terminal import excerpt
 from mdx_checks.site.notes import SENTENCES
@@ -117,7 +117,11 @@ class Marks:
         sides = ((words.left, example.left), (words.right, example.right))
         values = _definitions(
             [
-                (words.counterexample, self._listed(point)),
+                (
+                    words.counterexample,
+                    self._listed(point) + "".join(map(self._table, example.tables)),
+                ),
+                (words.compared, example.compares and self._maths(example.compares)),
                 *((label, self._maths(_numbers(side))) for label, side in sides if side),
                 (words.witness, self._listed(f"{x.name} = {_numbers(x)}" for x in example.witness)),
             ]
@@ -125,6 +129,22 @@ class Marks:
         shapes = [self._maths(rf"{tall} \times {wide}") for tall, wide in example.shapes or ()]
         mismatch = f"<p>{words.shapes_differ.format(*shapes)}</p>" if shapes else ""
         return f'<div class="mdx-counterexample">{values}{mismatch}</div>'
+
+    def _table(self, table: Table) -> str:
+        words = self._words
+        if table.about:
+            shares = zip(table.headings, map(_numbers, table.rows[0]), strict=True)
+            listed = (f"{words.couplings[name]} {self._maths(x)}" for name, x in shares if x != "0")
+            return f"<p>{words.coupling.format(self._maths(table.about), words.separator.join(listed))}</p>"
+        head = "".join(f'<th scope="col">{self._maths(heading)}</th>' for heading in table.headings)
+        rows = []
+        for number, row in enumerate(table.rows):
+            cells = "".join(f"<td>{self._maths(_numbers(cell))}</td>" for cell in row)
+            rows.append(
+                f"<tr>{cells}{f'<td>{words.fails_here}</td>' * (number == table.marked)}</tr>"
+            )
+        more = f"<p>{words.more_outcomes.format(table.omitted)}</p>" * bool(table.omitted)
+        return f'<table class="mdx-outcomes"><tr>{head}</tr>{"".join(rows)}</table>{more}'
 
     def _listed(self, formulas: Iterable[str]) -> str:
         return self._words.separator.join(map(self._maths, formulas))

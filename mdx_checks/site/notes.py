@@ -12,7 +12,86 @@ class Sentence(NamedTuple):
     in_the_open: bool = False
 
 
+# What the parameters of each named law are.
+_PARAMETERS = {
+    "mean, variance": ("mean and variance", "均值和方差", "평균과 분산"),
+    "mean, covariance": ("mean and covariance matrix", "均值和协方差矩阵", "평균과 공분산 행렬"),
+    "shape, rate": ("shape and rate", "形状和率", "형상과 비율"),
+    "shape, scale": ("shape and scale", "形状和尺度", "형상과 척도"),
+    "rate": ("rate", "率", "비율"),
+    "degrees of freedom": ("degrees of freedom", "自由度", "자유도"),
+    "shape, shape": ("two shapes", "两个形状参数", "두 형상 모수"),
+    "lower end, upper end": ("two ends", "区间的两个端点", "구간의 양 끝"),
+    "location, scale": ("location and scale", "位置和尺度", "위치와 척도"),
+    "trials, probability": (
+        "number of trials and chance of success",
+        "试验次数和成功概率",
+        "시행 횟수와 성공 확률",
+    ),
+    "probability": ("chance of success", "成功概率", "성공 확률"),
+    "probabilities": ("probabilities of 1, 2, …", "取 1、2、…… 的概率", "1, 2, …의 확률"),
+    "trials, probabilities": (
+        "number of trials and probabilities",
+        "试验次数和各类概率",
+        "시행 횟수와 범주별 확률",
+    ),
+    "concentrations": ("concentrations", "浓度参数", "집중 모수"),
+}
 SENTENCES = {
+    **{
+        f"law: {roles}": Sentence(
+            f"{{0}} is given by its {en}", f"{{0}} 的参数是{zh}", f"{{0}}의 모수: {ko}"
+        )
+        for roles, (en, zh, ko) in _PARAMETERS.items()
+    },
+    "random": Sentence("random: {0}", "随机变量：{0}", "확률변수: {0}"),
+    "events": Sentence("events: {0}", "事件：{0}", "사건: {0}"),
+    "fixed": Sentence("fixed: {0}", "非随机：{0}", "상수: {0}"),
+    "random or fixed": Sentence(
+        "tried both as random and as fixed: {0}",
+        "按随机和非随机两种情形检验：{0}",
+        "확률변수인 경우와 상수인 경우를 모두 검사: {0}",
+    ),
+    "discrete": Sentence("discrete: {0}", "离散：{0}", "이산형: {0}"),
+    "continuous": Sentence("continuous: {0}", "连续：{0}", "연속형: {0}"),
+    "all values": Sentence(
+        "{0} are all the values of one variable",
+        "{0} 是同一变量的全部取值",
+        "{0}: 한 변수가 갖는 값 전체",
+        in_the_open=True,
+    ),
+    "in support": Sentence(
+        "for {0} among the values of {1}",
+        "{0} 限于 {1} 的取值范围",
+        "{0}의 범위는 {1}의 값으로 한정",
+        in_the_open=True,
+    ),
+    "possible conditions": Sentence(
+        "where each condition has a positive probability",
+        "各条件的概率须为正",
+        "각 조건의 확률이 양수일 때",
+    ),
+    "information": Sentence(
+        "information is measured with {0}", "信息量按 {0} 计算", "정보량에 쓴 로그: {0}"
+    ),
+    "proportional": Sentence(
+        "proportional as functions of {0}",
+        "作为 {0} 的函数成正比",
+        "{0}의 함수로서 비례",
+        in_the_open=True,
+    ),
+    "proportional in either": Sentence(
+        "proportional as functions of {0}, or as likelihoods of {1}",
+        "作为 {0} 的函数，或作为 {1} 的似然函数成正比",
+        "{0}의 함수로서, 또는 {1}의 가능도로서 비례",
+        in_the_open=True,
+    ),
+    "up to a constant": Sentence(
+        "the constant does not depend on {0}",
+        "常数项与 {0} 无关",
+        "상수항은 {0}에 의존하지 않음",
+        in_the_open=True,
+    ),
     "eigenvalues": Sentence(
         "{0} are the eigenvalues, largest first",
         "{0} 指特征值，从大到小排列",

@@ -49,6 +49,11 @@ class Wording(NamedTuple):
     assumed_step: str
     counterexample: str
     witness: str
+    compared: str
+    coupling: str
+    couplings: Mapping[str, str]
+    fails_here: str
+    more_outcomes: str
     left: str
     right: str
     shapes_differ: str
@@ -108,6 +113,11 @@ WORDINGS = {
         assumed_step="step {}, as a premise or a definition",
         counterexample="Counterexample",
         witness="Witness vector",
+        compared="Compared",
+        coupling="Coupling of {0}: {1}",
+        couplings={x: x for x in ("independent", "monotone", "opposed", "mixed")},
+        fails_here="← here",
+        more_outcomes="and {0} more outcomes",
         left="Left side",
         right="Right side",
         shapes_differ="The shapes {} and {} do not match.",
@@ -158,6 +168,11 @@ WORDINGS = {
         assumed_step="第 {} 步是前提或定义",
         counterexample="反例",
         witness="反例向量",
+        compared="比较的量",
+        coupling="{0} 的耦合：{1}",
+        couplings={"independent": "独立", "monotone": "同向", "opposed": "反向", "mixed": "混合"},
+        fails_here="← 此处不成立",
+        more_outcomes="另有 {0} 个结果",
         left="左边",
         right="右边",
         shapes_differ="形状 {} 与 {} 不匹配。",
@@ -216,6 +231,16 @@ WORDINGS = {
         assumed_step="{}단계는 전제 또는 정의입니다",
         counterexample="반례",
         witness="반례 벡터",
+        compared="비교한 양",
+        coupling="{0}의 결합 방식: {1}",
+        couplings={
+            "independent": "독립",
+            "monotone": "같은 방향",
+            "opposed": "반대 방향",
+            "mixed": "혼합",
+        },
+        fails_here="← 여기서 불성립",
+        more_outcomes="그 밖의 결과 {0}개",
         left="좌변",
         right="우변",
         shapes_differ="크기가 서로 맞지 않습니다: {}, {}",

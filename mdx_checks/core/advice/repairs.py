@@ -153,6 +153,7 @@ class _Proposer:
                 yield from self._edited(side, islice(self._fitted(side), _FITTED))
                 if len(self.relation.operands) <= _LARGEST_REWRITTEN and not self.screen.is_blind:
                     yield from self._edited(side, islice(self._rewritten(side), _REWRITTEN[side]))
+            yield from self._suggested()
             yield from self.hypotheses()
             yield from self._layouts() if not may_be_turned else ()
             yield from self._other_signs() if is_equation and self._may_be_a_bound() else ()
@@ -183,6 +184,23 @@ class _Proposer:
             yield Proposal(
                 Repair("relation", advice, link.sign.text, "=", link.tex), self.problem, link
             )
+
+    def _suggested(self) -> Iterator[Proposal]:
+        """What the block's topic knows to be left unsaid, or written loosely."""
+        interpreter, old = self.plan.builder.interpreter, self.link.sign
+        if interpreter is None:
+            return
+        if old.text == "=" and ("\\mid" in self.link.tex or ";" in self.link.tex):
+            link = replace(self.link, sign=leaf("sign", "\\propto", old.span))
+            repair = Repair("relation", "it holds with `\\propto`", "\\propto", "=", link.tex)
+            with suppress(MathError):
+                relations = self.plan.reread(link)
+                if all(map(self.screen.prospect, relations)):
+                    yield Proposal(repair, self.problem, link, relations)
+        for tex, words in interpreter.suggestions(self.link):
+            advice = f"it holds if {words}: `{tex}`" if words else f"it holds if `{tex}`"
+            givens = (*self.problem.givens, Formula(tex, display=False))
+            yield Proposal(Repair("hypothesis", advice, tex), replace(self.problem, givens=givens))
 
     def _layouts(self) -> Iterator[Proposal]:
         for layout in LAYOUTS if self.plan.builder.layout_used else ():

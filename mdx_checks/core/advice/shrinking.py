@@ -6,6 +6,7 @@ from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.judging.confirm import REFUTING, Observation, examine
 from mdx_checks.core.judging.counterexamples import visible_symbols
+from mdx_checks.core.judging.exhibits import exhibits_of
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.core.sampling import draws, size_choices
@@ -21,7 +22,8 @@ def shrink(domain: Domain, seen: Observation) -> Observation:
         sum(seen.sample.size.letters[x.name] for x in domain.letters),
     )
     symbols = visible_symbols(domain, relation)
-    roots = [*relation.nodes, *symbols]
+    columns = [x for exhibit in exhibits_of(domain, relation) for x in exhibit.columns]
+    roots = [*relation.nodes, *symbols, *columns]
     smallest = size_choices.smallest(domain.letters, domain.rules, domain.seed)
     choices = [x for x in smallest if sum(x.values()) < limit]
     if relation.sign in "≺⪯":

@@ -1,6 +1,6 @@
 """Nodes, the operators that make them, and the graph that shares equal ones."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -177,6 +177,17 @@ class Optimum(NamedTuple):
     place: Syntax
 
 
+class Exhibit(NamedTuple):
+    """A table for a counterexample, with a row for each value of the indices in its columns.
+
+    The last column is a probability. With `about`, all are: the shares of those variables' couplings.
+    """
+
+    headings: tuple[str, ...]
+    columns: tuple[Node, ...]
+    about: str = ""
+
+
 class Graph:
     def __init__(self) -> None:
         self.sizes = Sizes()
@@ -186,6 +197,8 @@ class Graph:
         self.recipes: dict[Node, Node] = {}
         self.optima: dict[Node, Optimum] = {}
         self.place: tuple[Syntax, ...] = ()
+        # If the graph has random variables: the tables that some of its nodes rest on.
+        self.exhibits: Callable[[Collection[Node]], Iterable[Exhibit]] | None = None
 
     def node(self, op: Operator, args: tuple[Node, ...] = (), param: Hashable = None) -> Node:
         key = (op, args, param)

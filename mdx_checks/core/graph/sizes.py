@@ -8,6 +8,8 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, Dim, Shape
 
 INFERRED, ELASTIC = "?", "~"
+# How many values an arbitrary law takes, less one. No author can write this letter.
+SPARE = "#"
 
 
 def is_open(name: str) -> bool:

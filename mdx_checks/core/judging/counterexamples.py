@@ -10,7 +10,9 @@ from flint import acb, arb, ctx
 from mdx_checks.core.graph.node import Mismatch, Node
 from mdx_checks.core.graph.program import Extents, Run
 from mdx_checks.core.graph.relation import STRICT, Relation
+from mdx_checks.core.graph.sizes import SPARE
 from mdx_checks.core.judging.confirm import Observation
+from mdx_checks.core.judging.exhibits import tables_of
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import each
 from mdx_checks.core.operators.atoms import INPUT, is_zero
@@ -34,7 +36,9 @@ def _sizes(
     used = sizes_in(domain.graph, [*relation.operands, *visible_symbols(domain, relation)])
     used |= letters_in(domain.graph, [dim for x in relation.all_mismatches for dim in x.sizes])
     return tuple(
-        (names.get(x.name, x.name), size.letters[x.name]) for x in domain.letters if x.name in used
+        (names.get(x.name, x.name), size.letters[x.name])
+        for x in domain.letters
+        if x.name in used - {SPARE}
     )
 
 
@@ -66,7 +70,10 @@ def of_values(domain: Domain, seen: Observation, names: dict[str, str]) -> Count
     sides = [Value("", _rows(_at(run, x, seen.at), digits)) for x in relation.written_sides]
     witness = _witness(relation, right - left, run) if relation.sign in "≺⪯" else ()
     sizes = _sizes(run.size, domain, relation, names) + at
-    return Counterexample(sizes, tuple(values), sides[0], sides[1], witness=witness)
+    tables = tuple(tables_of(domain, seen))
+    return Counterexample(
+        sizes, tuple(values), sides[0], sides[1], None, witness, tables, relation.compares
+    )
 
 
 def _digits_for_hypotheses(

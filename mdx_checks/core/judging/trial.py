@@ -1,7 +1,7 @@
 """Try steps at many points: screen in doubles, then confirm on balls whatever decides."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import product
 
 import numpy as np
@@ -122,7 +122,10 @@ class Trial:
         for turn, size in enumerate(self.choices):
             if not self.open_cases():
                 return
-            self.try_size(size, turn)
+            # A table of outcomes grows exponentially, so its larger sizes are tried if they can be.
+            is_spare = self.domain.graph.exhibits and turn and size not in self.above_one[:1]
+            with self._as_an_extra() if is_spare else nullcontext():
+                self.try_size(size, turn)
         self._try_harder()
         inequalities = [x for x in self.open_cases() if x.relation.sign != "=" and x.points]
         # Only these can hold at most points and still fail at some.

@@ -59,6 +59,12 @@ RELATION_SIGNS = {
         RelationSign(r"\ll ≪"),
         RelationSign(r"\gg ≫"),
         RelationSign(r"\sim \thicksim ∼"),
+        RelationSign(IDENTICALLY),
+        RelationSign(INDEPENDENTLY),
+        RelationSign(r"\propto \varpropto ∝"),
+        RelationSign(r"\subseteq \subset ⊆ ⊂"),
+        RelationSign(r"\supseteq \supset ⊇ ⊃"),
+        RelationSign(INDEPENDENT + " ⫫"),
         RelationSign(r"\in ∈"),
         RelationSign(r"\perp \bot ⊥"),
     )

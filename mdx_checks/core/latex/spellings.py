@@ -2,7 +2,7 @@
 
 import re
 
-from mdx_checks.core.latex.signs import RELATION_SIGNS, SET_TO
+from mdx_checks.core.latex.signs import IDENTICALLY, INDEPENDENTLY, RELATION_SIGNS, SET_TO
 
 
 def _spelt(table: dict[str, str]) -> dict[str, str]:
@@ -80,6 +80,9 @@ LABELLED_EQUALS = _spelt(
         ":=": r"def def. df \triangle \delta 定义 정의",
     }
 )
+LABELLED_TILDES = _spelt({IDENTICALLY: "iid", INDEPENDENTLY: "ind indep independent"})
+# Over `=`, `~` or an arrow, these speak of laws or of limits of them, and not of values.
+IN_LAW = _set("d law dist p as a ae approx asy asympt w l \\cdot \\bullet")
 
 # (kind, meaning) of each token that needs no argument.
 SIGNS: dict[str, tuple[str, str]] = {
@@ -251,9 +254,8 @@ NOT_CHECKED = {
     for what, text in {
         "contour integrals": r"\oint ∮",
         "approximate orders and congruences": r"\cong \lesssim \gtrsim",
-        "proportions (∝)": r"\propto ∝",
         "reverse implications": r"\Leftarrow \Longleftarrow \impliedby",
-        "relations between sets": r"\subset \subseteq \supset \supseteq \notin \ni ⊂ ⊆ ∉",
+        "relations between sets": r"\notin \ni ∉",
         "negated orders": r"\nless \ngtr \nleq \ngeq \nprec \nsucc \npreceq \nsucceq \not",
         "existence claims": r"\exists ∃",
     }.items()

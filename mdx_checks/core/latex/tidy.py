@@ -412,6 +412,16 @@ def _labelled(sign: Token, label: list[Lexeme]) -> Token:
     words = _words(label)
     if sign.text == "=" and words.lower() in spelt.LABELLED_EQUALS:
         return sign._replace(text=spelt.LABELLED_EQUALS[words.lower()])
+    letters = words.lower().replace(".", "")
+    if sign.text == "\\sim" and letters in spelt.LABELLED_TILDES:
+        return sign._replace(text=spelt.LABELLED_TILDES[letters])
+    is_about_laws = sign.text in ("\\sim", "\\to", "\\Rightarrow") or (sign.text, letters) == (
+        "=",
+        "d",
+    )
+    if is_about_laws and letters in spelt.IN_LAW:
+        message = "convergence, equality and approximation in distribution are not checked"
+        raise MathError("unsupported", message, sign.span, "move this formula out of the block")
     if mentions_relation(spelling(label)):
         raise MathError(
             "side-condition",

@@ -96,6 +96,9 @@ class Interpreter(Protocol):
     ) -> list[Relation]:
         """Of any step or hypothesis. `plainly` gives what they would be without the topic."""
 
+    def suggestions(self, link: Link) -> Iterable[tuple[str, str]]:
+        """Hypotheses that may mend a step: each as TeX, and in words if those are plainer."""
+
     def implied(self) -> list[Relation]:
         """Further hypotheses, once the whole block has been read."""
 

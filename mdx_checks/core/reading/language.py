@@ -15,11 +15,19 @@ from mdx_checks.core.notation.spectra.spectral_calls import SPECTRA
 from mdx_checks.core.notation.topic import ALGEBRA, Topic
 from mdx_checks.core.notation.whole.number_theory import WHOLE_NUMBERS
 from mdx_checks.core.operators.catalogue import NEVER_BARE, SPELLINGS
+from mdx_checks.core.probability.probability_topic import PROBABILITY
 from mdx_checks.core.resolve.expressions import RULES
 from mdx_checks.core.resolve.resolver import Grammar
 
 # Where two topics read the same thing, the earlier one is asked first.
-TOPICS: tuple[Topic, ...] = (WHOLE_NUMBERS, SPECIAL_FUNCTIONS, SPECTRA, ANALYSIS, ALGEBRA)
+TOPICS: tuple[Topic, ...] = (
+    PROBABILITY,
+    WHOLE_NUMBERS,
+    SPECIAL_FUNCTIONS,
+    SPECTRA,
+    ANALYSIS,
+    ALGEBRA,
+)
 BINDERS = {binder.name: binder for topic in TOPICS for binder in topic.binders}
 HABITS = tuple(habit for topic in TOPICS for habit in topic.habits)
 STEP_RULES = tuple(rule for topic in TOPICS for rule in topic.steps)

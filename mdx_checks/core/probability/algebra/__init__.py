@@ -1,0 +1,1 @@
+"""How a graph varies with one of its nodes: its degree, its factors and its roots."""

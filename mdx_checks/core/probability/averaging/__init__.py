@@ -1,0 +1,1 @@
+"""The mean of a graph over one named law: in closed form where there is one."""

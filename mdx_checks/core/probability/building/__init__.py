@@ -1,0 +1,1 @@
+"""Phrases and hypotheses to graphs, for one reading of a block."""

@@ -1,0 +1,152 @@
+"""`∝` and `+ const`: the ratio, or the difference, does not vary with the chain's variable."""
+
+from collections.abc import Sequence
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.heads import called_with_variables
+from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.spellings import GREEK
+from mdx_checks.core.latex.syntax import Syntax, joined
+from mdx_checks.core.lower.builder import Env
+from mdx_checks.core.lower.relations import relation_of
+from mdx_checks.core.operators import indexing, matrix
+from mdx_checks.core.operators.arithmetic import WHERE_DEFINED
+from mdx_checks.core.operators.calculus import owner, partials
+from mdx_checks.core.probability.algebra.dependence import bare, replace
+from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.building.asking import Asking
+from mdx_checks.core.probability.scanning.facts import is_listing, without_constant
+from mdx_checks.core.probability.scanning.labels import stem
+from mdx_checks.core.probability.space.questions import is_discrete
+from mdx_checks.core.probability.wording.phrase import equation, phrases_in
+from mdx_checks.model.diagnostics import MathError
+from mdx_checks.model.problem import Note
+
+
+def _variables(asking: Asking, chain: Sequence[Link], env: Env) -> list[Syntax]:
+    model, sides = asking.model, [chain[0].left, *(x.right for x in chain)]
+    first = next((x for side in sides for x in phrases_in(side, "density", "law") if x.main), None)
+    opening = [x for x in sides[0].items("product") if x.base.kind != "function"]
+    call = called_with_variables(joined("product", opening)) if opening else None
+    if call and (call[0].base in model.builder.usage.functions or first is None):
+        inside = opening[1].parts[0]
+        return list(inside.parts[0].items("list") if inside.text == ";" else call[1])
+    if first:
+        own = [(equation(x) or (x, x))[1] for x in first.main]
+        after = [
+            x for x in (*first.given, *first.extra) if names.use_of(x) and x.base.text in GREEK
+        ]
+        is_data = not any(x.base.text in GREEK for x in own)
+        if first.role == "density" and after and is_data and _is_likelihood(own, after, sides[1:]):
+            return [stem(x) for x in after]
+        return own
+    symbols = {
+        model.cast.key(x): stem(x)
+        for side in sides
+        for x in model.cast.symbols(without_constant(side) or side)
+    }
+    if len(symbols) != 1:
+        sign = "`\\propto`" if any(x.sign.text == "\\propto" for x in chain) else "`+ const`"
+        message = f"nothing shows which variable this {sign} is about"
+        raise MathError(
+            "ambiguous",
+            message,
+            None,
+            "open the chain with a density or a function of it, as in `f(x)`",
+        )
+    return list(symbols.values())
+
+
+def _is_likelihood(own: list[Syntax], after: list[Syntax], sides: list[Syntax]) -> bool:
+    """The other sides keep every factor that has the parameter, and so must mention it."""
+    letters = {x for side in sides for x in names.letters_in(side)}
+    return all(x.base.text in letters for x in after)
+
+
+def proportional(asking: Asking, link: Link, chain: Sequence[Link], env: Env) -> list[Relation]:
+    builder, is_ratio = asking.builder, link.sign.text == "\\propto"
+    sides = [without_constant(x) or x for x in (link.left, link.right)]
+    place = joined("chain", [link.left, link.sign, link.right])
+    variables = _variables(asking, chain, env)
+    first = next((x for x in phrases_in(chain[0].left, "density") if x.main), None)
+    own = [(equation(x) or (x, x))[1] for x in first.main] if first else variables
+    is_either = (
+        first is not None
+        and {x.tex for x in own}.isdisjoint(x.tex for x in variables)
+        and not called_with_variables(chain[0].left)
+    )
+    left, right = (Quantity(asking.read(x, env)) for x in sides)
+    builder.at(*sides)
+    if not (left.node.is_scalar and right.node.is_scalar):
+        raise MathError("unsupported", "this is checked only between scalars", link.extent)
+    pairs = [_change(asking, x, sides, is_ratio, env) for x in variables]
+    shown = ", ".join(x.tex for x in variables)
+    if is_either:
+        # A density of data given a parameter is also a likelihood. Either sense will do.
+        others = [_change(asking, x, sides, is_ratio, env) for x in own]
+        pairs = [_unless(a, b, c, d) for a, b in pairs for c, d in others]
+        note = Note("proportional in either", (", ".join(x.tex for x in own), shown))
+    else:
+        note = Note("proportional" if is_ratio else "up to a constant", (shown,))
+    builder.notes[note] = None
+    found = [relation_of("=", a, b, place, env) for a, b in pairs]
+    if is_ratio:
+        found.append(
+            relation_of(
+                "<",
+                builder.number(0),
+                WHERE_DEFINED((left / right).node, (right / left).node),
+                place,
+                env,
+            )
+        )
+    return found
+
+
+def _unless(a: Node, b: Node, c: Node, d: Node) -> tuple[Node, Node]:
+    """Equal if `a = b` or `c = d`."""
+    first, second = (Quantity(matrix.TOTAL(x)) for x in (c, d))
+    return (first * a + second * b).node, (first * b + second * a).node
+
+
+def _change(
+    asking: Asking, written: Syntax, sides: list[Syntax], is_ratio: bool, env: Env
+) -> tuple[Node, Node]:
+    """Two nodes that are equal if the sides change alike."""
+    model = asking.model
+    node = asking.read(written, env)
+    left, right = (Quantity(asking.read(x, env)) for x in sides)
+    variable = next((v for v in model.variables.values() if v.symbol is bare(node)), None)
+    gap = left / right if is_ratio else left - right
+    if variable and variable.is_tabular:
+        here = model.grounded(gap.node)
+        return here, replace(here, {variable.axis: variable.axis.args[0]})
+    is_whole = (
+        indexing.as_dim(node)
+        or (variable and is_discrete(model.main, variable))
+        or node in model.whole_values
+    )
+    is_whole = is_whole or any(
+        x.left.tex == written.tex and x.sign.text == "\\in" and is_listing(x.right)
+        for x in model.cast.hypotheses
+    )
+    if is_whole and node.is_scalar:
+        moved = env.with_parameters({written.tex: (Quantity(node) + 1).node})
+        first, second = (Quantity(asking.read(x, moved)) for x in sides)
+        # Past the end of the support, there is nothing to compare.
+        return gap.node, WHERE_DEFINED(
+            (first / second if is_ratio else first - second).node,
+            (1 / first).node if is_ratio else first.node,
+        )
+    if owner(node) is None:
+        raise MathError(
+            "ambiguous",
+            f"`{written.tex}` is no variable that the sides can be compared in",
+            written.span,
+        )
+    slopes = [Quantity(partials(model.grounded(x.node), node)) for x in (left, right)]
+    if is_ratio:
+        slopes = [slopes[0] / model.grounded(left.node), slopes[1] / model.grounded(right.node)]
+    return slopes[0].node, slopes[1].node

@@ -1,0 +1,353 @@
+"""Which variables get a table, and what values stand in it."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+from mdx_checks.core.context import names
+from mdx_checks.core.graph import dims
+from mdx_checks.core.graph.dims import ONE, SCALAR
+from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.sizes import INFERRED, SPARE
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.operators import atoms, indexing, matrix
+from mdx_checks.core.operators.arithmetic import shift
+from mdx_checks.core.operators.calculus import owner
+from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.building.distributions import bounds_of
+from mdx_checks.core.probability.building.model import Model
+from mdx_checks.core.probability.laws.law_operators import DIGIT
+from mdx_checks.core.probability.laws.named_laws import BERNOULLI, CATEGORICAL
+from mdx_checks.core.probability.scanning.choices import whole_range
+from mdx_checks.core.probability.scanning.facts import LawFact
+from mdx_checks.core.probability.scanning.labels import arguments, has_phrase
+from mdx_checks.core.probability.scanning.totals import INTEGRAL, free_names
+from mdx_checks.core.probability.space.variables import Listed, Random
+from mdx_checks.core.probability.wording.phrase import (
+    INFORMATION,
+    Phrase,
+    as_phrase,
+    equation,
+    name_of,
+    phrases_in,
+)
+from mdx_checks.model.problem import Note
+
+
+def subject_of(model: Model, over: Phrase) -> Syntax:
+    """The variable whose values a sum or an integral runs over."""
+    name = over.extra[0]
+    if model.cast.key(name) in model.parts:
+        return name
+    found = (equation(x) for x in phrases_in(over.main[0], "event"))
+    pairs = [pair for sides in found if sides for pair in (sides, sides[::-1])]
+    return next((subject for subject, value in pairs if value.tex == name.tex), name)
+
+
+class Uses:
+    """How the block treats one variable."""
+
+    def __init__(self, model: Model, key: str) -> None:
+        self.model, self.key, cast = model, key, model.cast
+        passage = model.passage
+        self.laws: list[LawFact] = [
+            x for laws in model.facts.laws.values() for x in laws.get(key, ())
+        ]
+        self.sums = [x for x in passage.phrases("over") if cast.key(subject_of(model, x)) == key]
+        self.values = [
+            value
+            for event in passage.phrases("event")
+            if (sides := equation(event))
+            for subject, value in (sides, sides[::-1])
+            if name_of(subject)
+            and cast.key(subject) == key
+            and not (name_of(value) and cast.key(value) in model.parts)
+        ]
+        self.densities = [
+            x
+            for x in passage.phrases("density")
+            if key in model.random_in(*map(_subject, arguments(x)))
+        ]
+        self.letters = {key, *(x.tex for x in self.values if name_of(x))}
+
+    @property
+    def named(self) -> list[Phrase]:
+        return [x.law for x in self.laws if x.law and x.law.role == "law"]
+
+    @property
+    def is_continuous(self) -> bool:
+        return any(x.sense.name == INTEGRAL for x in self.sums)
+
+    @property
+    def has_formula(self) -> bool:
+        """One that can be integrated. With an arbitrary function in it, it may diverge."""
+        functions = {
+            d.subject.base for d in self.model.builder.usage.declarations if d.kind == "signature"
+        }
+        formulas = [x.formula for x in self.laws if x.formula and not x.value]
+        return any(functions.isdisjoint(names.letters_in(x)) for x in formulas)
+
+    @property
+    def needs_a_line(self) -> bool:
+        """Whether its density must be a function on the real line, and not just a table."""
+        model, ends = self.model, [x and x.tex for x in bounds_of(self.model, self.key)]
+        for over in self.sums if self.is_continuous else ():
+            limits = [None if "\\infty" in x.tex else x.tex for x in over.given]
+            own = [
+                x
+                for x in phrases_in(over.main[0], "density")
+                if x in self.densities
+                and any(self.key in model.random_in(_subject(y)) for y in x.main)
+            ]
+            named = any(
+                x.main and over.extra[0].tex in free_names(x.main[0])
+                for x in phrases_in(over.main[0], "law")
+            )
+            is_arbitrary = not model.builder.usage.functions.isdisjoint(
+                names.letters_in(over.main[0])
+            )
+            if (limits and limits != ends) or named or not (own or is_arbitrary):
+                return True
+        for side in model.passage.sides:
+            for node in side.walk():
+                below = (
+                    node.parts[3]
+                    if node.kind == "integral"
+                    else node.parts[1]
+                    if node.kind == "frac"
+                    else node.sub
+                    if node.base.text == "nabla"
+                    else None
+                )
+                is_varied = node.kind != "frac" or (
+                    below and below.items("product")[0].text in ("d", "\\mathrm{d}", "partial")
+                )
+                if below and is_varied and self.densities and self._mentions(below, side):
+                    return True
+        for density in self.densities:
+            for item in (
+                density.main if density.sense.head in ("f", "F") or self.is_continuous else ()
+            ):
+                sides = equation(item)
+                if (
+                    sides
+                    and self.key in model.random_in(sides[0])
+                    and (
+                        model.cast.definition(sides[0])
+                        or not (name_of(sides[1]) or sides[1].kind == "number")
+                    )
+                ):
+                    return True
+        return False
+
+    def _mentions(self, below: Syntax, side: Syntax) -> bool:
+        own = set(names.letters_in(below))
+        used = [
+            x
+            for density in phrases_in(side, "density")
+            if density in self.densities
+            for x in density.main
+        ]
+        return any(
+            self.key in self.model.random_in(x) and not own.isdisjoint(names.letters_in(x))
+            for x in used
+        )
+
+    @property
+    def is_listed_in_densities(self) -> bool:
+        entropies = self.model.passage.phrases(*INFORMATION)
+        listed = [
+            x
+            for phrase in (*self.densities, *entropies)
+            for x in arguments(phrase)
+            if not as_phrase(x, "event") or equation(x)
+        ]
+        return self.key in self.model.random_in(*listed)
+
+
+def _subject(item: Syntax) -> Syntax:
+    return (equation(item) or (item,))[0]
+
+
+def _run(low: Node, count: Node) -> Listed:
+    return Listed(count, lambda at: (Quantity(at) + shift(low, -1)).node)
+
+
+def _among(values: Node, count: dims.Dim, member: dims.Shape) -> Listed:
+    one = atoms.constant(values.graph, 1)
+    return Listed(
+        atoms.size(values.graph, count),
+        lambda at: indexing.PICK(values, at, one, param=(member, (count, ONE))),
+    )
+
+
+def listing(model: Model, variable: Random, uses: Uses) -> Listed | None:
+    graph, key, facts = model.graph, uses.key, model.facts
+    one, zero = atoms.constant(graph, 1), atoms.constant(graph, 0)
+    records = {x.sense.law for x in uses.named}
+    space = facts.listed.get(key)
+    if model.parts[key].is_event or BERNOULLI in records:
+        return _run(zero, atoms.constant(graph, 2))
+    if CATEGORICAL in records:
+        count = dims.times(*model.apart(uses.named[0].extra[0]).shape)
+        if space and (ends := whole_range(space)):
+            graph.sizes.unify(count, indexing.as_dim(model.apart(ends[1])) or count)
+        return _run(one, atoms.size(graph, count))
+    if space is None:
+        return (
+            _run(one, atoms.size(graph, graph.sizes.fresh(INFERRED)))
+            if key in facts.picking
+            else None
+        )
+    if key in facts.one_hot:
+        length = variable.symbol.shape[0]
+        return Listed(atoms.size(graph, length), lambda at: indexing.UNIT(at, param=length))
+    each = _listed(model, space.base, space)
+    if variable.member_shape == SCALAR or not space.sups or space.base.kind != "bracket":
+        return each
+    length = variable.member_shape[0]
+    entry = indexing.counter(graph, length)
+    return Listed(
+        (Quantity(each.count) ** atoms.size(graph, length)).node,
+        lambda at: indexing.tabulate(
+            entry, None, each.value(shift(DIGIT(shift(at, -1), entry, each.count), 1))
+        ),
+    )
+
+
+def _listed(model: Model, base: Syntax, space: Syntax) -> Listed:
+    graph = model.graph
+    if ends := whole_range(base):
+        low, high = (model.apart(end) for end in ends)
+        return _run(low, (Quantity(high) - low + 1).node)
+    items = base.parts[0].items("list") if base.kind == "bracket" else ()
+    if not items or names.is_dots(items[-1]):
+        spare = dims.letter(SPARE)
+        if items:
+            low = model.apart(items[0])
+        elif "Z" in base.text and not (space.sub or space.sups):
+            low = atoms.constant(graph, -2)
+        else:
+            low = atoms.constant(
+                graph, 0 if space.sub and "0" in space.sub.tex and ">" not in space.sub.tex else 1
+            )
+        return _run(low, atoms.size(graph, dims.plus(spare, dims.whole(2))))
+    if any(map(names.is_dots, items)):
+        family = model.symbol_of(items[-1])
+        last = items[-1].sub and indexing.as_dim(model.apart(items[-1].sub))
+        graph.sizes.unify(family.param.grid[0], last or family.param.grid[0])
+        return _among(family, family.param.grid[0], family.param.member)
+    nodes = [model.apart(item) for item in items]
+    return _among(reduce(matrix.STACK, nodes), dims.whole(len(nodes)), nodes[0].shape)
+
+
+def pin_values(model: Model, variable: Random, uses: Uses) -> None:
+    """A value whose probability is asked for must be one that the variable can take."""
+    builder = model.builder
+    bound = {x.extra[0].tex for x in model.passage.phrases("over")}
+    bound |= {x.tex for d in builder.usage.declarations for x in d.parameters}
+    running = builder.usage.summed | builder.usage.free_indices
+    pins: dict[Node, Syntax] = {}
+    for value in uses.values:
+        letters = free_names(value)
+        if value.tex in running and (listed := _through_a_sum(model, variable, value)):
+            variable.listed = listed
+            return
+        if (
+            not letters.isdisjoint(running)
+            or model.random_in(value)
+            or has_phrase(value)
+            or (not letters.isdisjoint(bound) and not _is_free(model, value))
+        ):
+            continue
+        node = model.apart(value)
+        node = (
+            (owner(node) or node)
+            if node.indices or (value.base.text in model.cast.labels.families and value.sub)
+            else node
+        )
+        if not node.indices and (
+            node.op is atoms.INPUT or node.known_shape == variable.member_shape
+        ):
+            pins.setdefault(node, value)
+    variable.pinned = list(pins)
+    variable.is_told_apart |= bool(pins)
+    is_complete = variable.name in model.facts.values.complete
+    if (
+        len(pins) > 1
+        and not is_complete
+        and all(
+            x.kind == "number" or variable.name in model.facts.values.numbered
+            for x in pins.values()
+        )
+    ):
+        written = ", ".join(x.tex for x in pins.values())
+        hint = f"if it does, add `given: ${variable.name.strip()} \\in \\{{{written}\\}}$`"
+        if variable.name in model.facts.values.numbered:
+            hint = (
+                "if it does, add `given: $"
+                + " + ".join(f"p({x.tex})" for x in pins.values())
+                + " = 1$`"
+            )
+        readings = "taking other values too", f"taking only `{written}`"
+        is_complete = builder.choose(
+            model.parts[uses.key].sample, *readings, hint, ("values", uses.key)
+        )
+    elif is_complete and pins:
+        builder.notes[Note("all values", (", ".join(x.tex for x in pins.values()),))] = None
+    if is_complete and pins:
+        count = dims.plus(*map(variable.room_for, pins))
+        variable.listed = _among(reduce(matrix.STACK, pins), count, variable.member_shape)
+
+
+def _is_free(model: Model, value: Syntax) -> bool:
+    """Whether a letter that a sum binds somewhere also stands outside any."""
+    return any(
+        free_names(value) <= free_names(side)
+        for link in model.passage.body
+        for side in (link.left, link.right)
+    )
+
+
+def _through_a_sum(model: Model, variable: Random, value: Syntax) -> Listed | None:
+    """`Σ_{k=1}^K P(Z = k)` suggests that these are the values, but there may be one more."""
+    for sign in _sum_signs(model):
+        sub = sign.sub
+        if sub and sign.sups and sub.kind == "chain" and sub.parts[0].tex == value.tex:
+            low, high = (model.apart(x) for x in (sub.parts[2], sign.sups[0]))
+            if (
+                indexing.as_dim(low) is None
+                or indexing.as_dim(high) is None
+                or low.indices
+                or high.indices
+            ):
+                continue
+            hint = f"add `given: ${variable.name} \\in \\{{{sub.parts[2].tex}, \\dots, {sign.sups[0].tex}\\}}$`"
+            has_more = model.builder.choose(
+                sign,
+                f"running over all the values of `{variable.name}`",
+                "over some",
+                hint,
+                ("values", variable.name),
+            )
+            return _run(low, (Quantity(high) - low + (1 + has_more)).node)
+    return _run(
+        atoms.constant(model.graph, 1), atoms.size(model.graph, model.graph.sizes.fresh(INFERRED))
+    )
+
+
+def _sum_signs(model: Model) -> Iterator[Syntax]:
+    return (
+        x
+        for side in model.passage.sides
+        for x in side.walk()
+        if x.kind == "script" and x.base.text == "sum"
+    )
+
+
+def from_endless_sum(model: Model, uses: Uses) -> Listed | None:
+    """`Σ_{k=0}^∞ P(X = k)` is about a variable with whole values from there on."""
+    first = next((x.given[0] for x in uses.sums if x.sense.name != INTEGRAL and x.given), None)
+    if first is None:
+        return None
+    low = atoms.constant(model.graph, -2) if "\\infty" in first.tex else model.apart(first)
+    return _run(low, atoms.size(model.graph, dims.plus(dims.letter(SPARE), dims.whole(2))))

@@ -1,0 +1,1 @@
+"""The named laws, one record each."""

@@ -1,0 +1,82 @@
+"""From a block's plain links to ones with phrases, and all that is known of their symbols."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from mdx_checks.core.context.declarations import subjects
+from mdx_checks.core.context.introductions import setting_of
+from mdx_checks.core.context.usage import usage_of
+from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.notation.topic import Preparation
+from mdx_checks.core.probability.building.links import Probability
+from mdx_checks.core.probability.scanning import choices, premises, understood
+from mdx_checks.core.probability.scanning.cast import cast_of
+from mdx_checks.core.probability.scanning.facts import CONSTANTS, facts_of
+from mdx_checks.core.probability.scanning.labels import Labels
+from mdx_checks.core.probability.scanning.observed import read_values
+from mdx_checks.core.probability.scanning.passage import Passage, restated
+from mdx_checks.core.probability.scanning.totals import bind_values
+from mdx_checks.core.probability.wording.openers import Heads
+from mdx_checks.core.probability.wording.recognition import Recogniser
+
+
+def prepared(
+    givens: Sequence[Link], body: Sequence[Link], defined_elsewhere: frozenset[str]
+) -> Preparation | None:
+    heads = Heads(givens, body)
+    has_constant = any(
+        term.unsigned.text in CONSTANTS
+        for link in body
+        for side in (link.left, link.right)
+        for term in side.items("sum")
+    )
+    if not (heads.is_probabilistic or has_constant or any(x.sign.text == "\\propto" for x in body)):
+        return None
+    recogniser = Recogniser(heads)
+    passage = Passage(
+        [recogniser.link(link, is_given=True) for link in givens],
+        [recogniser.link(link, is_given=False) for link in body],
+    )
+    passage.givens += recogniser.laws.values()
+    premises.laws_as_statements(passage)
+    premises.assume_premises(passage)
+    follows = choices.two_valued_calls(passage)
+    bind_values(passage)
+    labels = Labels(passage)
+    values = read_values(labels)
+    labels.make_plain()
+    dummies = choices.name_dummies(passage)
+    picking = choices.expand_picks(labels, dummies)
+    spaces = _from_outcomes(passage, heads)
+
+    setting = setting_of(passage.givens, passage.body, defined_elsewhere)
+    hypotheses = list(setting.context.hypotheses)
+    in_force = [x for link in hypotheses for x in spaces.get(link, ())]
+    cast = cast_of(labels, usage_of(setting), hypotheses, in_force)
+    for part in cast.parts.values():
+        part.follows = follows.get(part.key, "")
+    facts = facts_of(cast, values)
+    facts.dummies, facts.picking = dummies, picking
+
+    ranges = list(
+        {
+            x.tex or (x.left.tex, x.sign.text): x for x in understood.ranges_of_parameters(facts)
+        }.values()
+    )
+    wholes = {x.left.tex for x in ranges if x.sign.text == "\\in"}
+    shapes = [x for x in understood.Shapes(facts).declarations() if x.left.tex not in wholes]
+    stated = understood.without_listings(facts, passage.givens)
+    return Preparation([*shapes, *stated, *ranges], passage.body, partial(Probability, facts))
+
+
+def _from_outcomes(passage: Passage, heads: Heads) -> dict[Link, list[Syntax]]:
+    """`X: Ω → ℝⁿ` declares `X ∈ ℝⁿ`, and makes it random."""
+    found = {}
+    for links in (passage.givens, passage.body):
+        for at, link in enumerate(links):
+            is_map = link.sign.text == ":" and link.right.parts[0].text == "\\Omega"
+            if is_map and link.left.items("list")[0].base.text not in heads.functions:
+                links[at] = restated(link, link.left, link.right.parts[1], "\\in")
+                found[links[at]] = subjects(link.left)
+    return found

@@ -1,0 +1,205 @@
+"""Dependence between variables whose own laws are fixed.
+
+A group of them is drawn from a mixture of couplings, each of which keeps every one's own law:
+independent, monotone, opposed, and a gentle one that exists for any laws (Sarmanov's).
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, reduce
+from itertools import combinations
+from operator import add, mul
+from typing import NamedTuple
+
+from mdx_checks.core.graph import dims
+from mdx_checks.core.graph.node import Node
+from mdx_checks.core.operators import atoms, indexing
+from mdx_checks.core.operators.elementwise import MAXIMUM, MINIMUM, square
+from mdx_checks.core.probability.algebra.dependence import replace
+from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.space.factors import Factor, TableFactor, overall_bump
+from mdx_checks.core.probability.space.variables import Random, cells
+
+# Factors that may be dependent, or one family whose members may be.
+Link = tuple[Factor, ...]
+# The mean of a function of one factor of a link, which must be taken from it to keep all the laws.
+Centre = Callable[[Node, Factor, Link], Node]
+
+
+class Coupling(NamedTuple):
+    """`apply` turns a body into one whose mean under independence is the mean that is wanted."""
+
+    name: str
+    share: Quantity
+    apply: Callable[[Node], Node]
+
+
+class Group:
+    """With `needs_density`, only couplings under which the variables have a joint density."""
+
+    def __init__(self, links: Sequence[Link], centre: Centre, needs_density: bool) -> None:
+        self.links, self._centre, self._needs_density = links, centre, needs_density
+        self.factors = list(dict.fromkeys(factor for link in links for factor in link))
+        self.graph = self.factors[0].variable.symbol.graph
+
+    def touches(self, variables: set[Random]) -> bool:
+        return any(all(factor.variable in variables for factor in link) for link in self.links)
+
+    def couplings(self, variables: set[Random]) -> Iterator[Coupling]:
+        """As far as they concern these variables."""
+        present = [factor for factor in self.factors if factor.variable in variables]
+        for name, share in self.shares.items():
+            if name == "independent":
+                yield Coupling(name, share, lambda body: body)
+            elif name == "mixed":
+                tilts = [x for link, x in self._tilts.items() if set(link) <= set(present)]
+                yield Coupling(name, share, _scaled(reduce(add, tilts, share.of(1))))
+            else:
+                yield Coupling(name, share, self._extreme(present, name == "opposed"))
+
+    @cached_property
+    def shares(self) -> dict[str, Quantity]:
+        names = ["independent", *self._extremes]
+        if "opposed" not in names or len(self.factors) != 2:
+            names.append("mixed")
+        weights = [Quantity(square(atoms.raw(self.graph, dims.SCALAR))) for _ in names]
+        total = reduce(add, weights)
+        return {name: weight / total for name, weight in zip(names, weights, strict=True)}
+
+    @property
+    def _extremes(self) -> list[str]:
+        """Those that can be computed exactly."""
+        factors, first = self.factors, self.factors[0]
+        pairs = {frozenset(link) for link in self.links}
+        if any(frozenset(pair) not in pairs for pair in combinations(factors, 2)):
+            return []
+        if len(factors) == 1:
+            return ["monotone"] * self._has_monotone_members(first)
+        if not all(factor.variable.symbol.is_scalar and factor.is_root for factor in factors):
+            return []
+        if all(map(_is_finite, factors)):
+            return ["monotone", "opposed"]
+        sources = [factor.source for factor in factors if factor.source]
+        if self._needs_density or len(sources) < len(factors):
+            return []
+        law = sources[0].law
+        if law.standard and all(source.law is law for source in sources):
+            return ["monotone", *["opposed"] * law.symmetric]
+        return ["monotone"] * all(x.distribution == sources[0].distribution for x in sources)
+
+    def _has_monotone_members(self, factor: Factor) -> bool:
+        if isinstance(factor, TableFactor):
+            return True
+        assert factor.source is not None
+        member = factor.source.entry(factor.variable.member)
+        is_shared = not any(node.indices for node in member.nodes)
+        is_scalar = factor.variable.block == dims.SCALAR
+        return is_scalar and not self._needs_density and (is_shared or bool(member.law.standard))
+
+    def _extreme(self, present: list[Factor], opposed: bool) -> Callable[[Node], Node]:
+        if len(self.factors) == 1:
+            return _alike(present[0])
+        flips = [opposed and self.factors.index(factor) % 2 == 1 for factor in present]
+        if all(map(_is_finite, present)):
+            return _scaled(_overlap(present, flips))
+        sources = [factor.source for factor in present if factor.source]
+        first, standard = sources[0], sources[0].law.standard
+        moved = {source.x: first.x for source in sources[1:]}
+        if standard:
+            shift, scale = standard(*first.parameters)
+            z = (Quantity(first.x) - shift) / scale
+            for source, flip in zip(sources[1:], flips[1:], strict=True):
+                shift, scale = standard(*source.parameters)
+                moved[source.x] = (scale * (z if flip == flips[0] else -z) + shift).node
+        return lambda body: replace(body, moved)
+
+    @cached_property
+    def _tilts(self) -> dict[Link, Quantity]:
+        """Each has mean zero in either variable, and together they never pass 1."""
+        found = {}
+        for link in self.links:
+            if len(link) == 1:
+                tilt = self._among_members(link[0])
+            else:
+                tilt = _bounded(atoms.raw(self.graph, dims.SCALAR))
+                for factor in link:
+                    bump = overall_bump(factor)
+                    tilt *= bump - self._centre(bump.node, factor, link)
+            found[link] = tilt / len(self.links)
+        return found
+
+    def _among_members(self, factor: Factor) -> Quantity:
+        count = factor.variable.length
+        i, j = (indexing.counter(self.graph, count) for _ in "ij")
+        bumps = [factor.bump(at) for at in (i, j)]
+        first, second = (x - self._centre(x.node, factor, (factor,)) for x in bumps)
+        term = _bounded(cells([i, j])) * first * second
+        pairs = indexing.total(i, indexing.SUM(j, (Quantity(i) - j).has_sign(1).node, term.node))
+        return Quantity(pairs) / Quantity(i.args[1]) ** 2
+
+
+def _bounded(free: Node) -> Quantity:
+    """From -1 to 1."""
+    return 2 * Quantity(free) / (Quantity(square(free)) + 1)
+
+
+def _scaled(factor: Quantity) -> Callable[[Node], Node]:
+    return lambda body: (factor * body).node
+
+
+def _is_finite(factor: Factor) -> bool:
+    return factor.variable.is_tabular or bool(
+        factor.source and factor.source.distribution.is_finite
+    )
+
+
+def _overlap(factors: list[Factor], flips: list[bool]) -> Quantity:
+    """Each value owns a stretch of [0, 1]. An outcome is as likely as its stretches overlap."""
+    starts, ends, chances = [], [], []
+    for factor, flip in zip(factors, flips, strict=True):
+        if isinstance(factor, TableFactor):
+            chance, axis = Quantity(factor.weight), factor.variable.axis
+            other = indexing.index("", *axis.args)
+            reached = (Quantity(axis) - other).has_sign(0, 1).node
+            end = Quantity(indexing.SUM(other, reached, replace(chance.node, {axis: other})))
+        else:
+            assert factor.source is not None
+            chance = factor.source.formula(factor.source.x)
+            end = factor.source.below(Quantity(factor.source.x))
+        end = 1 - (end - chance) if flip else end
+        starts.append((end - chance).node)
+        ends.append(end.node)
+        chances.append(chance)
+    shared = Quantity(reduce(MINIMUM, ends)) - reduce(MAXIMUM, starts)
+    return shared.apply(MAXIMUM, 0) / reduce(mul, chances)
+
+
+def _alike(factor: Factor) -> Callable[[Node], Node]:
+    """Every member of a family moves with the first."""
+    variable = factor.variable
+    member, one = variable.member, variable.member.args[0]
+    if isinstance(factor, TableFactor):
+        first = replace(variable.place, {member: one})
+        same = indexing.PRODUCT(member, one, indexing.kronecker_delta(variable.place, first))
+        return _scaled(
+            Quantity(replace(factor.chance, {variable.position: first})) / factor.weight * same
+        )
+    assert factor.source is not None
+    source = factor.source
+    value = Quantity(indexing.entry(source.x, one, one))
+    if standard := source.law.standard:
+        shift, scale = standard(*source.entry(one).parameters)
+        z = (value - shift) / scale
+        shift, scale = standard(*source.entry(member).parameters)
+        value = scale * z + shift
+    column = indexing.tabulate(member, None, value.node)
+    return lambda body: replace(body, {source.x: column})
+
+
+def groups_of(links: Sequence[Link], centre: Centre, needs_density: bool) -> list[Group]:
+    """Links that share a variable belong together."""
+    found: list[list[Link]] = []
+    for link in links:
+        joined = [group for group in found if any(set(link) & set(other) for other in group)]
+        found = [group for group in found if group not in joined]
+        found.append([*(other for group in joined for other in group), link])
+    return [Group(group, centre, needs_density) for group in found]

@@ -1,0 +1,338 @@
+"""Which letters of a block open a mean, a density or an entropy, and which keep their old sense."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import mentions, subjects
+from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import DEFINING_SIGNS, INDEPENDENT, LAW_SIGNS
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.probability.laws.named_laws import LAWS
+from mdx_checks.core.probability.laws.record import Law
+from mdx_checks.core.probability.wording.phrase import Phrase, Role, name_of
+
+_WORDS: dict[str, Role] = {
+    **dict.fromkeys(("var", "cov"), "covariance"),
+    **dict.fromkeys(("corr", "cor"), "correlation"),
+    **dict.fromkeys(("pr", "prob"), "density"),
+    "kl": "divergence",
+}
+_FONTED: dict[str, Role] = {
+    "\\mathbb{E}": "mean",
+    "\\mathbb{V}": "covariance",
+    "\\mathbb{P}": "density",
+    "\\mathbb{H}": "entropy",
+}
+PLAIN_LETTERS: dict[str, Role] = {
+    **dict.fromkeys(("E", "\\mathbf{E}", "\\mathcal{E}"), "mean"),
+    **dict.fromkeys(("V", "D", "\\mathbf{V}", "\\mathbb{D}"), "covariance"),
+    **dict.fromkeys(("H", "\\mathrm{H}", "h", "\\mathcal{H}"), "entropy"),
+    "I": "information",
+}
+DENSITY_LETTERS = ("p", "q", "P", "Q", "\\pi", "\\mathbf{P}", "\\mathcal{P}")
+# These are a density, or a distribution function, only with a variable in their subscript.
+SUBSCRIPTED = ("f", "F")
+_CALLIGRAPHIC = {"N": "N", "U": "U", "B": "Bin", "P": "Poisson", "E": "Exp"}
+_BRACKETS = ("(", "[", "\\{")
+
+
+class Call(NamedTuple):
+    head: Syntax
+    inside: Syntax
+    opener: str
+    link: Link
+    is_given: bool
+
+    @property
+    def items(self) -> list[Syntax]:
+        sides = self.inside.parts if self.inside.kind == "conditional" else (self.inside,)
+        return [x for side in sides for group in side.items("list") for x in group.items("list")]
+
+    @property
+    def has_bar(self) -> bool:
+        return self.inside.kind == "conditional"
+
+    @property
+    def has_event(self) -> bool:
+        return any(
+            part.kind == "chain" or part.text in ("\\cap", "\\cup", "\\setminus")
+            for part in self.inside.walk()
+        )
+
+
+def word_of(base: Syntax) -> str:
+    return names.letter_of(base.text) if base.text.startswith(("\\mathrm{", "\\text{")) else ""
+
+
+def is_divergence(head: Syntax) -> bool:
+    is_letter = names.letter_of(head.base.text) == "D"
+    return bool(is_letter and head.sub and "KL" in head.sub.tex.replace(" ", "").upper())
+
+
+def named_law(head: Syntax, is_due: bool) -> Law | None:
+    """Where a law `is_due`, as after `~`, a single letter is enough to name one."""
+    base = head.base
+    letter = names.letter_of(base.text)
+    if base.text == "\\chi" and [sup.tex for sup in head.sups] == ["2"]:
+        return LAWS["\\chi^2"]
+    if base.text.startswith("\\mathcal") and (is_due or letter in "NU"):
+        return LAWS.get(_CALLIGRAPHIC.get(letter, ""))
+    if base.kind == "function" or base.text == "\\Gamma":
+        return LAWS.get(base.text.lstrip("\\").title()) if is_due or base.text == "Gamma" else None
+    if base.kind != "name" or not (is_due or len(letter) > 1 or letter == "N"):
+        return None
+    return LAWS.get(letter) or (LAWS.get(letter.title()) if len(letter) > 2 else None)
+
+
+def calls_in(node: Syntax, link: Link, is_given: bool) -> Iterator[Call]:
+    for part in node.walk():
+        for head, bracket in pairwise(part.parts) if part.kind == "product" else ():
+            if head.base.kind in ("name", "function") and bracket.base.is_bracket(*_BRACKETS):
+                yield Call(
+                    head, bracket.base.parts[0], bracket.base.text.split()[0], link, is_given
+                )
+
+
+class Heads:
+    """`roles` holds what each name opens. `is_probabilistic` says that something surely does."""
+
+    def __init__(self, givens: Sequence[Link], body: Sequence[Link]) -> None:
+        self.calls: dict[str, list[Call]] = defaultdict(list)
+        self.declared: set[str] = set()
+        self.functions: set[str] = set()
+        self.roles: dict[str, Role] = {}
+        self.is_probabilistic = False
+        # The letters that name a law after `~`, and the names that surely are random.
+        self.laws: set[str] = set()
+        self.random: set[str] = set()
+        self._alone: set[str] = set()
+        for link in (*givens, *body):
+            self._note(link, link in givens)
+        self.is_probabilistic |= any(
+            map(self._is_sure, (x for c in self.calls.values() for x in c))
+        )
+        for _ in range(2):
+            for base, calls in self.calls.items():
+                if role := self._role(base, calls):
+                    self.roles[base] = role
+                    self.is_probabilistic = True
+
+    def _note(self, link: Link, is_given: bool) -> None:
+        sign, right = link.sign.text, link.right
+        if sign in LAW_SIGNS and is_law(right, is_given):
+            self.is_probabilistic = True
+            self.laws.add(right.items("product")[0].base.text)
+            self.random.update(x.base.text for x in subjects(link.left))
+        elif (
+            sign == ":"
+            and right.parts[0].text == "\\Omega"
+            and right.parts[1].base.kind != "function"
+        ):
+            if not any(x.head.base.text == link.left.text for x in self.calls[link.left.text]):
+                self.is_probabilistic = True
+                self.random.update(x.base.text for x in subjects(link.left))
+        elif sign == ":":
+            self.functions.update(x.base.text for x in subjects(link.left))
+        elif sign == "\\in" or (sign in (*DEFINING_SIGNS, "=") and is_given):
+            self.declared.update(x.text for x in link.left.items("list") if x.kind == "name")
+        is_conditional = right.is_bracket("(") and right.parts[0].kind == "conditional"
+        self.is_probabilistic |= sign == INDEPENDENT or (sign == "\\perp" and is_conditional)
+        for side in (link.left, link.right):
+            called = set()
+            for call in calls_in(side, link, is_given):
+                self.calls[call.head.base.text].append(call)
+                called.add(call.head.base)
+            for part in side.walk():
+                self.is_probabilistic |= isinstance(part, Phrase) or part.text in (
+                    "\\mathbb{E}",
+                    "\\propto",
+                )
+                if part.kind == "name" and part not in called and part is not right:
+                    self._alone.add(part.text)
+
+    def _is_sure(self, call: Call) -> bool:
+        base = call.head.base
+        if is_divergence(call.head):
+            return True
+        if word_of(base).lower() in _WORDS or base.text in _FONTED:
+            return True
+        if named_law(call.head, is_due=False):
+            return call.has_bar or call.inside.text == ";"
+        return base.text in DENSITY_LETTERS and (call.has_bar or call.has_event)
+
+    def _role(self, base: str, calls: list[Call]) -> Role | None:
+        if not calls:
+            return None
+        if role := _WORDS.get(word_of(calls[0].head.base).lower()) or _FONTED.get(base):
+            return role
+        if base in self.functions:
+            return None
+        if base in DENSITY_LETTERS or base in SUBSCRIPTED or self._is_normalised(calls):
+            return "density" if self._is_density(base, calls) else None
+        if base in self.laws and not named_law(calls[0].head, is_due=True):
+            return "density"
+        role = PLAIN_LETTERS.get(base)
+        if role is None or base in self.declared or any(map(self._defines, calls)):
+            return None
+        return role if any(self.opens(role, call) for call in calls) else None
+
+    def opens(self, role: Role, call: Call) -> bool:
+        """Whether a plain letter, which might be anything, has its statistical sense here."""
+        base, items = call.head.base.text, call.items
+        if role == "mean":
+            is_marked = call.opener != "(" or call.has_bar
+            return self.is_probabilistic or is_marked or base not in self._alone
+        if base in self.random or call.has_event and role == "information":
+            return False
+        capitals = all(names.is_capital(x.base.text) and name_of(x) for x in items)
+        about_random = not self.random.isdisjoint(mentions(call.inside))
+        if role == "information":
+            is_parted = call.inside.text == ";" or (call.has_bar and len(items) > 2)
+            return len(items) > 1 and (is_parted or (capitals and self.is_probabilistic))
+        if role == "entropy":
+            if base == "h" and not all(x.base.text in self.random or capitals for x in items):
+                return False
+            of_laws = all(x.items("product")[0].base.text in self._law_names(x) for x in items)
+            plain = (
+                capitals and base != "h" and not self.declared.intersection(mentions(call.inside))
+            )
+            sure = call.has_bar or of_laws or plain
+            return (sure or (self.is_probabilistic and (capitals or about_random))) and (
+                base not in self._alone or sure
+            )
+        has_capital = any(map(names.is_capital, names.letters_in(call.inside)))
+        if base in self._alone and not (call.opener == "[" and self.is_probabilistic):
+            return False
+        return about_random or (has_capital and (self.is_probabilistic or call.opener == "["))
+
+    def _law_names(self, item: Syntax) -> set[str]:
+        head = item.items("product")[0]
+        own = (
+            {head.base.text} if named_law(head, is_due=False) and item.kind == "product" else set()
+        )
+        return ({"p", "q"} | self.laws | own) - self.declared
+
+    def _defines(self, call: Call) -> bool:
+        """Whether it is the head of a definition such as `E(w) = ½ wᵀw`."""
+        link, left = call.link, call.link.left.items("product")
+        if left[0] is not call.head or len(left) != 2 or call.has_bar or call.has_event:
+            return False
+        if link.sign.text not in (*DEFINING_SIGNS, "=") or not all(
+            names.use_of(x) for x in call.items
+        ):
+            return False
+        own = {x.base.text for x in call.items}
+        if all(self.calls.get(letter) for letter in own):
+            return False
+        is_small = not any(map(names.is_capital, own)) and own.isdisjoint(self.random)
+        again = call.head.base.text in names.letters_in(link.right)
+        if link.sign.text != "=":
+            return is_small and not again
+        if again or call.opener != "(" or not own & mentions(link.right):
+            return False
+        return is_small and not (self.is_probabilistic and call.head.base.text == "E")
+
+    def _is_normalised(self, calls: list[Call]) -> bool:
+        """A hypothesis `∫ g(x) dx = 1` makes any letter a density."""
+        for call in calls:
+            left, written = call.link.left, f"{call.head.tex} ({call.inside.tex})"
+            if call.is_given and call.link.right.tex == "1" and name_of(call.inside):
+                if left.kind == "integral" and left.parts[2].tex == written:
+                    return True
+                sign = left.items("product")[0]
+                is_over = sign.base.text == "sum" and sign.sub and not sign.sups
+                if is_over and left.tex == f"{sign.tex} {written}":
+                    return True
+        return False
+
+    def _is_density(self, base: str, calls: list[Call]) -> bool:
+        if any(call.has_bar or call.has_event for call in calls) or base in self.laws:
+            return True
+        if self._is_normalised(calls):
+            return True
+        if base in SUBSCRIPTED:
+            return any(map(is_about_variables, (call.head for call in calls)))
+        if base in self.declared or any("'" in call.head.tex for call in calls):
+            return False
+        plain = [
+            call
+            for call in calls
+            if all(map(_is_variable_like, call.items))
+            or (base not in self._alone and self.random & mentions(call.inside))
+        ]
+        if not self.is_probabilistic:
+            if base == "\\pi" or base in self._alone or any(map(self._defines, calls)):
+                return False
+            if len(plain) < len(calls) or any(_is_varied(call) for call in calls):
+                return False
+        return bool(plain) and (base != "\\pi" or base not in self._alone)
+
+    def is_density(self, call: Call) -> bool:
+        """`p(1 - p)` is a product, even in a block that has the density `p(x)`."""
+        base = call.head.base.text
+        if self.roles.get(base) != "density":
+            return False
+        if (
+            base in SUBSCRIPTED
+            and base not in self.laws
+            and not self._is_normalised(self.calls[base])
+        ):
+            return is_about_variables(call.head) or call.has_bar
+        if call.has_bar or call.has_event or len(call.items) > 1:
+            return True
+        if base in mentions(call.inside):
+            return False
+        return (
+            base not in self._alone
+            or is_about_variables(call.head)
+            or _is_variable_like(call.inside)
+        )
+
+
+def _is_varied(call: Call) -> bool:
+    """Whether a derivative by its argument shows that it is any function."""
+    below = [
+        x.parts[1]
+        for side in (call.link.left, call.link.right)
+        for x in side.walk()
+        if x.kind == "frac"
+    ]
+    return any(
+        x.tex.startswith(("d ", "\\partial", "\\mathrm{d}")) and call.inside.tex in mentions(x)
+        for x in below
+    )
+
+
+def _is_variable_like(item: Syntax) -> bool:
+    letters = names.letters_in(item)
+    is_event = bool(letters) and item.kind == "product" and all(map(names.is_capital, letters))
+    return item.kind == "dots" or is_event or names.use_of(item) is not None
+
+
+def is_about_variables(head: Syntax) -> bool:
+    """`f_X`, `f_{X,Y}` and `f_{Y|X}`."""
+    letters = names.letters_in(head.sub) if head.sub else []
+    return (
+        bool(letters)
+        and all(names.is_capital(x) or x in "ijn" for x in letters)
+        and (names.is_capital(letters[0]))
+    )
+
+
+def is_law(node: Syntax, is_given: bool) -> bool:
+    """Whether what follows `~` is a law, and not a function that something is asymptotic to."""
+    if isinstance(node, Phrase) or node.kind == "mark":
+        return True
+    head, *rest = node.items("product")
+    if named_law(head, is_due=True):
+        return bool(rest or head.sub) and not (
+            head.base.kind == "function" and head.base.text != "Gamma"
+        )
+    if not (is_given and head.base.kind == "name") or len(rest) > 1:
+        return False
+    base = head.base.text
+    is_lawlike = base in DENSITY_LETTERS or names.is_capital(base) or names.is_word(base)
+    return is_lawlike or (not rest and base in ("f", "g", "\\mu", "\\nu", "\\rho"))

@@ -1,0 +1,628 @@
+"""Finds the phrases in plain syntax."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import mentions
+from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import INDEPENDENT, LAW_SIGNS
+from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
+from mdx_checks.core.probability.laws.named_laws import LAWS
+from mdx_checks.core.probability.wording import openers
+from mdx_checks.core.probability.wording.keys import ALL_INDEPENDENT, AND, EMPTY, OR
+from mdx_checks.core.probability.wording.openers import Call, Heads, is_law, named_law
+from mdx_checks.core.probability.wording.phrase import (
+    Phrase,
+    Role,
+    Sense,
+    as_phrase,
+    chain,
+    name_of,
+    named,
+    phrases_in,
+)
+from mdx_checks.model.diagnostics import MathError
+
+MAIN = "p"
+NOT, INDICATOR = "\\neg", "\\mathbb{1}"
+_COMPLEMENTS = ("c", "C", "\\complement", "'")
+_INDICATORS = (*names.ONES, *names.IDENTITIES, "1")
+_BRACKETS = ("(", "[", "\\{")
+Items = list[Syntax]
+
+
+def _items(node: Syntax) -> Items:
+    return [item for group in node.items("list") for item in group.items("list")]
+
+
+def _split(inside: Syntax) -> tuple[Items, Items, Items]:
+    """What stands before the bar, after it, and after a semicolon."""
+    before, *after = inside.parts if inside.kind == "conditional" else (inside,)
+    last = after[0] if after else before
+    first, *rest = last.parts if last.kind == "list" and last.text == ";" else (last,)
+    extra = [item for group in rest for item in _items(group)]
+    return (_items(before), _items(first), extra) if after else (_items(first), [], extra)
+
+
+def law_name(base: str) -> str:
+    """`P`, `Pr` and `p` are one law, and so are `Q` and `q`."""
+    letter = names.letter_of(base)
+    return (
+        MAIN
+        if letter in ("Pr", "Prob", "pr", "prob")
+        else letter
+        if letter[0] == "\\"
+        else letter.lower()
+    )
+
+
+class Recogniser:
+    def __init__(self, heads: Heads) -> None:
+        self.heads = heads
+        self._done: dict[Syntax, Syntax] = {}
+        self._link: Link | None = None
+        calls = [call for calls in heads.calls.values() for call in calls]
+        self._has_inner_powers = any(
+            heads.roles.get(call.head.base.text) == "mean"
+            and call.inside.kind == "script"
+            and call.inside.base.kind == "bracket"
+            for call in calls
+        )
+        # Hypotheses that the notation implies.
+        self.laws: dict[str, Link] = {}
+
+    def link(self, link: Link, is_given: bool) -> Link:
+        self._link = link
+        sign, left, right = link.sign.text, link.left, link.right
+        if sign in LAW_SIGNS and is_law(right, is_given):
+            law = right if right.text == ALL_INDEPENDENT else self.law(right)
+            self._done[right] = law
+            return replace(link, left=self._side(left), right=law)
+        if sign in ("\\perp", INDEPENDENT) and self.heads.is_probabilistic:
+            return replace(link, left=self._side(left), right=self._side(right))
+        is_about_sets = any(
+            x.text in (AND, OR, EMPTY) for side in (left, right) for x in side.items("product")
+        )
+        is_about_sets = sign in ("\\subseteq", "\\supseteq") or (is_about_sets and sign != "\\in")
+        if is_about_sets and self._is_event(joined("list", [left, right], ",")):
+            return replace(link, left=self.event(left), right=self.event(right))
+        if sign in ("=", ":=") and right.is_bracket("\\{") and right.parts[0].kind == "chain":
+            return replace(link, right=self.event(right))
+        return replace(link, left=self.value(left), right=self.value(right))
+
+    def _side(self, node: Syntax) -> Syntax:
+        """Of a statement: some variables, and what they are given."""
+        if node not in self._done or not as_phrase(self._done[node], "statement", "law"):
+            inner = node.parts[0] if node.is_bracket("(") else node
+            if as_phrase(node, "statement", "law"):
+                return node
+            main, given, extra = ([self._item(x) for x in items] for items in _split(inner))
+            tex = inner.tex if inner.kind == "conditional" else node.tex
+            return Phrase(Sense("statement"), (tex, node.span), main, given, extra)
+        return self._done[node]
+
+    def value(self, node: Syntax) -> Syntax:
+        if node not in self._done:
+            self._done[node] = self._value(node)
+        return self._done[node]
+
+    def _value(self, node: Syntax) -> Syntax:
+        if isinstance(node, Phrase) or not node.parts:
+            return node
+        if node.kind == "product":
+            return joined("product", self._factors(list(node.parts)))
+        if (
+            node.base.text in _INDICATORS
+            and node.sub
+            and not node.sups
+            and self._is_event(node.sub)
+        ):
+            return Phrase(Sense("event", AND), node, [self.event(node.sub)])
+        parts = tuple([self.value(part) for part in node.parts])
+        return node if parts == node.parts else node.with_parts(parts)
+
+    def _is_event(self, node: Syntax) -> bool:
+        found = names.letters_in(node)
+        if not found or not all(map(names.is_capital, found)) or node.unbracketed.kind == "chain":
+            return False
+        calls = (
+            x for base, calls in self.heads.calls.items() if law_name(base) == MAIN for x in calls
+        )
+        probable = {name for call in calls for name in mentions(call.inside)}
+        return not probable.isdisjoint(found) or any(x.text in (AND, OR) for x in node.walk())
+
+    def _factors(self, factors: Items) -> Items:
+        found: Items = []
+        position = 0
+        while position < len(factors):
+            phrase, position = self._phrase_at(factors, position) or (
+                self.value(factors[position]),
+                position + 1,
+            )
+            found.append(phrase)
+        return _with_gradients(_with_logarithms(found))
+
+    def _call(self, head: Syntax, bracket: Syntax) -> Call:
+        assert self._link is not None
+        return Call(head, bracket.parts[0], bracket.text.split()[0], self._link, False)
+
+    def _phrase_at(self, factors: Items, position: int) -> tuple[Syntax, int] | None:
+        head, following = factors[position], factors[position + 1 : position + 2]
+        if (
+            not following
+            or following[0].kind == "times"
+            or head.base.kind not in ("name", "function", "number")
+        ):
+            return None
+        role = self._role(head)
+        if not following[0].base.is_bracket(*_BRACKETS):
+            return self._unbracketed(factors, position, role)
+        bracket = following[0].base
+        call, written = self._call(head, bracket), joined("product", [head, bracket])
+        phrase: Syntax | None = None
+        if (
+            named_law(head, is_due=False)
+            and len(call.items) > 1
+            and head.base.text not in self.heads.functions
+        ):
+            is_density = call.has_bar or call.inside.text == ";"
+            if is_density or (
+                self.heads.is_probabilistic
+                and head.base.kind == "name"
+                and head.base.text not in self.heads.declared
+            ):
+                phrase = self.law(written)
+        elif (
+            (call.has_bar or call.inside.text == ";") and not role and named_law(head, is_due=True)
+        ):
+            phrase = self.law(written) if head.base.text not in self.heads.functions else None
+        elif head.text in _INDICATORS and not role and self._is_event(call.inside):
+            phrase = Phrase(Sense("event", AND), written, [self.event(call.inside)])
+        elif role == "density":
+            phrase = (
+                self._density(head, call.inside, written) if self.heads.is_density(call) else None
+            )
+        elif role == "mean":
+            return self._mean_at(factors, position)
+        elif role and (
+            head.base.text not in openers.PLAIN_LETTERS
+            or self.heads.opens(role, call)
+            or role == "divergence"
+        ):
+            phrase = self._other(role, head, call.inside, written)
+        if phrase is None:
+            return None
+        powers = [sup for sup in head.sups if sup.kind == "number" and head.base.text != "\\chi"]
+        return self._scripted(scripted(phrase, None, *powers), following[0]), position + 2
+
+    def _role(self, head: Syntax) -> Role | None:
+        base = head.base.text
+        if openers.is_divergence(head):
+            return "divergence"
+        if base == "\\mathbb{E}" or openers.word_of(head.base).lower() == "var":
+            return "mean" if base == "\\mathbb{E}" else "covariance"
+        return self.heads.roles.get(base)
+
+    def _scripted(self, phrase: Syntax, bracket: Syntax) -> Syntax:
+        if bracket.kind != "script":
+            return phrase
+        return Syntax(
+            "script",
+            "",
+            [phrase, *map(self.value, bracket.parts[1:])],
+            phrase.span.to(bracket.span),
+        )
+
+    def _unbracketed(
+        self, factors: Items, position: int, role: Role | None
+    ) -> tuple[Syntax, int] | None:
+        """`E X²` takes the rest of the product, up to a sign or the next phrase."""
+        head, heads = factors[position], self.heads
+        following = factors[position + 1]
+        is_random = names.is_capital(following.base.text) or following.base.text in heads.random
+        if head.text in ("E", "D") and head.text not in heads.declared | heads.random:
+            is_known = (
+                role
+                or (heads.is_probabilistic and head.text == "E")
+                or following.base.text in heads.random
+            )
+            role = (
+                ("mean" if head.text == "E" else "covariance") if is_known and is_random else None
+            )
+        elif head.base.text in openers.PLAIN_LETTERS and not (
+            role == "mean" and (head.sub or is_random)
+        ):
+            return None
+        if role not in ("mean", "covariance"):
+            return None
+        end = position + 2
+        while (
+            end < len(factors)
+            and factors[end].kind != "times"
+            and (
+                factors[end - 1].base.kind == "function"
+                or not (
+                    factors[end].text in ("E", "D")
+                    or self._role(factors[end]) in ("mean", "covariance")
+                )
+            )
+        ):
+            end += 1
+        inside = joined("product", factors[position + 1 : end])
+        return self._other(role, head, inside, joined("product", factors[position:end])), end
+
+    def _mean_at(self, factors: Items, position: int) -> tuple[Syntax, int]:
+        """`E(X - μ)²` and `E(X - μ)(Y - ν)` are often meant to take in what follows the bracket."""
+        head, bracket = factors[position : position + 2]
+        inner = bracket.base.parts[0]
+        phrase = self._other("mean", head, inner, joined("product", [head, bracket.base]))
+        narrow, end = self._scripted(scripted(phrase, None, *head.sups), bracket), position + 2
+        if inner.kind != "sum":
+            return narrow, end
+        after = factors[end] if end < len(factors) else None
+        goes_on = bool(after and after.base.is_bracket("(") and after.base.parts[0].kind == "sum")
+        goes_on &= bracket.base.is_bracket("(")
+        if (
+            not goes_on
+            and "2" not in [sup.tex for sup in bracket.sups]
+            and not (
+                bracket.sups
+                and bracket.sups[0].kind in ("name", "number")
+                and not names.is_transposed(bracket)
+            )
+        ):
+            return narrow, end
+        end += goes_on
+        written = joined("product", factors[position:end])
+        wide = self._other("mean", head, joined("product", factors[position + 1 : end]), written)
+        last = self.value(inner.parts[-1])
+        subtracted = last.unsigned.base
+        is_centred = last.kind == "minus" and (
+            as_phrase(subtracted, "mean") or subtracted.text.startswith(("\\mu", "\\bar"))
+        )
+        if is_centred:
+            return wide, end
+        if self._has_inner_powers or not bracket.base.is_bracket("("):
+            return narrow, position + 2
+        narrow = joined("product", [narrow, *map(self.value, factors[position + 2 : end])])
+        words = (
+            "the mean of the bracket",
+            "the mean of all of it",
+            "put square brackets round what is averaged",
+        )
+        return Phrase(Sense("either", "mean reach", words=words), written, [narrow, wide]), end
+
+    def _other(self, role: Role, head: Syntax, inside: Syntax, written: Syntax) -> Phrase:
+        if role == "information":
+            before, *after = inside.parts if inside.kind == "conditional" else (inside,)
+            if len(before.items("list")) != 2:
+                message = "a mutual information has two sides, with a semicolon between"
+                raise MathError("syntax", message, written.span)
+            sides = [
+                Syntax("list", ",", [self._item(x) for x in _items(side)], side.span)
+                for side in before.parts
+            ]
+            return Phrase(
+                Sense(role), written, sides, [self._item(x) for side in after for x in _items(side)]
+            )
+        main, given, extra = _split(inside)
+        if role == "divergence" or (role == "entropy" and all(map(self._is_law, main))):
+            if len(main + extra) not in ((2,) if role == "divergence" else (1, 2)) or given:
+                raise MathError("syntax", "this needs two laws, with `\\|` between", written.span)
+            laws = [self.law(item) for item in main + extra]
+            return Phrase(Sense("cross entropy" if role == "entropy" else role), written, laws)
+        if extra or (
+            role != "entropy"
+            and len(main) not in {"mean": (1,), "covariance": (1, 2)}.get(role, (2,))
+        ):
+            raise MathError(
+                "syntax", f"`{head.base.tex}` has the wrong number of arguments", written.span
+            )
+        values = [self._item(x) if role == "entropy" else self.value(x) for x in main]
+        under = self._under(head.sub) if head.sub and role != "entropy" else []
+        return Phrase(Sense(role), written, values, [self._item(x) for x in given], (), under)
+
+    def _is_law(self, item: Syntax) -> bool:
+        head, *rest = item.items("product")
+        base = head.base.text
+        if rest:
+            return len(rest) == 1 and bool(
+                named_law(head, False) or self.heads.roles.get(base) == "density"
+            )
+        return (
+            base in ("p", "q", *self.heads.laws)
+            or self.heads.roles.get(base) == "density"
+            or (
+                base in ("P", "Q")
+                and base not in self.heads.random
+                and law_name(base) in self.heads.roles
+            )
+        )
+
+    def _under(self, sub: Syntax) -> list[Phrase]:
+        """`x ~ p`, `x, y ~ p`, `x ~ p, y ~ q`, `q(z | x)`, `q`, `z` or `Y | X`."""
+        if self._is_law(sub):
+            return [Phrase(Sense("drawn"), sub, extra=[self.law(sub)])]
+        found, waiting = [], list[Syntax]()
+        main, given, _ = _split(sub)
+        for item in main:
+            if item.kind == "chain" and item.parts[1].text in LAW_SIGNS:
+                variables = [*waiting, *_items(item.parts[0].unbracketed)]
+                found.append(
+                    Phrase(Sense("drawn"), item, variables, extra=[self.law(item.parts[2])])
+                )
+                waiting = []
+            else:
+                waiting += (
+                    item.items("product") if all(map(name_of, item.items("product"))) else [item]
+                )
+        if not all(map(name_of, waiting)):
+            raise MathError("unknown-notation", "this subscript names no variable or law", sub.span)
+        return found + [
+            Phrase(Sense("drawn"), sub, waiting, [self._item(x) for x in given])
+        ] * bool(waiting)
+
+    def law(self, node: Syntax) -> Phrase:
+        """A named law or its density, or the name of an arbitrary one."""
+        if isinstance(node, Phrase):
+            return node
+        head, *rest = node.items("product")
+        inside = rest[0].parts[0] if len(rest) == 1 and rest[0].kind == "bracket" else None
+        law = (
+            named_law(head, is_due=True)
+            if (rest or head.sub) and self.heads.roles.get(head.base.text) != "density"
+            else None
+        )
+        if len(rest) > (inside is not None) or not (law or head.base.kind == "name"):
+            raise _unknown_law(node)
+        if law is None:
+            is_variables = inside is None or all(
+                names.use_of(x) or x.kind == "chain" for part in _split(inside) for x in part
+            )
+            if (
+                names.is_word(head.base.text)
+                or not is_variables
+                or (
+                    inside
+                    and law_name(head.base.text) not in ("p", "q", "\\pi")
+                    and head.base.text not in self.heads.roles
+                )
+            ):
+                raise _unknown_law(node)
+            return self._density(head, inside, node)
+        main, given, extra = _split(inside) if inside else ([], [], [])
+        at, parameters = (main, given + extra) if given or extra else ([], main)
+        if head.sub and len(law.parameters) == 1 and law.parameters[0].role == "degrees of freedom":
+            at, parameters = main, [head.sub]
+        if law is LAWS["Mult"] and len(parameters) == 1:
+            law = LAWS["Cat"]
+        if len(parameters) != len(law.parameters) or len(at) > 1:
+            wanted = ", ".join(parameter.role for parameter in law.parameters)
+            message = f"`{head.base.tex}` is read with these parameters: {wanted}"
+            raise MathError("unsupported", message, node.span)
+        sense = Sense("law", head=head.base.tex, law=law)
+        return Phrase(
+            sense, node, [self.value(x) for x in at], (), [self.value(x) for x in parameters]
+        )
+
+    def _density(self, head: Syntax, inside: Syntax | None, written: Syntax) -> Phrase:
+        base, sub = head.base.text, head.sub
+        main, given, extra = _split(inside) if inside else ([], [], [])
+        name, under = law_name(base), list[Phrase]()
+        if sub and sub.kind == "chain":
+            under = self._under(sub)
+        elif sub and self._names_variables(head, main):
+            name = MAIN if base in openers.SUBSCRIPTED else name
+            variables, conditions, _ = _split(sub)
+            variables = (
+                [x for item in variables for x in item.items("product")]
+                if len(main) > len(variables)
+                else variables
+            )
+            if inside and (len(variables) != len(main) or len(conditions) > len(given)):
+                raise MathError(
+                    "syntax",
+                    "this density needs a value for each variable in its subscript",
+                    written.span,
+                )
+            sign = "\\le" if base == "F" else "="
+            main = [chain(x, sign, at) for x, at in zip(variables, main, strict=False)] or variables
+            given[: len(conditions)] = [
+                chain(x, "=", at) for x, at in zip(conditions, given, strict=False)
+            ]
+        elif sub and all(_is_parameter(item) for item in _items(sub)):
+            extra += _items(sub)
+        elif sub:
+            name += f"_{{{sub.tex}}}"
+        name += "".join(f"^{{{sup.tex}}}" for sup in head.sups if sup.kind != "number")
+        if name.endswith("^{'}"):
+            raise MathError(
+                "unsupported",
+                "write the derivative of a density with `\\frac{d}{dx}`",
+                written.span,
+            )
+        main, given = ([self._item(x) for x in items] for items in (main, given))
+        sense = Sense("density", name, base)
+        return Phrase(sense, written, main, given, [self.value(x) for x in extra], under)
+
+    def _names_variables(self, head: Syntax, main: Items) -> bool:
+        assert head.sub is not None
+        own = {x.tex for x in main}
+        is_same = all(
+            x.tex in own for x in _split(head.sub)[0]
+        ) or head.sub.base.text in self.heads.random - {"\\theta"}
+        return openers.is_about_variables(head) or is_same
+
+    def _item(self, node: Syntax) -> Syntax:
+        """An argument of a density, or a condition."""
+        is_composed = any(
+            x.text in (AND, OR, NOT, EMPTY, "\\setminus", "\\Omega")
+            or x.kind == "chain"
+            or _complemented(x)
+            for x in node.unbracketed.items("product")
+        )
+        factors = node.items("product")
+        is_meeting = len(factors) > 1 and all(
+            names.is_capital(x.base.text) and x.base.text not in self.heads.random for x in factors
+        )
+        if (
+            is_composed
+            or is_meeting
+            or (
+                node.kind == "bracket"
+                and any(x.kind == "chain" for x in node.walk())
+                and not node.is_bracket("|")
+            )
+        ):
+            return self.event(node)
+        return self.value(node)
+
+    def _with_variable(self, relation: Syntax) -> Syntax:
+        """In `P(χ²₃ > 1)`, the name of a law stands for a variable that has it."""
+        first = relation.parts[0]
+        if first.base.text != "\\chi" or not (first.sub and named_law(first, is_due=True)):
+            return relation
+        variable = named(first.tex, first)
+        side = Phrase(Sense("statement"), variable, [variable])
+        self.laws[first.tex] = Link(
+            leaf("sign", "\\sim", first.span), side, self.law(first), -1, caption=""
+        )
+        return relation.with_parts([variable, *relation.parts[1:]])
+
+    def event(self, node: Syntax) -> Syntax:
+        if isinstance(node, Phrase):
+            return node
+        if node.kind == "chain":
+            return Phrase(Sense("event"), node, [self.value(self._with_variable(node))])
+        if node.is_bracket(*_BRACKETS):
+            return self.event(node.parts[0])
+        if node.kind == "list":
+            return Phrase(Sense("event", AND), node, [self.event(x) for x in node.parts])
+        if node.text in (EMPTY, "\\Omega"):
+            return Phrase(Sense("event", OR if node.text == EMPTY else AND), node)
+        if inner := _complemented(node):
+            return Phrase(Sense("event", NOT), node, [self.event(inner)])
+        if node.kind == "sum" and not any(x.kind == "dots" for x in node.parts):
+            first, *others = node.parts
+            found = self.event(first)
+            for term in others:
+                other = self.event(term.unsigned)
+                other = (
+                    Phrase(Sense("event", NOT), term, [other]) if term.kind == "minus" else other
+                )
+                found = Phrase(
+                    Sense("event", AND if term.kind == "minus" else OR), node, [found, other]
+                )
+            return found
+        if node.kind != "product":
+            if not name_of(node):
+                raise MathError("syntax", f"`{node.tex}` is not an event", node.span)
+            return Phrase(Sense("event", "name"), node, [node])
+        unions = [
+            list(x) for is_sign, x in groupby(node.parts, lambda x: x.text == OR) if not is_sign
+        ]
+        if len(unions) > 1:
+            return Phrase(
+                Sense("event", OR), node, [self.event(joined("product", x)) for x in unions]
+            )
+        meeting, negated = list[Syntax](), False
+        for factor in node.parts:
+            if factor.text not in (AND, NOT, "\\setminus", "\\cdot"):
+                event = self.event(factor)
+                meeting.append(Phrase(Sense("event", NOT), factor, [event]) if negated else event)
+            negated = factor.text in (NOT, "\\setminus")
+        return Phrase(Sense("event", AND), node, meeting)
+
+
+def _complemented(node: Syntax) -> Syntax | None:
+    if node.kind == "accent" and node.text == "\\bar":
+        return node.parts[0]
+    base = node.base
+    if base.kind == "name" and base.text.startswith("\\bar{") and base.text[5] in "ABCDEFGH":
+        return scripted(named(base.text[5:-1], node), node.sub, *node.sups)
+    is_set = base.kind == "bracket" or names.is_capital(base.text)
+    if node.kind == "script" and is_set and node.sups and node.sups[-1].tex in _COMPLEMENTS:
+        is_value = node.sups[-1].tex == "'" and base.text not in "ABCDEF"
+        return None if is_value else scripted(node.parts[0], node.sub, *node.sups[:-1])
+    return None
+
+
+def _is_parameter(item: Syntax) -> bool:
+    """In the subscript of a density: anything made of letters, as against a word or a number."""
+    letter = item.base.text
+    is_spelt = item.kind == "product" and all(
+        x.kind == "name" and len(x.text) == 1 for x in item.parts
+    )
+    return (
+        item.kind != "number"
+        and not is_spelt
+        and not (item.base.kind == "name" and names.is_word(letter))
+    )
+
+
+def _unknown_law(node: Syntax) -> MathError:
+    known = ", ".join(dict.fromkeys(law.spellings[0] for law in LAWS.values()))
+    hint = f"state its moments or its density instead; the known laws are {known}"
+    return MathError("unsupported", f"`{node.tex}` is not a known law", node.span, hint)
+
+
+def _with_logarithms(factors: Items) -> Items:
+    """`log p(x | z) p(z)` is the logarithm of the product. Before anything else, it is in doubt."""
+    for at, sign in enumerate(factors[:-2]):
+        first = as_phrase(factors[at + 1].base, "density", "law")
+        if sign.base.text != "ln" or first is None:
+            continue
+        end = at + 2
+        while end < len(factors) and _goes_on(factors, end):
+            end += 1
+        end -= factors[end - 1].kind == "times"
+        if end == at + 2:
+            continue
+        covered = factors[at + 1 : end]
+        wide = joined("product", [sign, bracketed(joined("product", covered))])
+        narrow = joined("product", [sign, bracketed(covered[0]), *covered[1:]])
+        written = joined("product", factors[at:end])
+        if _is_chain_rule([x for x in covered if x.kind != "times"]):
+            phrase = Phrase(Sense("either"), written, [wide])
+        else:
+            words = (
+                "the logarithm of the product",
+                "of its first factor",
+                "put the logarithm's operand in brackets",
+            )
+            phrase = Phrase(Sense("either", "reach", words=words), written, [wide, narrow])
+        return [*factors[:at], phrase, *_with_logarithms(factors[end:])]
+    return factors
+
+
+def _with_gradients(factors: Items) -> Items:
+    """A bare `∇` before a density is by its one parameter, or else by its one variable."""
+    rest = [x for x in factors if x.base.text not in ("nabla", "ln")]
+    density = as_phrase(rest[0].unbracketed, "density") if rest else None
+    own = density and (density.extra or density.main)
+    if not own or len(own) > 1 or not name_of(own[0]):
+        return factors
+    return [
+        scripted(x.base, own[0], *x.sups) if x.base.text == "nabla" and not x.sub else x
+        for x in factors
+    ]
+
+
+def _goes_on(factors: Items, at: int) -> bool:
+    factor = factors[at]
+    return factor.base.kind != "function" and factor.base.text not in names.DIFFERENTIALS
+
+
+def _is_chain_rule(factors: Sequence[Syntax]) -> bool:
+    densities = [x for factor in factors if (x := as_phrase(factor, "density"))]
+    if len(densities) < len(factors) or len({x.sense.name for x in densities}) > 1:
+        return False
+    targets = [item.tex for x in densities for item in x.main]
+    conditions = {item.tex for x in densities for item in x.given}
+    return len(set(targets)) == len(targets) and not conditions.isdisjoint(targets)
+
+
+def has_phrases(links: Sequence[Link]) -> bool:
+    return any(next(phrases_in(side), None) for link in links for side in (link.left, link.right))
