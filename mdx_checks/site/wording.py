@@ -51,7 +51,7 @@ class Wording(NamedTuple):
     witness: str
     compared: str
     coupling: str
-    couplings: Mapping[str, str]
+    couplings: dict[str, str]
     fails_here: str
     more_outcomes: str
     left: str

@@ -29,9 +29,11 @@ def tables_of(domain: Domain, seen: Observation) -> Iterator[Table]:
         run = domain.evaluate(seen.sample, [*exhibit.columns, *together.nodes])[0]
         arrays = [run.values[column][0] for column in exhibit.columns]
         shape = np.broadcast_shapes(*(array.shape[:-2] for array in arrays))
-        indices = sorted(frozenset().union(*(x.indices for x in exhibit.columns)), key=lambda x: x.number)
+        indices = sorted(
+            frozenset().union(*(x.indices for x in exhibit.columns)), key=lambda x: x.number
+        )
         failing = {run.axes[x] + 2: _position(seen, x) for x in indices if x in _free(seen)}
-        rows, marked = [], None
+        rows, marked = list[tuple[Value, ...]](), None
         # The first column varies slowest.
         for at in (cell[::-1] for cell in np.ndindex(*shape[::-1])):
             cells = [np.broadcast_to(x, shape + x.shape[-2:])[at] for x in arrays]
@@ -39,7 +41,13 @@ def tables_of(domain: Domain, seen: Observation) -> Iterator[Table]:
                 if failing and marked is None and all(at[axis] == k for axis, k in failing.items()):
                     marked = len(rows)
                 rows.append(tuple(map(_written, cells)))
-        yield Table(exhibit.headings, tuple(rows[:_MOST_ROWS]), exhibit.about, marked, max(len(rows) - _MOST_ROWS, 0))
+        yield Table(
+            exhibit.headings,
+            tuple(rows[:_MOST_ROWS]),
+            exhibit.about,
+            marked,
+            max(len(rows) - _MOST_ROWS, 0),
+        )
 
 
 def _free(seen: Observation) -> frozenset[Node]:

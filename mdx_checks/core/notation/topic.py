@@ -28,10 +28,13 @@ class Preparation(NamedTuple):
 
     givens: list[Link]
     body: list[Link]
+    conditions: list[Link]
     interpreter: Callable[[Builder], Interpreter]
 
 
-Prepare = Callable[[Sequence[Link], Sequence[Link], frozenset[str]], Preparation | None]
+Prepare = Callable[
+    [Sequence[Link], Sequence[Link], Sequence[Link], frozenset[str]], Preparation | None
+]
 
 
 class Topic(NamedTuple):
@@ -42,7 +45,7 @@ class Topic(NamedTuple):
     habits: Sequence[Habit] = ()
     rules: Rules = Rules({}, {})
     steps: Sequence[StepRule] = ()
-    # Gets the hypotheses, the steps and the names that other blocks define.
+    # Gets the hypotheses, the steps, the conditions of a stage, and the names that are not new.
     prepare: Prepare | None = None
 
 

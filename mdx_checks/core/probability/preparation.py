@@ -1,6 +1,7 @@
 """From a block's plain links to ones with phrases, and all that is known of their symbols."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from mdx_checks.core.context.declarations import subjects
@@ -12,30 +13,29 @@ from mdx_checks.core.notation.topic import Preparation
 from mdx_checks.core.probability.building.links import Probability
 from mdx_checks.core.probability.scanning import choices, premises, understood
 from mdx_checks.core.probability.scanning.cast import cast_of
-from mdx_checks.core.probability.scanning.facts import CONSTANTS, facts_of
+from mdx_checks.core.probability.scanning.facts import facts_of, without_constant
 from mdx_checks.core.probability.scanning.labels import Labels
 from mdx_checks.core.probability.scanning.observed import read_values
 from mdx_checks.core.probability.scanning.passage import Passage, restated
 from mdx_checks.core.probability.scanning.totals import bind_values
 from mdx_checks.core.probability.wording.openers import Heads
+from mdx_checks.core.probability.wording.phrase import Phrase
 from mdx_checks.core.probability.wording.recognition import Recogniser
 
 
 def prepared(
-    givens: Sequence[Link], body: Sequence[Link], defined_elsewhere: frozenset[str]
+    givens: Sequence[Link],
+    body: Sequence[Link],
+    conditions: Sequence[Link],
+    not_new: frozenset[str],
 ) -> Preparation | None:
-    heads = Heads(givens, body)
-    has_constant = any(
-        term.unsigned.text in CONSTANTS
-        for link in body
-        for side in (link.left, link.right)
-        for term in side.items("sum")
-    )
-    if not (heads.is_probabilistic or has_constant or any(x.sign.text == "\\propto" for x in body)):
+    assumed = [*givens, *(_as_written(link, body) for link in conditions)]
+    heads = Heads(assumed, body)
+    if not (heads.is_probabilistic or any(map(_is_up_to_a_constant, body))):
         return None
     recogniser = Recogniser(heads)
     passage = Passage(
-        [recogniser.link(link, is_given=True) for link in givens],
+        [recogniser.link(link, is_given=True) for link in assumed],
         [recogniser.link(link, is_given=False) for link in body],
     )
     passage.givens += recogniser.laws.values()
@@ -50,7 +50,10 @@ def prepared(
     picking = choices.expand_picks(labels, dummies)
     spaces = _from_outcomes(passage, heads)
 
-    setting = setting_of(passage.givens, passage.body, defined_elsewhere)
+    # Each step above keeps the links in their places, and adds any others at the end.
+    beside = passage.givens[len(givens) : len(assumed)]
+    throughout = [link for link in passage.givens if link not in beside]
+    setting = setting_of(throughout, passage.body, not_new).assuming(beside)
     hypotheses = list(setting.context.hypotheses)
     in_force = [x for link in hypotheses for x in spaces.get(link, ())]
     cast = cast_of(labels, usage_of(setting), hypotheses, in_force)
@@ -59,15 +62,27 @@ def prepared(
     facts = facts_of(cast, values)
     facts.dummies, facts.picking = dummies, picking
 
-    ranges = list(
-        {
-            x.tex or (x.left.tex, x.sign.text): x for x in understood.ranges_of_parameters(facts)
-        }.values()
-    )
+    found = understood.ranges_of_parameters(facts)
+    ranges = list({(x.left.tex, x.sign.text, x.right.tex): x for x in found}.values())
     wholes = {x.left.tex for x in ranges if x.sign.text == "\\in"}
     shapes = [x for x in understood.Shapes(facts).declarations() if x.left.tex not in wholes]
-    stated = understood.without_listings(facts, passage.givens)
-    return Preparation([*shapes, *stated, *ranges], passage.body, partial(Probability, facts))
+    stated, beside = (understood.without_listings(facts, links) for links in (throughout, beside))
+    return Preparation(
+        [*shapes, *stated, *ranges], passage.body, beside, partial(Probability, facts)
+    )
+
+
+def _as_written(condition: Link, body: Sequence[Link]) -> Link:
+    """A step that has become a premise comes back as it was prepared."""
+    step = next((x for x in body if x.sign.span == condition.sign.span), None)
+    if step is None:
+        return condition
+    is_about_laws = isinstance(condition.left, Phrase) and step.sign.text == "="
+    return replace(step, sign=step.sign if is_about_laws else condition.sign, chain=-1 - step.chain)
+
+
+def _is_up_to_a_constant(link: Link) -> bool:
+    return link.sign.text == "\\propto" or any(map(without_constant, (link.left, link.right)))
 
 
 def _from_outcomes(passage: Passage, heads: Heads) -> dict[Link, list[Syntax]]:

@@ -62,13 +62,16 @@ def _may_open(head: Syntax, following: Syntax) -> bool:
 
 
 def _prepare(
-    givens: Sequence[Link], body: Sequence[Link], defined_elsewhere: frozenset[str]
+    givens: Sequence[Link],
+    body: Sequence[Link],
+    conditions: Sequence[Link],
+    not_new: frozenset[str],
 ) -> Preparation | None:
     if not any(map(_may_concern, (*givens, *body))):
         return None
     from mdx_checks.core.probability.preparation import prepared
 
-    return prepared(givens, body, defined_elsewhere)
+    return prepared(givens, body, conditions, not_new)
 
 
 def _end_of_phrase(

@@ -67,14 +67,17 @@ def relinked(givens: list[Link], body: list[Link]) -> tuple[list[Link], list[Lin
 
 
 def prepared_setting(
-    givens: Sequence[Link], body: Sequence[Link], defined_elsewhere: frozenset[str]
+    givens: Sequence[Link],
+    body: Sequence[Link],
+    conditions: Sequence[Link],
+    not_new: frozenset[str],
 ) -> Setting:
     """As the first topic that claims the block has prepared it."""
     for topic in TOPICS:
-        if found := topic.prepare and topic.prepare(givens, body, defined_elsewhere):
-            setting = setting_of(found.givens, found.body, defined_elsewhere)
+        if found := topic.prepare and topic.prepare(givens, body, conditions, not_new):
+            setting = setting_of(found.givens, found.body, not_new).assuming(found.conditions)
             return setting._replace(interpreter=found.interpreter)
-    return setting_of(givens, body, defined_elsewhere)
+    return setting_of(givens, body, not_new).assuming(conditions)
 
 
 respell_formula = _respelt("formula")

@@ -28,22 +28,34 @@ class Reading(NamedTuple):
     reason: Diagnostic | None = None
 
 
-def setting_for(problem: Problem, edited: Outline | None = None) -> Setting:
+def setting_for(
+    problem: Problem, edited: Outline | None = None, conditions: tuple[Link, ...] = ()
+) -> Setting:
     links = edited or outline(problem)
-    return _setting(tuple(links.givens), tuple(links.body), problem.defined_elsewhere)
+    return _setting(tuple(links.givens), tuple(links.body), problem.defined_elsewhere, conditions)
 
 
 @lru_cache(maxsize=16)
-def _setting(givens: tuple[Link, ...], body: tuple[Link, ...], not_new: frozenset[str]) -> Setting:
+def _setting(
+    givens: tuple[Link, ...],
+    body: tuple[Link, ...],
+    not_new: frozenset[str],
+    conditions: tuple[Link, ...],
+) -> Setting:
     if len(givens) + len(body) > limits.STEPS:
         raise limits.exceeded("the number of steps and hypotheses", limits.STEPS)
-    return prepared_setting(givens, body, not_new)
+    return prepared_setting(givens, body, conditions, not_new)
 
 
 def readings_of(
     problem: Problem, edited: Outline | None = None, stage: Stage = _WHOLE
 ) -> list[Reading]:
-    setting = setting_for(problem, edited).assuming(stage.conditions)
+    setting = setting_for(problem, edited)
+    # A condition can change what a topic makes of the whole block.
+    if setting.interpreter and stage.conditions:
+        setting = setting_for(problem, edited, stage.conditions)
+    else:
+        setting = setting.assuming(stage.conditions)
     resolver = Resolver(usage_of(setting), GRAMMAR)
     read = partial(_best_kinds, setting, stage, resolver, problem.layout)
     readings: list[Reading] = []

@@ -46,7 +46,8 @@ def assume_premises(passage: Passage) -> None:
     for at, link in enumerate(passage.body):
         earlier = passage.givens + passage.body[:at]
         later = passage.body[at + 1 :]
-        if not link.assumed and _is_premise(link, earlier, later):
+        is_alone = not (link.assumed or link.conditions or link.others or link.joined_by == "or")
+        if is_alone and _is_premise(link, earlier, later):
             passage.givens.append(replace(link, chain=-at - 1))
             passage.body[at] = replace(link, assumed=True)
 

@@ -74,6 +74,7 @@ class Recogniser:
         self.laws: dict[str, Link] = {}
 
     def link(self, link: Link, is_given: bool) -> Link:
+        link = replace(link, others=tuple(self.link(x, is_given) for x in link.others))
         self._link = link
         sign, left, right = link.sign.text, link.left, link.right
         if sign in LAW_SIGNS and is_law(right, is_given):
