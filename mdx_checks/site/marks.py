@@ -135,7 +135,8 @@ class Marks:
         if table.about:
             shares = zip(table.headings, map(_numbers, table.rows[0]), strict=True)
             listed = (f"{words.couplings[name]} {self._maths(x)}" for name, x in shares if x != "0")
-            return f"<p>{words.coupling.format(self._maths(table.about), words.separator.join(listed))}</p>"
+            line = words.coupling.format(self._maths(table.about), words.separator.join(listed))
+            return f"<p>{line}</p>"
         head = "".join(f'<th scope="col">{self._maths(heading)}</th>' for heading in table.headings)
         rows = []
         for number, row in enumerate(table.rows):

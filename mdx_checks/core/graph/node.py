@@ -180,7 +180,7 @@ class Optimum(NamedTuple):
 class Exhibit(NamedTuple):
     """A table for a counterexample, with a row for each value of the indices in its columns.
 
-    The last column is a probability. With `about`, all are: the shares of those variables' couplings.
+    The last column is a probability. With `about`, each is the share of one coupling.
     """
 
     headings: tuple[str, ...]

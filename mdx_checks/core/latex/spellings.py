@@ -205,7 +205,8 @@ OPENING_SIZES = _commands("bigl Bigl biggl Biggl")
 CLOSING_SIZES = _commands("bigr Bigr biggr Biggr")
 # Their first argument is dropped. What follows it, if anything, is read as usual.
 DECORATIONS = _commands(
-    "label tag textcircled color textcolor phantom hphantom vphantom vspace require class cssId style href"
+    "label tag textcircled color textcolor phantom hphantom vphantom vspace require class cssId "
+    "style href"
 )
 SPACERS = _commands("hspace mspace")
 KERNS = _commands("kern mkern hskip mskip")

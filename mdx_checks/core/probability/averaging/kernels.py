@@ -9,7 +9,7 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms, matrix
 from mdx_checks.core.operators.arithmetic import ADD, WHERE_DEFINED, negate
 from mdx_checks.core.operators.elementwise import LOG
-from mdx_checks.core.probability.algebra.dependence import (
+from mdx_checks.core.probability.algebra.degrees import (
     Dependence,
     folded,
     gradient,
@@ -17,7 +17,7 @@ from mdx_checks.core.probability.algebra.dependence import (
     slope,
 )
 from mdx_checks.core.probability.algebra.quantity import Quantity
-from mdx_checks.core.probability.averaging.source import Source, stand_in
+from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.laws.law_operators import CHOLESKY
 from mdx_checks.core.probability.laws.named_laws import NORMAL, product_of_entries
 from mdx_checks.core.probability.laws.record import Slopes
@@ -27,7 +27,7 @@ class Absorbed(NamedTuple):
     """With no `source`, only the mass is known, and nothing more can be averaged."""
 
     mass: Node
-    source: Source | None
+    source: Drawn | None
 
 
 class _Statistics(NamedTuple):
@@ -37,7 +37,7 @@ class _Statistics(NamedTuple):
     symbols: dict[str, Node]
 
 
-def _statistics(exponent: Node, source: Source) -> _Statistics:
+def _statistics(exponent: Node, source: Drawn) -> _Statistics:
     x, graph = source.x, source.x.graph
     symbols = {"linear": x, "log": stand_in(graph), "log_rest": stand_in(graph)}
     found = {}
@@ -49,7 +49,7 @@ def _statistics(exponent: Node, source: Source) -> _Statistics:
     return _Statistics(replace(exponent, found), symbols)
 
 
-def can_absorb(exponent: Node, source: Source) -> bool:
+def can_absorb(exponent: Node, source: Drawn) -> bool:
     law = source.general().law
     if law is NORMAL:
         return source.dependence.is_at_most(exponent, 2)
@@ -59,7 +59,7 @@ def can_absorb(exponent: Node, source: Source) -> bool:
     return Dependence(symbols.values()).is_at_most(plain, 1) and not others.varies(plain)
 
 
-def absorb(exponent: Node, source: Source) -> Absorbed:
+def absorb(exponent: Node, source: Drawn) -> Absorbed:
     """The law's density times `exp(exponent)`."""
     if source.law is NORMAL:
         return _gaussian(exponent, source)
@@ -84,7 +84,7 @@ def _zero(like: Node) -> Node:
     return atoms.constant(like.graph, 0) if like.is_scalar else atoms.zeros_like(like)
 
 
-def _gaussian(exponent: Node, source: Source) -> Absorbed:
+def _gaussian(exponent: Node, source: Drawn) -> Absorbed:
     """The covariance is never inverted, so it may be singular."""
     x, (centre, covariance) = source.x, source.parameters
     at_mean = {x: source.spread(centre)}

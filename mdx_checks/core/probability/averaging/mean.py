@@ -6,7 +6,7 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.arithmetic import ADD, TEST, TIMES
 from mdx_checks.core.operators.elementwise import FLOOR, LOG, reciprocal
-from mdx_checks.core.probability.algebra.dependence import (
+from mdx_checks.core.probability.algebra.degrees import (
     BILINEAR,
     LINEAR,
     bare,
@@ -19,8 +19,8 @@ from mdx_checks.core.probability.algebra.dependence import (
 from mdx_checks.core.probability.algebra.factoring import factors_of, logarithm, product
 from mdx_checks.core.probability.algebra.quantity import Quantity, times
 from mdx_checks.core.probability.averaging import kernels, outcomes, pieces
+from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.polynomials import polynomial_mean
-from mdx_checks.core.probability.averaging.source import Source, stand_in
 from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.named_laws import NORMAL
 from mdx_checks.core.probability.laws.record import Distribution, Law
@@ -31,19 +31,19 @@ _EXPANSIONS = 4
 _CANDIDATES = 12
 
 
-def mean_over(body: Node, source: Source) -> Node:
+def mean_over(body: Node, source: Drawn) -> Node:
     body = simplified(_within_support(body, source), source.dependence)
     return _mean(body, source)
 
 
-def _within_support(body: Node, source: Source) -> Node:
+def _within_support(body: Node, source: Drawn) -> Node:
     if source.dependence.degree(body) is not None:
         return body
     one = atoms.constant(body.graph, 1)
     return replace(body, {test.node: one for test in source.conditions(source.x)})
 
 
-def _mean(body: Node, source: Source) -> Node:
+def _mean(body: Node, source: Drawn) -> Node:
     degree = source.dependence.degree(body)
     if degree == 0:
         return body
@@ -59,7 +59,7 @@ def _mean(body: Node, source: Source) -> Node:
     return outcomes.numerical_mean(body, source)
 
 
-def closed_mean(body: Node, source: Source, expansions: int = _EXPANSIONS) -> Node | None:
+def closed_mean(body: Node, source: Drawn, expansions: int = _EXPANSIONS) -> Node | None:
     dependence = source.dependence
     degree = dependence.degree(body)
     if degree == 0:
@@ -78,12 +78,12 @@ def closed_mean(body: Node, source: Source, expansions: int = _EXPANSIONS) -> No
     return mean and times(fixed, mean)
 
 
-def _is_linear(node: Node, source: Source) -> bool:
+def _is_linear(node: Node, source: Drawn) -> bool:
     moving = {k for k, arg in enumerate(node.args) if source.dependence.varies(arg)}
     return len(moving) == 1 if node.op in BILINEAR else moving <= set(LINEAR.get(node.op, ()))
 
 
-def _of_product(factors: list[Node], source: Source, expansions: int) -> Node | None:
+def _of_product(factors: list[Node], source: Drawn, expansions: int) -> Node | None:
     graph, dependence = source.x.graph, source.dependence
     if found := _at_one_outcome(product(graph, factors), source):
         return found
@@ -114,7 +114,7 @@ def _of_product(factors: list[Node], source: Source, expansions: int) -> Node | 
     return None
 
 
-def _multiplied_out(factor: Node, rest: Node, source: Source, expansions: int) -> Node | None:
+def _multiplied_out(factor: Node, rest: Node, source: Drawn, expansions: int) -> Node | None:
     """The mean of `factor · rest`, if the factor is a sum or a logarithm."""
     if factor.op is ADD:
         terms = [times(term, rest) for term in _terms(factor)]
@@ -144,7 +144,7 @@ def _terms(node: Node) -> list[Node]:
     return [term for arg in node.args for term in _terms(arg)] if node.op is ADD else [node]
 
 
-def _affine_tests(body: Node, source: Source) -> list[tuple[Node, Quantity, Quantity]]:
+def _affine_tests(body: Node, source: Drawn) -> list[tuple[Node, Quantity, Quantity]]:
     """For a whole scalar: the factors that compare it with something, with their slope and root."""
     found = []
     x, zero = source.x, atoms.constant(body.graph, 0)
@@ -156,7 +156,7 @@ def _affine_tests(body: Node, source: Source) -> list[tuple[Node, Quantity, Quan
     return found
 
 
-def _conjuncts(body: Node, source: Source) -> list[Node]:
+def _conjuncts(body: Node, source: Drawn) -> list[Node]:
     found = []
     for factor in factors_of(body, source.dependence):
         is_settled = factor.op is SETTLED
@@ -164,7 +164,7 @@ def _conjuncts(body: Node, source: Source) -> list[Node]:
     return found
 
 
-def _at_one_outcome(body: Node, source: Source) -> Node | None:
+def _at_one_outcome(body: Node, source: Drawn) -> Node | None:
     for factor, _, root in _affine_tests(body, source):
         if factor.param == (0,):
             value = replace(replace(body, {factor: root.of(1).node}), {source.x: root.node})
@@ -172,7 +172,7 @@ def _at_one_outcome(body: Node, source: Source) -> Node | None:
     return None
 
 
-def _last_possible(body: Node, source: Source) -> Quantity | None:
+def _last_possible(body: Node, source: Drawn) -> Quantity | None:
     """Where a factor ends a series."""
     for factor, rise, root in _affine_tests(body, source):
         falling = (folded(rise.node) or 0) < 0
@@ -181,7 +181,7 @@ def _last_possible(body: Node, source: Source) -> Quantity | None:
     return None
 
 
-def _by_members(body: Node, source: Source) -> Node | None:
+def _by_members(body: Node, source: Drawn) -> Node | None:
     """A body that uses a column only through one scalar needs only that scalar's law."""
     dependence, body = source.dependence, bare(body)
     candidates = [
@@ -194,7 +194,7 @@ def _by_members(body: Node, source: Source) -> Node | None:
         single = stand_in(body.graph)
         reduced = replace(body, {node: single})
         if not dependence.varies(reduced) and (law := _law_of(node, source)):
-            return mean_over(reduced, Source(single, law))
+            return mean_over(reduced, Drawn(single, law))
     if _is_linear(body, source):
         return rebuilt(body, (_mean(arg, source) for arg in body.args))
     if body.op is indexing.PRODUCT and _uses_own_member(body, source):
@@ -202,18 +202,18 @@ def _by_members(body: Node, source: Source) -> Node | None:
     return _one_at_a_time(body, source)
 
 
-def _is_member(node: Node, source: Source) -> bool:
+def _is_member(node: Node, source: Drawn) -> bool:
     return node.op is indexing.PICK and node.is_scalar and bare(node.args[0]) is source.x
 
 
-def _has_independent_members(source: Source) -> bool:
+def _has_independent_members(source: Drawn) -> bool:
     if source.law is not NORMAL:
         return source.is_family
     covariance = source.distribution.nodes[1]
     return covariance.op is TIMES and atoms.IDENTITY in {arg.op for arg in covariance.args}
 
 
-def _members(body: Node, source: Source) -> list[Node] | None:
+def _members(body: Node, source: Drawn) -> list[Node] | None:
     """The members that the body picks, if they are independent and it uses nothing else."""
     found = [node for node in reachable([body]) if _is_member(node, source)]
     without = replace(body, dict.fromkeys(found, stand_in(body.graph)))
@@ -221,12 +221,12 @@ def _members(body: Node, source: Source) -> list[Node] | None:
     return found if is_all else None
 
 
-def _uses_own_member(fold: Node, source: Source) -> bool:
+def _uses_own_member(fold: Node, source: Drawn) -> bool:
     members = _members(fold, source)
     return bool(members) and all(member.args[1] is fold.args[0] for member in members or ())
 
 
-def _one_at_a_time(body: Node, source: Source) -> Node | None:
+def _one_at_a_time(body: Node, source: Drawn) -> Node | None:
     members = _members(body, source) or []
     places = [folded(member.args[1]) for member in members]
     if not members or None in places or len(set(places)) < len(places):
@@ -234,11 +234,11 @@ def _one_at_a_time(body: Node, source: Source) -> Node | None:
     singles = {member: stand_in(body.graph) for member in members}
     body = replace(body, singles)
     for member, single in singles.items():
-        body = mean_over(body, Source(single, source.entry(member.args[1])))
+        body = mean_over(body, Drawn(single, source.entry(member.args[1])))
     return body
 
 
-def _law_of(node: Node, source: Source) -> Distribution | None:
+def _law_of(node: Node, source: Drawn) -> Distribution | None:
     if _is_member(node, source):
         return source.entry(node.args[1])
     if node.op is indexing.GREATEST:
@@ -250,7 +250,7 @@ def _law_of(node: Node, source: Source) -> Distribution | None:
     return Distribution(NORMAL, (mean, polynomial_mean((gap * gap).node, source, 2)))
 
 
-def _law_of_greatest(node: Node, source: Source) -> Distribution | None:
+def _law_of_greatest(node: Node, source: Drawn) -> Distribution | None:
     """The greatest of independent members lies below a level if each does."""
     over, condition, member = node.args
     if source.law.whole:
@@ -277,7 +277,7 @@ def _rise_of_one(over: Node, condition: Node, each: Node, level: Node) -> Node:
     return TIMES(slope(each, level) or atoms.zeros_like(each), rest)
 
 
-def integral_over(body: Node, source: Source) -> Node | None:
+def integral_over(body: Node, source: Drawn) -> Node | None:
     """The integral, or the sum, over the law's support, if it has a closed form."""
     body = simplified(_within_support(body, source), source.dependence)
     return closed_mean(TIMES(body, reciprocal(source.formula(source.x).node)), source)

@@ -7,9 +7,9 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.arithmetic import CHOOSE, TIMES, test
 from mdx_checks.core.operators.matrix import MATMUL
-from mdx_checks.core.probability.algebra.dependence import replace
+from mdx_checks.core.probability.algebra.degrees import replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
-from mdx_checks.core.probability.averaging.source import Source
+from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.laws.law_operators import CHOLESKY, DIGIT, SETTLED, standard_normal
 from mdx_checks.core.probability.laws.named_laws import NORMAL, product_of_entries
 from mdx_checks.model.diagnostics import MathError
@@ -23,7 +23,7 @@ def weighted(weight: Node, body: Node) -> Node:
     return CHOOSE(SETTLED(test(weight, 1)), TIMES(weight, body), atoms.zeros_like(body))
 
 
-def finite_mean(body: Node, source: Source, last: Quantity | None = None) -> Node:
+def finite_mean(body: Node, source: Drawn, last: Quantity | None = None) -> Node:
     """With `last`, the body is known to vanish after it."""
     x, graph = source.x, body.graph
     if x.is_scalar:
@@ -44,7 +44,7 @@ def finite_mean(body: Node, source: Source, last: Quantity | None = None) -> Nod
     return indexing.total(over, weighted(weight.node, replace(body, {x: at})))
 
 
-def numerical_mean(body: Node, source: Source) -> Node:
+def numerical_mean(body: Node, source: Drawn) -> Node:
     x, graph = source.x, body.graph
     if source.distribution.is_finite:
         return finite_mean(body, source)

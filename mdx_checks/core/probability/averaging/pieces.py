@@ -7,10 +7,10 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, TEST
 from mdx_checks.core.operators.elementwise import FLOOR
-from mdx_checks.core.probability.algebra.dependence import Dependence, replace
+from mdx_checks.core.probability.algebra.degrees import Dependence, replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.algebra.roots import NoRootsError, crossings
-from mdx_checks.core.probability.averaging.source import Source, stand_in
+from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.laws.law_operators import OR_ELSE, SETTLED
 
 # Sorting takes nodes in proportion to the square of this.
@@ -21,13 +21,13 @@ def _tests(body: Node, dependence: Dependence) -> list[Node]:
     return [node for node in reachable([body]) if node.op is TEST and dependence.varies(node)]
 
 
-def is_stepwise(body: Node, source: Source) -> bool:
+def is_stepwise(body: Node, source: Drawn) -> bool:
     tests = _tests(body, source.dependence)
     without = replace(body, {test: stand_in(body.graph, test.shape) for test in tests})
     return bool(tests) and not source.dependence.varies(without)
 
 
-def _cuts(body: Node, source: Source) -> list[Quantity] | None:
+def _cuts(body: Node, source: Drawn) -> list[Quantity] | None:
     zero = Quantity(atoms.constant(body.graph, 0))
     try:
         found = [
@@ -50,7 +50,7 @@ def _ordered(a: Quantity, b: Quantity) -> tuple[Quantity, Quantity]:
     return swapped.choose(b, a), swapped.choose(a, b)
 
 
-def stepwise_mean(body: Node, source: Source) -> Node | None:
+def stepwise_mean(body: Node, source: Drawn) -> Node | None:
     cuts = _cuts(body, source) if source.general().law.below else None
     if cuts is None:
         return None

@@ -10,9 +10,9 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.arithmetic import ADD, TIMES, scale
 from mdx_checks.core.operators.matrix import MATMUL
-from mdx_checks.core.probability.algebra.dependence import replace, slope
+from mdx_checks.core.probability.algebra.degrees import replace, slope
 from mdx_checks.core.probability.algebra.quantity import Quantity
-from mdx_checks.core.probability.averaging.source import Source
+from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.laws.named_laws import NORMAL
 from mdx_checks.model import limits
 
@@ -21,7 +21,7 @@ Operation = Callable[[int, Node], Node | None]
 _SCALAR_DEGREE, _COLUMN_DEGREE = 16, 8
 
 
-def polynomial_mean(body: Node, source: Source, degree: int) -> Node:
+def polynomial_mean(body: Node, source: Drawn, degree: int) -> Node:
     source = source if source.law.moment else source.general()
     x, law = source.x, source.law
     highest = _SCALAR_DEGREE if x.is_scalar else _COLUMN_DEGREE
@@ -108,7 +108,7 @@ def _diagonal(body: Node, x: Node, order: int, cumulants: Node) -> Node | None:
     return derivative and indexing.total(at, TIMES(weight, derivative))
 
 
-def _by_mixed_moments(body: Node, source: Source, degree: int) -> Node:
+def _by_mixed_moments(body: Node, source: Drawn, degree: int) -> Node:
     x, positions = source.x, []
     assert source.law.mixed_moment is not None
     origin = {x: atoms.zeros_like(x)}

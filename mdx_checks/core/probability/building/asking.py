@@ -16,19 +16,19 @@ from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import subtract
 from mdx_checks.core.operators.calculus import owner
 from mdx_checks.core.operators.elementwise import LOG
-from mdx_checks.core.probability.algebra.dependence import bare, replace
+from mdx_checks.core.probability.algebra.degrees import bare, replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import mean_over
-from mdx_checks.core.probability.averaging.source import Source, stand_in
 from mdx_checks.core.probability.building.distributions import distribution_of, shaped
 from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.named_laws import product_of_entries
 from mdx_checks.core.probability.scanning.cast import letter_key
-from mdx_checks.core.probability.scanning.labels import MEMBERS
+from mdx_checks.core.probability.scanning.scripted import MEMBERS
 from mdx_checks.core.probability.space import questions
 from mdx_checks.core.probability.space.joint import Joint
-from mdx_checks.core.probability.space.questions import Clause
+from mdx_checks.core.probability.space.questions import Observed
 from mdx_checks.core.probability.space.variables import coincide, outer
 from mdx_checks.core.probability.wording.keys import OR
 from mdx_checks.core.probability.wording.phrase import (
@@ -46,12 +46,12 @@ from mdx_checks.model.problem import Note
 Mean = Callable[[Node], Node]
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
     """A joint law, with its parameters at these values, under these conditions."""
 
     joint: Joint
     parameters: dict[Node, Node]
-    given: list[Clause]
+    given: list[Observed]
 
     def _apart(self, ask: Callable[[Callable[[Node], Node]], Node]) -> Node:
         """The law's parameters change, but not the same symbols in what is asked about."""
@@ -65,7 +65,7 @@ class Question(NamedTuple):
             lambda keep: questions.mean(self.joint, keep(body), _kept(self.given, keep))
         )
 
-    def density(self, targets: Sequence[Clause]) -> Node:
+    def density(self, targets: Sequence[Observed]) -> Node:
         return self._apart(
             lambda keep: questions.density(
                 self.joint, _kept(targets, keep), _kept(self.given, keep)
@@ -73,10 +73,10 @@ class Question(NamedTuple):
         )
 
 
-def _kept(clauses: Sequence[Clause], keep: Callable[[Node], Node]) -> list[Clause]:
+def _kept(clauses: Sequence[Observed], keep: Callable[[Node], Node]) -> list[Observed]:
     """A subject such as `Xβ + ε` is part of the law, and changes with it."""
     return [
-        Clause(subject, keep(value)) if value else Clause(keep(subject))
+        Observed(subject, keep(value)) if value else Observed(keep(subject))
         for subject, value in clauses
     ]
 
@@ -91,7 +91,7 @@ class Asking:
     def subject(self, node: Syntax, env: Env) -> Node:
         return self.read(node, self.model.freed(self.model.freed(env), [node]))
 
-    def clause(self, item: Syntax, env: Env) -> Clause:
+    def clause(self, item: Syntax, env: Env) -> Observed:
         model = self.model
         if sides := equation(item):
             if not model.random_in(sides[0]):
@@ -106,10 +106,10 @@ class Asking:
                 value = whole_value(self.builder, self.builder.tree(sides[1], env), env, subject)
                 self._tie(subject, value)
                 self.builder.at(*sides)
-                return Clause(subject, shaped(model.resolved(value), subject.shape))
+                return Observed(subject, shaped(model.resolved(value), subject.shape))
         if model.is_event(item):
-            return Clause(self.read(item, env if self._has_free(item, env) else model.freed(env)))
-        return Clause(self.subject(item, env), self.read(item, env))
+            return Observed(self.read(item, env if self._has_free(item, env) else model.freed(env)))
+        return Observed(self.subject(item, env), self.read(item, env))
 
     def _has_free(self, event: Syntax, env: Env) -> bool:
         """In `Σ_y P(X ≤ y) p(y)`, the sum gives `y` its value, since `X` is still random."""
@@ -127,7 +127,7 @@ class Asking:
             at = (value, self.builder.number(1))
             self.builder.ranges.pick(ones, at, SCALAR, (count, ONE), conditional=False, guards=[])
 
-    def question(self, name: str, items: Sequence[Syntax], env: Env) -> Question:
+    def question(self, name: str, items: Sequence[Syntax], env: Env) -> Query:
         """`items` are conditions and parameters."""
         model, given = self.model, []
         parameters = model.implicit(env)
@@ -139,7 +139,7 @@ class Asking:
             ):
                 self.builder.at(item)
                 parameters[slot] = shaped(self.builder.read(item, env), slot.shape)
-        return Question(model.joints[name], parameters, given)
+        return Query(model.joints[name], parameters, given)
 
     def _averaging(self, phrase: Phrase, env: Env) -> tuple[Mean, Env]:
         """How to take the mean that a phrase asks for, and where its argument is read."""
@@ -156,7 +156,7 @@ class Asking:
             inner = model.freed(inner, written)
             if law and law.role == "law":
                 symbol = self.subject(written[0], env)
-                source = Source(symbol, distribution_of(model, law, env, symbol))
+                source = Drawn(symbol, distribution_of(model, law, env, symbol))
                 means.append(partial(mean_over, source=source))
                 continue
             name = model.facts.law_name(law) if law else MAIN
@@ -180,7 +180,7 @@ class Asking:
             return [owner_] if len(self.model.facts.values.owners) > 1 else []
         return list({item.tex: item for x in found for item in x.main}.values())
 
-    def _only(self, written: list[Syntax], question: Question) -> Mean:
+    def _only(self, written: list[Syntax], question: Query) -> Mean:
         """The other variables keep their values, unless the conditions are about them."""
         model = self.model
         keys = set(model.random_in(*written))
@@ -249,7 +249,7 @@ class Asking:
         found = question.density(targets)
         return self._doubted(found, phrase, question)
 
-    def _target(self, phrase: Phrase, item: Syntax, joint: Joint, env: Env) -> Clause:
+    def _target(self, phrase: Phrase, item: Syntax, joint: Joint, env: Env) -> Observed:
         clause = self.clause(item, env)
         if (
             clause.value
@@ -265,10 +265,10 @@ class Asking:
             if is_continuous and self.builder.choose(
                 phrase, "a density", "a probability, which is zero", hint, "point mass"
             ):
-                return Clause(self.builder.number(0))
+                return Observed(self.builder.number(0))
         return clause
 
-    def _doubted(self, node: Node, phrase: Phrase, question: Question) -> Node:
+    def _doubted(self, node: Node, phrase: Phrase, question: Query) -> Node:
         """A density that leaves out a parameter may be meant not to depend on it."""
         model, joint = self.model, question.joint
         for letter, slot in model.slots.items():
@@ -296,13 +296,13 @@ class Asking:
         at = self.read(phrase.main[0], env)
         return self._source(phrase, env, at).density(at).node
 
-    def _source(self, phrase: Phrase, env: Env, like: Node | None) -> Source:
+    def _source(self, phrase: Phrase, env: Env, like: Node | None) -> Drawn:
         found = distribution_of(self.model, phrase, env, like)
         is_vector = found.law.total or found.law.parameters[-1].extent == "covariance"
         shape = found.nodes[-1 if found.law.total else 0].shape if is_vector else SCALAR
         if like and not is_vector and not like.is_scalar:
             raise MathError("shapes", f"`{phrase.tex}` is a law of scalars", phrase.span)
-        return Source(stand_in(self.graph, shape), found)
+        return Drawn(stand_in(self.graph, shape), found)
 
     def _in_units(self, node: Node, phrase: Phrase, env: Env) -> Node:
         """Of the one logarithm that the block uses."""
@@ -310,7 +310,7 @@ class Asking:
         inner = {x.base for x in signs if x.kind == "script"}
         bases = {x.sub.tex if x.sub else "e": x.sub for x in signs if x not in inner}
         if len(bases) > 1:
-            message = "this block has logarithms to several bases, so the unit of its information is not clear"
+            message = "with logarithms to several bases, the unit of information is not clear"
             raise MathError("ambiguous", message, phrase.span, "write the sum out")
         base = next(iter(bases.values()), None)
         self.builder.notes[Note("information", (f"\\log_{{{base.tex}}}" if base else "\\ln",))] = (
@@ -321,14 +321,14 @@ class Asking:
     def _surprise(self, items: Sequence[Syntax], given: Sequence[Syntax], env: Env) -> Node:
         """A condition with a value stays. One without is averaged over."""
         env = self.model.freed(env, [x for x in (*items, *given) if name_of(x)])
-        clauses = [Clause(node, node) for node in (self.subject(x, env) for x in items)]
+        clauses = [Observed(node, node) for node in (self.subject(x, env) for x in items)]
         question = self.question(MAIN, given, env)
         outside = self.question(
             MAIN,
             [
                 x
                 for x in given
-                if isinstance(x, Phrase) and x.role == "event" or not self.model.random_in(x)
+                if (isinstance(x, Phrase) and x.role == "event") or not self.model.random_in(x)
             ],
             env,
         )
@@ -379,7 +379,7 @@ class Asking:
                     "unsupported", "these two laws are of different variables", phrase.span
                 )
             question = self.question(model.facts.law_name(law), [*law.given, *law.extra], env)
-            return Quantity(question.density(list(map(Clause, subjects, values)))).log()
+            return Quantity(question.density(list(map(Observed, subjects, values)))).log()
 
         body = (
             -log_density(laws[-1])

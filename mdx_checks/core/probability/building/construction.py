@@ -12,18 +12,18 @@ from mdx_checks.core.lower.builder import Env, Statement
 from mdx_checks.core.operators import atoms, matrix
 from mdx_checks.core.operators.elementwise import SIN
 from mdx_checks.core.operators.indexing import as_dim
-from mdx_checks.core.probability.algebra.dependence import Dependence
+from mdx_checks.core.probability.algebra.degrees import Dependence
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.algebra.roots import NoRootsError, crossings
-from mdx_checks.core.probability.averaging.source import stand_in
+from mdx_checks.core.probability.averaging.drawn import stand_in
 from mdx_checks.core.probability.building import tables
 from mdx_checks.core.probability.building.distributions import bounds_of, stated_law
 from mdx_checks.core.probability.building.model import Model, new_variable
 from mdx_checks.core.probability.laws.named_laws import BERNOULLI, BETA, CATEGORICAL, GAMMA, NORMAL
 from mdx_checks.core.probability.laws.record import Distribution, distribution
 from mdx_checks.core.probability.scanning.cast import letter_key
-from mdx_checks.core.probability.scanning.facts import LawFact
-from mdx_checks.core.probability.scanning.labels import arguments
+from mdx_checks.core.probability.scanning.scripted import arguments
+from mdx_checks.core.probability.scanning.stated import LawFact
 from mdx_checks.core.probability.space.independence import Independent
 from mdx_checks.core.probability.space.joint import Joint, StatedLaw
 from mdx_checks.core.probability.space.variables import Listed, Random
@@ -88,10 +88,8 @@ class Construction:
                     model.graph.sizes.unify(variable.length, dim)
         is_short = not variable.members and all(x.sense.law in _SHORT_LAWS for x in uses.named)
         is_listed = (
-            key in self.facts.listed
-            and self.facts.listed[key].base.kind == "bracket"
-            or key in self.facts.picking
-        )
+            key in self.facts.listed and self.facts.listed[key].base.kind == "bracket"
+        ) or key in self.facts.picking
         variable.is_tabular = (
             is_short
             if uses.named
@@ -105,8 +103,7 @@ class Construction:
                 not (
                     variable.listed
                     or variable.members
-                    or uses.laws
-                    and not any(x.law for x in uses.laws)
+                    or (uses.laws and not any(x.law for x in uses.laws))
                 )
                 and uses.needs_a_line
             ):
@@ -265,7 +262,7 @@ class Construction:
         """An arbitrary smooth density is a mixture of two, and depends on others through which."""
         graph = self.model.graph
         if any(variable in x.given for x in statements) or variable.members:
-            message = f"here `{variable.name}` needs an arbitrary smooth density, which is not checked beside these hypotheses"
+            message = f"a smooth density of `{variable.name}` is not checked under these hypotheses"
             raise MathError("unsupported", message, None, "name its law")
         two = atoms.constant(graph, 2)
         component = Random("", stand_in(graph), listed=Listed(two, lambda at: at))
@@ -299,7 +296,7 @@ class Construction:
         if ends == ["0", "1"]:
             return distribution(BETA, (varying(SCALAR) + 3, varying(SCALAR) + 3))
         if any(ends):
-            message = f"an arbitrary smooth density is checked only if `{key}` has no bounds, or is positive, or lies in [0, 1]"
+            message = f"a smooth density of `{key}` is checked on ℝ, on (0, ∞) or on [0, 1] only"
             raise MathError("unsupported", message, None, "name its law")
         spread = (2 * varying(SCALAR) - 1).exp()
         if not x.is_scalar:

@@ -16,18 +16,18 @@ from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import ADD, TIMES
 from mdx_checks.core.operators.calculus import owner
 from mdx_checks.core.operators.elementwise import FLOOR, SIN
-from mdx_checks.core.probability.algebra.dependence import folded, replace
+from mdx_checks.core.probability.algebra.degrees import folded, replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import integral_over
 from mdx_checks.core.probability.averaging.outcomes import numerical_mean
-from mdx_checks.core.probability.averaging.source import Source, stand_in
 from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.named_laws import BETA, GAMMA, NORMAL, product_of_entries
 from mdx_checks.core.probability.laws.record import Distribution, Law, Parameter
 from mdx_checks.core.probability.scanning.cast import letter_key
-from mdx_checks.core.probability.scanning.facts import LawFact
 from mdx_checks.core.probability.scanning.passage import index_letters
+from mdx_checks.core.probability.scanning.stated import LawFact
 from mdx_checks.core.probability.space.factors import arbitrary_chance
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.variables import Random, coincide, positive
@@ -97,9 +97,8 @@ def _is_scale(model: Model, second: Syntax) -> bool:
                 and law.sense.law is not GAMMA
                 and law.sense.law
                 and law.sense.law.parameters[-1].role == "rate"
-            ):
-                if law.extra[-1].tex == second.tex:
-                    return False
+            ) and law.extra[-1].tex == second.tex:
+                return False
             if (
                 node.kind == "minus"
                 and node.parts[0].kind == "product"
@@ -136,7 +135,7 @@ def _in_range(
             "count": number >= 0 and number.denominator == 1,
         }
         if not fits.get(role.extent, number > 0):
-            message = f"the {role.role} of this law must be {_RANGES[role.extent]}, but is `{written.tex}`"
+            message = f"this law's {role.role} must be {_RANGES[role.extent]}, not `{written.tex}`"
             raise MathError("hypotheses", message, written.span)
         return node
     if model.main.used_in(node) or (role.extent == "covariance" and written.sups):
@@ -350,7 +349,7 @@ def bounds_of(model: Model, key: str) -> list[Syntax | None]:
 
 
 def _by_formula(model: Model, variable: Random, fact: LawFact, formula: Quantity) -> Distribution:
-    """A law of its own. Its one parameter is the formula, so that it is seen to vary with others."""
+    """Its one parameter is the formula, so that it is seen to vary with other variables."""
     x, key = variable.symbol, model.cast.key(fact.subject)
     low, high = (Quantity(model.apart(end)) if end else None for end in bounds_of(model, key))
     sets = [
@@ -385,7 +384,7 @@ def _by_formula(model: Model, variable: Random, fact: LawFact, formula: Quantity
     reference = standard_source(x, low, high, is_whole)
     total = Quantity(
         (reference and integral_over(formula.node, reference))
-        or numerical_mean(formula.of(1).node, Source(x, law_of(shape)))
+        or numerical_mean(formula.of(1).node, Drawn(x, law_of(shape)))
     )
     if not fact.is_normalised:
         return law_of((Quantity(shape) / total).node)
@@ -396,12 +395,12 @@ def _by_formula(model: Model, variable: Random, fact: LawFact, formula: Quantity
 
 def standard_source(
     x: Node, low: Quantity | None, high: Quantity | None, whole: bool
-) -> Source | None:
+) -> Drawn | None:
     """A law on this range, through which integrals over the range may have a closed form."""
     one, ends = atoms.constant(x.graph, 1), [end and folded(end.node) for end in (low, high)]
     if low is None and high is None and not whole and not x.is_matrix:
         unit = one if x.is_scalar else atoms.identity(x.graph, x.shape[0])
-        return Source(x, Distribution(NORMAL, (atoms.zeros_like(x), unit)))
+        return Drawn(x, Distribution(NORMAL, (atoms.zeros_like(x), unit)))
     if whole or not x.is_scalar or ends[0] != 0 or (high and ends[1] != 1):
         return None
-    return Source(x, Distribution(BETA if high else GAMMA, (one, one)))
+    return Drawn(x, Distribution(BETA if high else GAMMA, (one, one)))

@@ -11,16 +11,16 @@ from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import spread
 from mdx_checks.core.operators.elementwise import FLOOR
-from mdx_checks.core.probability.algebra.dependence import replace
+from mdx_checks.core.probability.algebra.degrees import replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
-from mdx_checks.core.probability.averaging.source import Source
+from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.building.asking import Asking
 from mdx_checks.core.probability.building.construction import Construction, indicator
 from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.scanning.totals import free_names
 from mdx_checks.core.probability.space import claims, questions
 from mdx_checks.core.probability.space.joint import Joint
-from mdx_checks.core.probability.space.questions import Clause
+from mdx_checks.core.probability.space.questions import Observed
 from mdx_checks.core.probability.space.variables import Random, positive
 from mdx_checks.core.probability.wording.phrase import chain, equation, name_of, phrases_in
 from mdx_checks.model.diagnostics import MathError
@@ -97,7 +97,7 @@ def _unmet(model: Model, joint: Joint, place: Syntax) -> Iterator[Relation]:
                 "hypotheses", message, None, "state which variables are mutually independent"
             )
         sides = (
-            [Clause(v.symbol, v.symbol) for v in joint.parents if v in side] for side in statement
+            [Observed(v.symbol, v.symbol) for v in joint.parents if v in side] for side in statement
         )
         _, left, right = claims.independence_comparison(joint, *sides)
         yield Relation("=", joint.grounded(left), joint.grounded(right), place)
@@ -141,7 +141,7 @@ def _values(model: Model, key: str, construction: Construction) -> Iterator[Synt
                 yield value
 
 
-def _in_support(model: Model, source: Source | None, x: Node, place: Syntax) -> Iterator[Relation]:
+def _in_support(model: Model, source: Drawn | None, x: Node, place: Syntax) -> Iterator[Relation]:
     if source is None:
         return
     law, (low, high) = source.law, source.distribution.ends

@@ -15,7 +15,7 @@ from mdx_checks.core.operators import atoms
 from mdx_checks.core.probability.building.asking import Asking
 from mdx_checks.core.probability.building.distributions import distribution_of
 from mdx_checks.core.probability.space import claims
-from mdx_checks.core.probability.space.questions import Clause
+from mdx_checks.core.probability.space.questions import Observed
 from mdx_checks.core.probability.wording.phrase import Phrase, as_phrase
 from mdx_checks.core.probability.wording.recognition import MAIN
 from mdx_checks.model.diagnostics import MathError
@@ -80,8 +80,8 @@ def are_independent(asking: Asking, link: Link, chain: Sequence[Link], env: Env)
     position = next((k for k, x in enumerate(sides) if x.tex == own.tex and k), 1)
     earlier = [item for side in sides[:position] for item in side.main]
 
-    def clauses(items: Sequence[Syntax]) -> list[Clause]:
-        return [Clause(node, node) for node in (asking.subject(x, env) for x in items)]
+    def clauses(items: Sequence[Syntax]) -> list[Observed]:
+        return [Observed(node, node) for node in (asking.subject(x, env) for x in items)]
 
     question = asking.question(MAIN, sides[-1].given, env)
     found = claims.independence_comparison(

@@ -21,7 +21,7 @@ from mdx_checks.core.probability.building.proportion import proportional
 from mdx_checks.core.probability.building.showing import exhibits, mending_hypotheses
 from mdx_checks.core.probability.building.summing import over_values
 from mdx_checks.core.probability.building.targets import Targets
-from mdx_checks.core.probability.scanning.facts import Facts, without_constant
+from mdx_checks.core.probability.scanning.stated import Facts, without_constant
 from mdx_checks.core.probability.wording.phrase import Phrase, as_phrase
 
 _METHODS: dict[str, Callable[[Asking, Phrase, Env], Node]] = {
@@ -145,7 +145,7 @@ class Probability:
                 and not any(x.indices for x in sides if x not in picks)
                 and not picks.isdisjoint(sides)
             ):
-                # What holds of any member is said of the values themselves, which a recipe can meet.
+                # What holds of any member is said of the values, where a recipe can meet it.
                 value = variable.member_value
                 sides, guard = [value if x in picks else spread(x, value) for x in sides], None
         left, right = map(joint.grounded, sides)

@@ -13,11 +13,11 @@ from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.calculus import owner
-from mdx_checks.core.probability.algebra.dependence import replace
-from mdx_checks.core.probability.averaging.source import stand_in
+from mdx_checks.core.probability.algebra.degrees import replace
+from mdx_checks.core.probability.averaging.drawn import stand_in
 from mdx_checks.core.probability.scanning.cast import Part
-from mdx_checks.core.probability.scanning.facts import Facts
 from mdx_checks.core.probability.scanning.passage import index_letters, uses_in
+from mdx_checks.core.probability.scanning.stated import Facts
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.variables import Random
 from mdx_checks.core.probability.wording.phrase import (
@@ -83,7 +83,7 @@ class Model:
         )
 
     def is_averaged(self, key: str) -> bool:
-        """Whether anything asks more of the variable than its density, as the hypothesis gives it."""
+        """Whether anything asks more of the variable than its stated density."""
         for phrase in self.passage.phrases(*MOMENTS, *INFORMATION, "divergence", "cross entropy"):
             if phrase.role in ("divergence", "cross entropy") or key in self.random_in(
                 *phrase.main
@@ -152,7 +152,7 @@ class Model:
         return found
 
     def is_idle(self, parameter: Syntax) -> bool:
-        """A power such as `σ²`, or the bare letter of a family, only recalls what a law is made of."""
+        """`σ²`, or the bare letter of a family, only recalls what a law is made of."""
         is_bare = parameter.kind == "name" and parameter.text in self.cast.labels.families
         is_power = any(sup.kind == "number" for sup in parameter.sups)
         return (

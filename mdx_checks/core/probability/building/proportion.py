@@ -14,11 +14,11 @@ from mdx_checks.core.lower.relations import relation_of
 from mdx_checks.core.operators import indexing, matrix
 from mdx_checks.core.operators.arithmetic import WHERE_DEFINED
 from mdx_checks.core.operators.calculus import owner, partials
-from mdx_checks.core.probability.algebra.dependence import bare, replace
+from mdx_checks.core.probability.algebra.degrees import bare, replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.building.asking import Asking
-from mdx_checks.core.probability.scanning.facts import is_listing, without_constant
-from mdx_checks.core.probability.scanning.labels import stem
+from mdx_checks.core.probability.scanning.scripted import stem
+from mdx_checks.core.probability.scanning.stated import is_listing, without_constant
 from mdx_checks.core.probability.space.questions import is_discrete
 from mdx_checks.core.probability.wording.phrase import equation, phrases_in
 from mdx_checks.model.diagnostics import MathError

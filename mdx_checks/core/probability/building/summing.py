@@ -6,11 +6,11 @@ from mdx_checks.core.limiting.integrands import within
 from mdx_checks.core.lower.builder import Env
 from mdx_checks.core.operators import indexing
 from mdx_checks.core.operators.arithmetic import TIMES
-from mdx_checks.core.probability.algebra.dependence import bare, replace
+from mdx_checks.core.probability.algebra.degrees import bare, replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import integral_over
 from mdx_checks.core.probability.averaging.outcomes import numerical_mean
-from mdx_checks.core.probability.averaging.source import Source, stand_in
 from mdx_checks.core.probability.building.asking import Asking
 from mdx_checks.core.probability.building.distributions import standard_source
 from mdx_checks.core.probability.building.tables import subject_of
@@ -57,10 +57,10 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
         ]
         low, high = (ends[0] or low, high) if is_whole else ends
     elif source and source.law.total:
-        found = integral_over(body(), Source(x, source.distribution))
+        found = integral_over(body(), Drawn(x, source.distribution))
         if found or source.law.whole:
             return found or numerical_mean(
-                (Quantity(body()) / source.formula(x)).node, Source(x, source.distribution)
+                (Quantity(body()) / source.formula(x)).node, Drawn(x, source.distribution)
             )
         raise MathError(
             "limit",
@@ -74,10 +74,10 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
     if not x.is_scalar:
         return over_space(model.graph, x.shape[0], lambda at: replace(term, {x: at}))
     flat = Law((), (Parameter(""),), lambda at, one: one, "", lambda one: (low, high), is_whole)
-    return numerical_mean(term, Source(x, Distribution(flat, (builder.number(1),))))
+    return numerical_mean(term, Drawn(x, Distribution(flat, (builder.number(1),))))
 
 
-def _source(asking: Asking, phrase: Phrase, variable: Random) -> Source | None:
+def _source(asking: Asking, phrase: Phrase, variable: Random) -> Drawn | None:
     """The law that tells the variable's range: one that the integrand uses, if there is any."""
     model = asking.model
     names = [model.facts.law_name(x) for x in phrases_in(phrase, "density")]

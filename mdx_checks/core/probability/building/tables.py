@@ -18,8 +18,8 @@ from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.laws.law_operators import DIGIT
 from mdx_checks.core.probability.laws.named_laws import BERNOULLI, CATEGORICAL
 from mdx_checks.core.probability.scanning.choices import whole_range
-from mdx_checks.core.probability.scanning.facts import LawFact
-from mdx_checks.core.probability.scanning.labels import arguments, has_phrase
+from mdx_checks.core.probability.scanning.scripted import arguments, has_phrase
+from mdx_checks.core.probability.scanning.stated import LawFact
 from mdx_checks.core.probability.scanning.totals import INTEGRAL, free_names
 from mdx_checks.core.probability.space.variables import Listed, Random
 from mdx_checks.core.probability.wording.phrase import (
@@ -321,7 +321,8 @@ def _through_a_sum(model: Model, variable: Random, value: Syntax) -> Listed | No
                 or high.indices
             ):
                 continue
-            hint = f"add `given: ${variable.name} \\in \\{{{sub.parts[2].tex}, \\dots, {sign.sups[0].tex}\\}}$`"
+            listed = f"{sub.parts[2].tex}, \\dots, {sign.sups[0].tex}"
+            hint = f"add `given: ${variable.name} \\in \\{{{listed}\\}}$`"
             has_more = model.builder.choose(
                 sign,
                 f"running over all the values of `{variable.name}`",

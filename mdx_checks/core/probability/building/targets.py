@@ -12,11 +12,11 @@ from mdx_checks.core.lower.builder import Env, Statement
 from mdx_checks.core.lower.symbols import whole_value
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import CHOOSE
-from mdx_checks.core.probability.algebra.dependence import replace
+from mdx_checks.core.probability.algebra.degrees import replace
 from mdx_checks.core.probability.building.distributions import shaped
 from mdx_checks.core.probability.building.model import Model
-from mdx_checks.core.probability.scanning.labels import stem
 from mdx_checks.core.probability.scanning.passage import index_letters
+from mdx_checks.core.probability.scanning.scripted import stem
 from mdx_checks.core.probability.space.moments import Moments, Target, adjusted
 from mdx_checks.core.probability.space.variables import Random
 from mdx_checks.core.probability.wording.phrase import (
@@ -76,7 +76,7 @@ class Targets:
     def _parts(self, link: Link) -> tuple[Link, Phrase, list[Syntax], Syntax] | None:
         left = as_phrase(link.left, *MOMENTS)
         moment, value = (left, link.right) if left else (as_phrase(link.right, *MOMENTS), link.left)
-        if moment is None or moment.role == "correlation" and value.tex != "0" or moment.under:
+        if moment is None or (moment.role == "correlation" and value.tex != "0") or moment.under:
             return None
         factors = list(moment.main) if moment.role == "correlation" else _factors(moment)
         if len(factors) > 2 or not all(
@@ -142,8 +142,10 @@ class Targets:
         if len({x.tex for x in factors}) == 2:
             is_centred = moment.role == "covariance" or variable in self._centred
             if (
-                variable.members != "joint"
-                and not (variable.symbol.is_column and not variable.members)
+                (
+                    variable.members != "joint"
+                    and not (variable.symbol.is_column and not variable.members)
+                )
                 or given
                 or not is_centred
             ):
@@ -243,7 +245,7 @@ class Targets:
     def _with_pairs(
         self, variable: Random, factors: list[Syntax], value: Syntax, link: Link
     ) -> None:
-        """`Cov(X_i, X_j)` gives the whole covariance matrix, but its diagonal only without `i ≠ j`."""
+        """`Cov(X_i, X_j)` gives the covariance matrix: with `i ≠ j`, all but its diagonal."""
         wanted = self.wanted.setdefault(variable, Moments())
         letters = [next(iter(index_letters(x))) for x in factors]
         is_apart = self.model.is_off_diagonal(link, letters)

@@ -197,6 +197,6 @@ DIGIT = Operator(
     shape=_alike,
     value=_digit,
     tangents=(None, None, None),
-    example=r"X_1, \dots, X_n \overset{\text{iid}}{\sim} p, \quad \mathbb{E}[X_1] = \mathbb{E}[X_n]",
+    example=r"X_1, \dots, X_n \overset{\text{iid}}{\sim} p, \quad E[X_1 X_2^2] = E[X_1^2 X_2]",
     smoothness="rational",
 )

@@ -314,7 +314,7 @@ DIRICHLET = Law(
     total=lambda alpha: 1,
     entry=lambda at, alpha: ("Beta", (_pick(alpha, at), _sum(alpha) - _pick(alpha, at))),
     bump=lambda x, alpha: _pick(x, x.of(1)),
-    example=r"w \sim \operatorname{Dir}(\alpha), \quad \mathbb{E}[w_1] = \alpha_1 / \sum_k \alpha_k",
+    example=r"w \sim \operatorname{Dir}(\alpha), \quad E[w_1] = \alpha_1 / \sum_k \alpha_k",
 )
 
 LAWS = {

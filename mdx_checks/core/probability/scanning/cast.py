@@ -10,8 +10,8 @@ from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import BOUNDS, INDEPENDENT, LAW_SIGNS
 from mdx_checks.core.latex.spellings import GREEK
 from mdx_checks.core.latex.syntax import Syntax, scripted
-from mdx_checks.core.probability.scanning.labels import Labels, arguments, stem
 from mdx_checks.core.probability.scanning.passage import uses_in
+from mdx_checks.core.probability.scanning.scripted import Labels, arguments, stem
 from mdx_checks.core.probability.wording.phrase import (
     INFORMATION,
     MOMENTS,
@@ -26,6 +26,7 @@ from mdx_checks.core.probability.wording.phrase import (
 
 # The phrases whose value is the same at every outcome, but for what they are given.
 _CLOSED: tuple[Role, ...] = (*MOMENTS, *INFORMATION, "density", "divergence", "cross entropy")
+_BUILT_IN = (*names.CONSTANTS, *names.ONES, names.ZERO, "\\mathrm{d}", "\\mathrm{const}")
 _DATA_LETTERS = "xyzXYZ"
 
 
@@ -109,7 +110,7 @@ class Cast:
     def symbols(
         self, node: Syntax, closed: bool = True, seen: tuple[Syntax, ...] = ()
     ) -> Iterator[Syntax]:
-        """The names that its value varies with, through definitions, as if `closed` phrases did not."""
+        """The names in it and in its definitions. If `closed`, not those that are averaged over."""
         hidden = {
             part
             for phrase in (phrases_in(node, *_CLOSED) if closed else ())
@@ -128,33 +129,22 @@ class Cast:
                 yield from (
                     x for x in self.symbols(content, closed, (*seen, content)) if x.tex not in own
                 )
-            elif not (declaration and declaration.is_function or self._is_idle(use, declaration)):
-                if (
-                    base not in usage.survey.calls
-                    or self.key(use) in usage.alone
-                    or declaration
-                    or use.sub
-                ):
-                    yield use
+            elif not self._is_idle(use, declaration):
+                yield use
 
     def _is_idle(self, use: Syntax, declaration: Declaration | None) -> bool:
+        """Whether the name is a function, an index, a size or a constant."""
         base, usage = use.base.text, self.usage
         if self.key(use) in self.parts:
             return False
-        if use.kind == "name" or not use.sub:
-            if base in usage.free_indices or (base in usage.sizes and not declaration):
-                return True
-        built_in = (
-            *names.CONSTANTS,
-            *names.ONES,
-            names.ZERO,
-            *names.DIFFERENTIALS,
-            "\\mathrm{const}",
-        )
+        if declaration:
+            return declaration.is_function
+        if use.sub is None and (base in usage.free_indices or base in usage.sizes):
+            return True
+        if use.sub is None and base in usage.survey.calls and self.key(use) not in usage.alone:
+            return True
         is_identity = base in names.IDENTITIES and base not in self.labels.families
-        return not declaration and (
-            base in built_in or is_identity or (base == "\\delta" and bool(use.sub))
-        )
+        return base in _BUILT_IN or is_identity or (base == "\\delta" and bool(use.sub))
 
     def random_in(self, *nodes: Syntax) -> list[str]:
         keys = (self.key(x) for node in nodes for x in self.symbols(node))
@@ -258,7 +248,7 @@ class _Caster:
     def _add_all(self, item: Syntax) -> None:
         """An item that is surely random: a name, or an expression with only one."""
         cast = self.cast
-        if name_of(item) and not cast.definition(item) or as_phrase(item, "statement"):
+        if (name_of(item) and not cast.definition(item)) or as_phrase(item, "statement"):
             cast.add(item)
         elif not isinstance(item, Phrase) and item.kind != "dots" and not cast.random_in(item):
             found = {cast.key(x): x for x in cast.symbols(item)}
@@ -317,8 +307,7 @@ class _Caster:
             x.left
             for x in cast.hypotheses
             if x.sign.text in (*LAW_SIGNS, "\\in")
-            or x.sign.text == ":="
-            and as_phrase(x.left, "density")
+            or (x.sign.text == ":=" and as_phrase(x.left, "density"))
         ]
         indicators = {
             part for x in self.passage.phrases("event") if x.sense.name for part in x.walk()
@@ -426,13 +415,13 @@ class _Caster:
                 self._after_the_bar(phrase, item)
         extras = [item for phrase in self.densities for item in phrase.extra]
         for item in extras + [item for _, item in conditions]:
-            if names.use_of(item) and not cast.random_in(item):
-                cast.parameters.setdefault(letter_key(cast, item), []).append(item)
-            elif cast.key(item) in cast.parts and cast.parts[cast.key(item)].doubt:
+            if (names.use_of(item) and not cast.random_in(item)) or (
+                cast.key(item) in cast.parts and cast.parts[cast.key(item)].doubt
+            ):
                 cast.parameters.setdefault(letter_key(cast, item), []).append(item)
 
     def _after_the_bar(self, phrase: Phrase, item: Syntax) -> None:
-        """It is a parameter, unless it is summed over. If a density leaves it out, that is in doubt."""
+        """A parameter, unless it is summed over. If a density leaves it out, that is in doubt."""
         cast, key, letter = self.cast, self.cast.key(item), letter_key(self.cast, item)
         if item.tex in cast.labels.summed:
             return cast.add(item)
@@ -463,7 +452,7 @@ class _Caster:
         is_assumed = any(phrase in x.left.walk() for x in cast.hypotheses)
         if letter in _DATA_LETTERS and (is_assumed or any(len(set(found)) > 1 for found in sides)):
             return cast.add(item)
-        hint = f"put a parameter after `;`, or declare `given: ${item.tex}: \\Omega \\to \\mathbb{{R}}$`"
+        hint = f"put it after `;`, or add `given: ${item.tex}: \\Omega \\to \\mathbb{{R}}$`"
         return cast.add(item, doubt=("a variable", "a parameter that is left out elsewhere", hint))
 
     def by_hypotheses(self) -> None:

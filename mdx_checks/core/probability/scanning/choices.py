@@ -6,8 +6,8 @@ from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import DEFINING_SIGNS, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
 from mdx_checks.core.notation.sums import SUMS
-from mdx_checks.core.probability.scanning.labels import Labels, arguments
-from mdx_checks.core.probability.scanning.passage import Passage, restated
+from mdx_checks.core.probability.scanning.passage import Script, restated
+from mdx_checks.core.probability.scanning.scripted import Labels, arguments
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     Sense,
@@ -20,7 +20,7 @@ from mdx_checks.core.probability.wording.phrase import (
 )
 
 
-def two_valued_calls(passage: Passage) -> dict[str, str]:
+def two_valued_calls(passage: Script) -> dict[str, str]:
     """After `g(x) ∈ {-1, 1}`, the call is a variable. Gives the name that each is a function of."""
     drawn = {x.tex for phrase in passage.phrases("drawn") for x in phrase.main}
     calls: dict[str, Syntax] = {}
@@ -47,7 +47,7 @@ def two_valued_calls(passage: Passage) -> dict[str, str]:
     return {call.tex: call.parts[1].parts[0].tex for call in calls.values()}
 
 
-def name_dummies(passage: Passage) -> dict[str, str]:
+def name_dummies(passage: Script) -> dict[str, str]:
     """In `P(X = k) = f(k)` and `y | z = k ~ N(μ_k, 1)`, the letter stands for any value.
 
     Gives that letter for each variable, since what is said of it tells the variable's range.
@@ -65,7 +65,7 @@ def name_dummies(passage: Passage) -> dict[str, str]:
             sides[1].text: sides[0]
             for item in arguments(side)
             if (sides := equation(item)) and sides[1].kind == "name" and name_of(sides[0])
-            if sides[1].text in used or item.kind == "phrase" and item.tex == sides[1].tex
+            if sides[1].text in used or (item.kind == "phrase" and item.tex == sides[1].tex)
         }
         if not found or (link.sign.text == "=" and any(x.kind == "script" for x in found.values())):
             return link

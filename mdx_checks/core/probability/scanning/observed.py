@@ -7,8 +7,8 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.signs import LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax
-from mdx_checks.core.probability.scanning.labels import Labels, arguments, stem
-from mdx_checks.core.probability.scanning.passage import Passage, index_letters, uses_in
+from mdx_checks.core.probability.scanning.passage import Script, index_letters, uses_in
+from mdx_checks.core.probability.scanning.scripted import Labels, arguments, stem
 from mdx_checks.core.probability.wording.phrase import (
     INFORMATION,
     MOMENTS,
@@ -37,7 +37,7 @@ def valued(variable: Syntax, value: Syntax) -> Phrase:
     return Phrase(Sense("event"), value, [chain(variable, "=", value)])
 
 
-def _as_numbers(passage: Passage) -> dict[str, Syntax]:
+def _as_numbers(passage: Script) -> dict[str, Syntax]:
     """The names that are random in their own right, and not only as arguments of a density."""
     nodes: list[Syntax] = []
     for phrase in passage.phrases(*MOMENTS, *INFORMATION, "statement", "drawn", "event"):
@@ -111,7 +111,7 @@ def read_values(labels: Labels) -> Values:
         return owner
 
     def expression(phrase: Phrase, item: Syntax) -> Syntax:
-        """In `p(y - x)`, only the other uses of the law can tell of which variable it is a value."""
+        """In `p(y - x)`, the other uses of the law tell of which variable it is a value."""
         own = [
             x.main
             for x in densities

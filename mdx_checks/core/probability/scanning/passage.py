@@ -12,7 +12,7 @@ from mdx_checks.core.probability.wording.phrase import Phrase, Role, phrases_in,
 
 
 @dataclass
-class Passage:
+class Script:
     givens: list[Link]
     body: list[Link]
 

@@ -6,7 +6,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import DEFINING_SIGNS, INDEPENDENT, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax
-from mdx_checks.core.probability.scanning.passage import Passage, restated
+from mdx_checks.core.probability.scanning.passage import Script, restated
 from mdx_checks.core.probability.wording.phrase import (
     MOMENTS,
     Phrase,
@@ -23,7 +23,7 @@ def _letters(*nodes: Syntax) -> set[str]:
     return {names.plain(x).lower() for node in nodes for x in names.letters_in(node)}
 
 
-def laws_as_statements(passage: Passage) -> None:
+def laws_as_statements(passage: Script) -> None:
     """`p(x) = N(μ, Σ)`, with no argument on the right, says `x ~ N(μ, Σ)`."""
 
     def stated(link: Link) -> Link:
@@ -37,12 +37,12 @@ def laws_as_statements(passage: Passage) -> None:
     for at, link in enumerate(passage.body):
         earlier = passage.body[at - 1]
         # In `Y ~ N(a, b) ~ N(c, d)` and `Y ~ N(a, b) = N(c, d)`, each law is that of Y.
-        if at and link.chain == earlier.chain and earlier.sign.text in LAW_SIGNS:
-            if as_phrase(link.right, "law") and link.sign.text in ("=", "\\sim"):
-                passage.body[at] = restated(link, earlier.left, link.right, "\\sim")
+        goes_on = at and link.chain == earlier.chain and earlier.sign.text in LAW_SIGNS
+        if goes_on and as_phrase(link.right, "law") and link.sign.text in ("=", "\\sim"):
+            passage.body[at] = restated(link, earlier.left, link.right, "\\sim")
 
 
-def assume_premises(passage: Passage) -> None:
+def assume_premises(passage: Script) -> None:
     for at, link in enumerate(passage.body):
         earlier = passage.givens + passage.body[:at]
         later = passage.body[at + 1 :]

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from mdx_checks.core.context import names
 from mdx_checks.core.context.subscripts import free_subscripts
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined
-from mdx_checks.core.probability.scanning.passage import Passage, uses_in
+from mdx_checks.core.probability.scanning.passage import Script, uses_in
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     Sense,
@@ -18,7 +18,7 @@ from mdx_checks.core.probability.wording.phrase import (
 SUM, INTEGRAL = "sum", "int"
 
 
-def bind_values(passage: Passage) -> None:
+def bind_values(passage: Script) -> None:
     variables, values = set[str | None](), set[str | None]()
     for phrase in passage.phrases("density", "mean", "covariance", "entropy"):
         for item in (*phrase.main * (phrase.role == "density"), *phrase.given):
@@ -31,7 +31,7 @@ def bind_values(passage: Passage) -> None:
     passage.rewrite(binder.rule)
 
 
-def _is_plain_scalar(passage: Passage) -> bool:
+def _is_plain_scalar(passage: Script) -> bool:
     """With no vector in sight, an integral of named densities is an ordinary one."""
     return not any(
         names.is_bold(part.text)
@@ -66,7 +66,7 @@ def free_names(node: Syntax) -> set[str]:
 
 
 class _Binder:
-    def __init__(self, variables: set[str], values: set[str], passage: Passage) -> None:
+    def __init__(self, variables: set[str], values: set[str], passage: Script) -> None:
         self.variables, self.values, self.passage = variables, values, passage
 
     def rule(self, node: Syntax) -> Syntax | None:
@@ -91,7 +91,9 @@ class _Binder:
             is_range = any(map(names.is_dots, sub.parts[2].walk())) or sub.parts[2].is_bracket(
                 "\\{"
             )
-            items = [] if is_range or sub.parts[2].kind == "name" and sign.sups else [sub.parts[0]]
+            items = (
+                [] if is_range or (sub.parts[2].kind == "name" and sign.sups) else [sub.parts[0]]
+            )
         elif items[-1].kind == "chain" and items[-1].parts[1].text == "\\in":
             items = [x.parts[0] if x.kind == "chain" else x for x in items]
         picking = set(free_subscripts(body)) - self.variables

@@ -10,9 +10,9 @@ from mdx_checks.core.latex.signs import BOUNDS
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.probability.scanning.cast import typical
 from mdx_checks.core.probability.scanning.choices import whole_range
-from mdx_checks.core.probability.scanning.facts import Facts, is_listing
-from mdx_checks.core.probability.scanning.labels import stem
 from mdx_checks.core.probability.scanning.passage import implied, restated, uses_in
+from mdx_checks.core.probability.scanning.scripted import stem
+from mdx_checks.core.probability.scanning.stated import Facts, is_listing
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     Sense,
@@ -33,7 +33,7 @@ def _number(text: str, like: Syntax) -> Syntax:
 
 
 class Shapes:
-    """Names that must have one shape form a group. Each group is a scalar or a vector as a whole."""
+    """Names that must have one shape form a group, which is of scalars or of vectors."""
 
     def __init__(self, facts: Facts) -> None:
         self.facts, self.cast, self.usage = facts, facts.cast, facts.cast.usage
@@ -55,10 +55,9 @@ class Shapes:
             return self._note(pick.main[0].unbracketed.items("sum")[0].items("product")[-1])
         members = as_phrase(node, "statement")
         node = members.main[0] if members else node
-        if (
-            not name_of(node)
-            or node.base.text in (names.ZERO, *names.ONES, *names.IDENTITIES)
-            and not self.cast.key(node) in self.samples
+        if not name_of(node) or (
+            node.base.text in (names.ZERO, *names.ONES, *names.IDENTITIES)
+            and self.cast.key(node) not in self.samples
         ):
             return None
         key = self.cast.key(node)
@@ -197,9 +196,11 @@ class Shapes:
             if (
                 names.is_bold(base)
                 or names.is_transposed(node)
-                or evidence == "certain"
-                and not key.endswith("_")
-                and base not in self.cast.labels.families
+                or (
+                    evidence == "certain"
+                    and not key.endswith("_")
+                    and base not in self.cast.labels.families
+                )
             ):
                 self.vectors.add(key)
             elif any(sup.kind == "number" for sup in node.sups) and key not in self.squares:
@@ -396,8 +397,7 @@ def _range(
     powers = [sup.tex for sup in parameter.sups if not names.is_mark(sup)]
     if (
         use is None
-        or use.base in (*names.IDENTITIES, *names.CONSTANTS)
-        and not cast.declaration(parameter)
+        or (use.base in (*names.IDENTITIES, *names.CONSTANTS) and not cast.declaration(parameter))
         or powers not in ([], ["2"], ["-1"], ["-2"])
     ):
         return
@@ -443,13 +443,16 @@ def _range(
     elif extent == "spread" and not _is_sigma(parameter):
         if not is_square:
             yield implied(name, "\\ge", zero)
-    elif extent != "simplex" and not (extent == "spread" and said & set(BOUNDS)):
-        if not any(x.tex == f"{name.tex} > 0" for x in cast.hypotheses):
-            yield implied(name, ">", zero, shown or extent == "spread")
+    elif (
+        extent != "simplex"
+        and not (extent == "spread" and said & set(BOUNDS))
+        and not any(x.tex == f"{name.tex} > 0" for x in cast.hypotheses)
+    ):
+        yield implied(name, ">", zero, shown or extent == "spread")
 
 
 def without_listings(facts: Facts, links: list[Link]) -> list[Link]:
-    """A random symbol is no size letter, though it is whole. Its table is made of its listed values."""
+    """A random symbol is no size letter, though it is whole. Its table has the listed values."""
     found = []
     for link in links:
         keys = [facts.cast.key(x) for x in subjects(link.left)]

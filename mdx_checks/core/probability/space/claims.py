@@ -8,15 +8,15 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, matrix
 from mdx_checks.core.operators.arithmetic import TIMES
 from mdx_checks.core.operators.elementwise import FLOOR, SIN
-from mdx_checks.core.probability.algebra.dependence import Dependence, simplified
+from mdx_checks.core.probability.algebra.degrees import Dependence, simplified
 from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import closed_mean, mean_over
-from mdx_checks.core.probability.averaging.source import Source, stand_in
 from mdx_checks.core.probability.laws.named_laws import NORMAL
 from mdx_checks.core.probability.laws.record import Distribution
 from mdx_checks.core.probability.space import questions
 from mdx_checks.core.probability.space.joint import Joint
-from mdx_checks.core.probability.space.questions import Clause
+from mdx_checks.core.probability.space.questions import Observed
 from mdx_checks.core.probability.space.variables import outer
 
 # For a law of vectors with no generating function: how many moments of a projection are compared.
@@ -35,11 +35,11 @@ def law_comparisons(
     joint: Joint,
     subject: Node,
     law: Distribution,
-    given: Sequence[Clause],
+    given: Sequence[Observed],
     shown: Callable[[Shape, Callable[[Node], Node]], Node],
 ) -> list[Comparison]:
     """`shown(shape, recipe)` makes the symbol `t`, at which a function of the law is compared."""
-    source = Source(stand_in(subject.graph, subject.shape), law)
+    source = Drawn(stand_in(subject.graph, subject.shape), law)
 
     def compare(what: str, function: Callable[[Quantity], Quantity]) -> Comparison:
         left = questions.mean(joint, function(Quantity(subject)).node, given)
@@ -55,7 +55,7 @@ def law_comparisons(
     gap = (Quantity(source.x) - centre).node
     spread = mean_over(outer(gap, gap), source)
     found = []
-    if is_simple and law.law.spellings[0] != "t" or not subject.is_scalar:
+    if (is_simple and law.law.spellings[0] != "t") or not subject.is_scalar:
         variance = questions.covariance(joint, subject, subject, given)
         found += [
             Comparison("\\mathbb{{E}}[{0}]", questions.mean(joint, subject, given), centre),
@@ -91,7 +91,7 @@ def law_comparisons(
 
 
 def independence_comparison(
-    joint: Joint, first: Sequence[Clause], second: Sequence[Clause], given: Sequence[Clause]
+    joint: Joint, first: Sequence[Observed], second: Sequence[Observed], given: Sequence[Observed]
 ) -> Comparison:
     if questions.is_gaussian(joint, [x.subject for x in (*first, *second, *given)]):
         a, b = (questions.stacked([x.subject for x in side]) for side in (first, second))

@@ -14,7 +14,7 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.elementwise import MAXIMUM, MINIMUM, square
-from mdx_checks.core.probability.algebra.dependence import replace
+from mdx_checks.core.probability.algebra.degrees import replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.space.factors import Factor, TableFactor, overall_bump
 from mdx_checks.core.probability.space.variables import Random, cells
@@ -33,7 +33,7 @@ class Coupling(NamedTuple):
     apply: Callable[[Node], Node]
 
 
-class Group:
+class Coupled:
     """With `needs_density`, only couplings under which the variables have a joint density."""
 
     def __init__(self, links: Sequence[Link], centre: Centre, needs_density: bool) -> None:
@@ -195,11 +195,11 @@ def _alike(factor: Factor) -> Callable[[Node], Node]:
     return lambda body: replace(body, {source.x: column})
 
 
-def groups_of(links: Sequence[Link], centre: Centre, needs_density: bool) -> list[Group]:
+def groups_of(links: Sequence[Link], centre: Centre, needs_density: bool) -> list[Coupled]:
     """Links that share a variable belong together."""
     found: list[list[Link]] = []
     for link in links:
         joined = [group for group in found if any(set(link) & set(other) for other in group)]
         found = [group for group in found if group not in joined]
         found.append([*(other for group in joined for other in group), link])
-    return [Group(group, centre, needs_density) for group in found]
+    return [Coupled(group, centre, needs_density) for group in found]

@@ -9,12 +9,12 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import DIVIDE, TIMES
 from mdx_checks.core.operators.elementwise import LOG, SIN, square
-from mdx_checks.core.probability.algebra.dependence import Dependence, replace
+from mdx_checks.core.probability.algebra.degrees import Dependence, replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.averaging.mean import mean_over
 from mdx_checks.core.probability.averaging.outcomes import weighted
 from mdx_checks.core.probability.averaging.polynomials import polynomial_mean
-from mdx_checks.core.probability.averaging.source import Source
 from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.named_laws import NORMAL
 from mdx_checks.core.probability.laws.record import Distribution, Law
@@ -27,7 +27,7 @@ _LOW_DEGREE = 2
 class Factor:
     """`density` is at the variable's current value. The mean is over that value alone."""
 
-    source: Source | None = None
+    source: Drawn | None = None
     is_root = True
 
     def __init__(self, variable: Random) -> None:
@@ -46,11 +46,11 @@ class Factor:
 
 
 class NamedFactor(Factor):
-    source: Source
+    source: Drawn
 
     def __init__(self, variable: Random, distribution: Distribution) -> None:
         super().__init__(variable)
-        self.source = Source(variable.symbol, distribution)
+        self.source = Drawn(variable.symbol, distribution)
 
     @cached_property
     def density(self) -> Node:
@@ -68,7 +68,7 @@ class NamedFactor(Factor):
         source, x = self.source, self.source.x
         if member:
             last = (Quantity(member) * atoms.size(x.graph, self.variable.block[0])).node
-            source = Source(indexing.entry(x, last, member.args[0]), source.entry(last))
+            source = Drawn(indexing.entry(x, last, member.args[0]), source.entry(last))
         source = source if source.law.bump else source.general()
         assert source.law.bump is not None
         at = Quantity(source.x)
@@ -84,7 +84,7 @@ class TableFactor(Factor):
         self,
         variable: Random,
         chance: Callable[[], Node],
-        source: Source | None = None,
+        source: Drawn | None = None,
         has_gaps: bool = False,
     ) -> None:
         super().__init__(variable)
@@ -151,7 +151,7 @@ class TableFactor(Factor):
             return Quantity(indexing.tabulate(variable.member, None, each))
 
         law = Law((), (), density=lambda x, unused: x, moment=moment, example="")
-        source = Source(variable.symbol, Distribution(law, (variable.count,)))
+        source = Drawn(variable.symbol, Distribution(law, (variable.count,)))
         return polynomial_mean(body, source, degree)
 
     def bump(self, member: Node | None = None) -> Quantity:

@@ -8,14 +8,14 @@ from itertools import combinations
 from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.arithmetic import ADD, test
-from mdx_checks.core.probability.algebra.dependence import Dependence, replace
+from mdx_checks.core.probability.algebra.degrees import Dependence, replace
 from mdx_checks.core.probability.algebra.factoring import product
 from mdx_checks.core.probability.algebra.quantity import Quantity, times
-from mdx_checks.core.probability.averaging.source import Source
+from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.record import Distribution
 from mdx_checks.core.probability.space import independence
-from mdx_checks.core.probability.space.couplings import Group, Link, groups_of
+from mdx_checks.core.probability.space.couplings import Coupled, Link, groups_of
 from mdx_checks.core.probability.space.factors import (
     Factor,
     NamedFactor,
@@ -109,7 +109,7 @@ class Joint:
         if isinstance(built, Distribution) and not variable.is_tabular:
             return NamedFactor(variable, built)
         if isinstance(built, Distribution):
-            source = Source(variable.symbol, built)
+            source = Drawn(variable.symbol, built)
             return TableFactor(
                 variable, lambda: variable.grounded(source.formula(source.x).node), source
             )
@@ -196,12 +196,12 @@ class Joint:
         return any(a in first and b in second for first, second in sides)
 
     @cached_property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[Coupled]:
         links = [tuple(map(self.factor, link)) for link in self._links if not self._is_remote(link)]
         return groups_of(links, self._centre, self.needs_density)
 
     @cached_property
-    def _remote_groups(self) -> list[Group]:
+    def _remote_groups(self) -> list[Coupled]:
         """A variable may also depend on the parents of the parents that its law names."""
         links = [tuple(map(self.factor, link)) for link in self._links if self._is_remote(link)]
         return groups_of(links, self._centre, needs_density=True)
@@ -217,7 +217,7 @@ class Joint:
         top, bottom = (self.integral(x, given, coupled=False) for x in (bump, _one(bump)))
         return (Quantity(top) / bottom).node
 
-    def coupled(self, variables: set[Random]) -> list[Group]:
+    def coupled(self, variables: set[Random]) -> list[Coupled]:
         """The groups that matter to a question about these variables."""
         if not self._links:
             return []
@@ -234,7 +234,7 @@ class Joint:
         body: Node,
         fixed: Collection[Random] = (),
         unweighted: Collection[Random] = (),
-        special: Special = {},
+        special: Special = None,
         coupled: bool = True,
         also: Collection[Random] = (),
     ) -> Node:
@@ -242,12 +242,14 @@ class Joint:
 
         The densities of the `unweighted` ones are left out, where they would only cancel.
         """
+        if special is None:
+            special = {}
         asked = self.used_in(body).union(fixed, special, also)
         needed = self.above(asked)
         is_linear = not (fixed or special) and self._is_linear(body, needed)
         groups = self.coupled(asked) if coupled and not is_linear else []
 
-        def under(remaining: Sequence[Group], body: Node) -> Node:
+        def under(remaining: Sequence[Coupled], body: Node) -> Node:
             if not remaining:
                 return self._eliminate(body, needed, fixed, unweighted, special)
             couplings = remaining[0].couplings(needed)

@@ -12,7 +12,7 @@ from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.laws.law_operators import CHOLESKY
 from mdx_checks.core.probability.space import questions
 from mdx_checks.core.probability.space.joint import Joint
-from mdx_checks.core.probability.space.questions import Clause
+from mdx_checks.core.probability.space.questions import Observed
 from mdx_checks.core.probability.space.variables import Random, outer
 
 Mean = Callable[[Node], Node]
@@ -46,7 +46,7 @@ def adjusted(joint: Joint, variable: Random, wanted: Moments, drawn: Node) -> No
     def mean_given(target: Target | None) -> Mean:
         if variable.is_spread and variable.members != "grid":
             return joint.table(variable).member_mean
-        clauses = [Clause(v.symbol, v.symbol) for v in (target.given if target else ())]
+        clauses = [Observed(v.symbol, v.symbol) for v in (target.given if target else ())]
         return lambda body: joint.grounded(questions.mean(joint, body, clauses))
 
     second = wanted.covariance or wanted.square

@@ -9,12 +9,12 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import ADD, ONLY_IF, divide, subtract, test
-from mdx_checks.core.probability.algebra.dependence import Dependence, bare, replace, slope
+from mdx_checks.core.probability.algebra.degrees import Dependence, bare, replace, slope
 from mdx_checks.core.probability.algebra.factoring import product
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.algebra.roots import NoRootsError, crossings
+from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.outcomes import weighted
-from mdx_checks.core.probability.averaging.source import Source, stand_in
 from mdx_checks.core.probability.laws.law_operators import OR_ELSE, SETTLED
 from mdx_checks.core.probability.laws.named_laws import NORMAL
 from mdx_checks.core.probability.laws.record import Distribution
@@ -26,7 +26,7 @@ from mdx_checks.model.diagnostics import MathError
 _NEAR = Fraction(1, 10**9)
 
 
-class Clause(NamedTuple):
+class Observed(NamedTuple):
     """That a random quantity has a value. With no `value`, the subject is an event's indicator."""
 
     subject: Node
@@ -36,7 +36,7 @@ class Clause(NamedTuple):
 class _Sorted:
     """Clauses by kind. Each value is put in only at the end, so that no mean runs over it."""
 
-    def __init__(self, joint: Joint, clauses: Sequence[Clause]) -> None:
+    def __init__(self, joint: Joint, clauses: Sequence[Observed]) -> None:
         self.joint = joint
         self.fixed: dict[Random, Node] = {}
         self.events: list[Node] = []
@@ -137,7 +137,7 @@ def _at_level(joint: Joint, variable: Random, subject: Node, level: Node) -> Cal
         if len(picks) != 1:
             raise _no_density()
         member, x = picks[0], stand_in(level.graph)
-        source = Source(x, source.entry(member.args[1]))
+        source = Drawn(x, source.entry(member.args[1]))
         subject = replace(subject, {member: x})
     try:
         roots = dict.fromkeys(
@@ -184,7 +184,7 @@ def is_gaussian(joint: Joint, quantities: Sequence[Node]) -> bool:
     return all(dependence.is_at_most(quantity, 1) for quantity in quantities)
 
 
-def _is_regression(joint: Joint, body: Node, given: Sequence[Clause]) -> bool:
+def _is_regression(joint: Joint, body: Node, given: Sequence[Observed]) -> bool:
     if any(clause.value is None for clause in given):
         return False
     symbols = [v.symbol for v in joint.used_in(body)]
@@ -197,8 +197,8 @@ def stacked(nodes: Sequence[Node]) -> Node:
     )
 
 
-def _regressed(joint: Joint, body: Node, given: Sequence[Clause]) -> Node:
-    """Matheron's rule: a Gaussian given a value is the Gaussian, moved by its regression on that."""
+def _regressed(joint: Joint, body: Node, given: Sequence[Observed]) -> Node:
+    """Matheron's rule: given a value, a Gaussian is moved by its regression on that."""
     known = stacked([clause.subject for clause in given])
     level = stand_in(body.graph, known.shape)
     pull = matrix.multiply(matrix.INVERSE(covariance(joint, known, known)), subtract(level, known))
@@ -210,12 +210,12 @@ def _regressed(joint: Joint, body: Node, given: Sequence[Clause]) -> Node:
     return replace(joint.integral(replace(body, moved)), {level: stacked(values)})
 
 
-def _relevant(joint: Joint, clauses: Sequence[Clause]) -> list[Clause]:
+def _relevant(joint: Joint, clauses: Sequence[Observed]) -> list[Observed]:
     """A value of something that is not random says nothing."""
     return [x for x in clauses if x.value is None or joint.used_in(x.subject)]
 
 
-def mean(joint: Joint, body: Node, given: Sequence[Clause] = ()) -> Node:
+def mean(joint: Joint, body: Node, given: Sequence[Observed] = ()) -> Node:
     given = _relevant(joint, given)
     if not given:
         return joint.integral(body)
@@ -228,7 +228,7 @@ def mean(joint: Joint, body: Node, given: Sequence[Clause] = ()) -> Node:
     return known.placed(top if is_plain else divide(top, known.mass(_one(body), cancelling)))
 
 
-def covariance(joint: Joint, a: Node, b: Node, given: Sequence[Clause] = ()) -> Node:
+def covariance(joint: Joint, a: Node, b: Node, given: Sequence[Observed] = ()) -> Node:
     centres: dict[Node, Node] = {}
     gaps = [subtract(x, held(x, centres, mean(joint, x, given))) for x in dict.fromkeys((a, b))]
     # Each mean is put in afterwards: at a condition's own value, it would be averaged over.
@@ -237,12 +237,12 @@ def covariance(joint: Joint, a: Node, b: Node, given: Sequence[Clause] = ()) -> 
     return replace(mean(joint, outer(gaps[0], gaps[-1]), given), centres)
 
 
-def gaussian_law(joint: Joint, subject: Node, given: Sequence[Clause]) -> Distribution:
+def gaussian_law(joint: Joint, subject: Node, given: Sequence[Observed]) -> Distribution:
     nodes = mean(joint, subject, given), covariance(joint, subject, subject, given)
     return Distribution(NORMAL, nodes)
 
 
-def density(joint: Joint, targets: Sequence[Clause], given: Sequence[Clause] = ()) -> Node:
+def density(joint: Joint, targets: Sequence[Observed], given: Sequence[Observed] = ()) -> Node:
     """For events and discrete variables, the probability."""
     given, one = _relevant(joint, given), _one(targets[0].subject)
     if all(value is None for _, value in targets):

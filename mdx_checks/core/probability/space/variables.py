@@ -12,7 +12,7 @@ from mdx_checks.core.graph.sizes import SPARE
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import ADD, TIMES, subtract, test
 from mdx_checks.core.operators.elementwise import ABS, square
-from mdx_checks.core.probability.algebra.dependence import bare, replace
+from mdx_checks.core.probability.algebra.degrees import bare, replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.laws.law_operators import DIGIT, SETTLED
 

@@ -20,7 +20,8 @@ _SETS |= {"∩": AND, "∪": OR, "∅": EMPTY, "lnot": "\\neg", "complement": "\
 _LOGIC = {"\\land": AND, "and": AND, "\\lor": OR, "\\vee": OR, "or": OR, "且": AND, "或": OR}
 _IID = re.compile(r"\W*(are )?(i\.? ?i\.? ?d|独立同分布)\W*", re.IGNORECASE)
 _MUTUAL = re.compile(
-    r"\W*((are )?(mutually |jointly )?(independent|indep|ind)|(相互|互相)?独立|[는은]? ?(서로 )?독립)\W*"
+    r"\W*((are )?(mutually |jointly )?(independent|indep|ind)|"
+    r"(相互|互相)?独立|[는은]? ?(서로 )?독립)\W*"
 )
 _PROBABILITIES = frozenset(("P", "p", "Pr", "Prob"))
 
@@ -205,11 +206,14 @@ HABITS = (
         _in_brackets,
         r"P(X < 0 \text{ or } X \ge 0) = 1",
     ),
-    Habit("formula", "\\perp text word", _statements, r"X \perp\!\!\!\perp Y, E[XY] = E[X] E[Y]"),
+    Habit(
+        "formula", "\\perp text word", _statements, "E[XY] = E[X] E[Y]", (r"X \perp\!\!\!\perp Y",)
+    ),
     Habit(
         "formula",
         f"\\sim \\perp {IDENTICALLY} {INDEPENDENTLY}",
         _conditions,
-        r"X \perp Y \mid Z, I(X; Y \mid Z) = 0",
+        r"I(X; Y \mid Z) = 0",
+        (r"X \perp Y \mid Z",),
     ),
 )

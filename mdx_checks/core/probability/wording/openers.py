@@ -39,7 +39,7 @@ _CALLIGRAPHIC = {"N": "N", "U": "U", "B": "Bin", "P": "Poisson", "E": "Exp"}
 _BRACKETS = ("(", "[", "\\{")
 
 
-class Call(NamedTuple):
+class Opening(NamedTuple):
     head: Syntax
     inside: Syntax
     opener: str
@@ -87,11 +87,11 @@ def named_law(head: Syntax, is_due: bool) -> Law | None:
     return LAWS.get(letter) or (LAWS.get(letter.title()) if len(letter) > 2 else None)
 
 
-def calls_in(node: Syntax, link: Link, is_given: bool) -> Iterator[Call]:
+def calls_in(node: Syntax, link: Link, is_given: bool) -> Iterator[Opening]:
     for part in node.walk():
         for head, bracket in pairwise(part.parts) if part.kind == "product" else ():
             if head.base.kind in ("name", "function") and bracket.base.is_bracket(*_BRACKETS):
-                yield Call(
+                yield Opening(
                     head, bracket.base.parts[0], bracket.base.text.split()[0], link, is_given
                 )
 
@@ -100,7 +100,7 @@ class Heads:
     """`roles` holds what each name opens. `is_probabilistic` says that something surely does."""
 
     def __init__(self, givens: Sequence[Link], body: Sequence[Link]) -> None:
-        self.calls: dict[str, list[Call]] = defaultdict(list)
+        self.calls: dict[str, list[Opening]] = defaultdict(list)
         self.declared: set[str] = set()
         self.functions: set[str] = set()
         self.roles: dict[str, Role] = {}
@@ -153,7 +153,7 @@ class Heads:
                 if part.kind == "name" and part not in called and part is not right:
                     self._alone.add(part.text)
 
-    def _is_sure(self, call: Call) -> bool:
+    def _is_sure(self, call: Opening) -> bool:
         base = call.head.base
         if is_divergence(call.head):
             return True
@@ -163,7 +163,7 @@ class Heads:
             return call.has_bar or call.inside.text == ";"
         return base.text in DENSITY_LETTERS and (call.has_bar or call.has_event)
 
-    def _role(self, base: str, calls: list[Call]) -> Role | None:
+    def _role(self, base: str, calls: list[Opening]) -> Role | None:
         if not calls:
             return None
         if role := _WORDS.get(word_of(calls[0].head.base).lower()) or _FONTED.get(base):
@@ -179,13 +179,13 @@ class Heads:
             return None
         return role if any(self.opens(role, call) for call in calls) else None
 
-    def opens(self, role: Role, call: Call) -> bool:
+    def opens(self, role: Role, call: Opening) -> bool:
         """Whether a plain letter, which might be anything, has its statistical sense here."""
         base, items = call.head.base.text, call.items
         if role == "mean":
             is_marked = call.opener != "(" or call.has_bar
             return self.is_probabilistic or is_marked or base not in self._alone
-        if base in self.random or call.has_event and role == "information":
+        if base in self.random or (call.has_event and role == "information"):
             return False
         capitals = all(names.is_capital(x.base.text) and name_of(x) for x in items)
         about_random = not self.random.isdisjoint(mentions(call.inside))
@@ -215,7 +215,7 @@ class Heads:
         )
         return ({"p", "q"} | self.laws | own) - self.declared
 
-    def _defines(self, call: Call) -> bool:
+    def _defines(self, call: Opening) -> bool:
         """Whether it is the head of a definition such as `E(w) = ½ wᵀw`."""
         link, left = call.link, call.link.left.items("product")
         if left[0] is not call.head or len(left) != 2 or call.has_bar or call.has_event:
@@ -228,6 +228,7 @@ class Heads:
         if all(self.calls.get(letter) for letter in own):
             return False
         is_small = not any(map(names.is_capital, own)) and own.isdisjoint(self.random)
+        is_small |= call.head.base.text in SUBSCRIPTED and not call.head.sub
         again = call.head.base.text in names.letters_in(link.right)
         if link.sign.text != "=":
             return is_small and not again
@@ -235,7 +236,7 @@ class Heads:
             return False
         return is_small and not (self.is_probabilistic and call.head.base.text == "E")
 
-    def _is_normalised(self, calls: list[Call]) -> bool:
+    def _is_normalised(self, calls: list[Opening]) -> bool:
         """A hypothesis `∫ g(x) dx = 1` makes any letter a density."""
         for call in calls:
             left, written = call.link.left, f"{call.head.tex} ({call.inside.tex})"
@@ -248,13 +249,16 @@ class Heads:
                     return True
         return False
 
-    def _is_density(self, base: str, calls: list[Call]) -> bool:
+    def _is_density(self, base: str, calls: list[Opening]) -> bool:
         if any(call.has_bar or call.has_event for call in calls) or base in self.laws:
             return True
         if self._is_normalised(calls):
             return True
         if base in SUBSCRIPTED:
-            return any(map(is_about_variables, (call.head for call in calls)))
+            own = [call.head for call in calls if is_about_variables(call.head)]
+            is_known = any(self.random & mentions(head) for head in own)
+            is_function = any(self._defines(call) or "'" in call.head.tex for call in calls)
+            return bool(own) and (is_known or self._is_averaged(own) or not is_function)
         if base in self.declared or any("'" in call.head.tex for call in calls):
             return False
         plain = [
@@ -270,7 +274,15 @@ class Heads:
                 return False
         return bool(plain) and (base != "\\pi" or base not in self._alone)
 
-    def is_density(self, call: Call) -> bool:
+    def _is_averaged(self, heads: list[Syntax]) -> bool:
+        """Whether the variable in a subscript also stands under `E`, `P` or their like."""
+        letters = {x for head in heads if head.sub for x in names.letters_in(head.sub)}
+        inside = (
+            call.inside for base in self.roles.keys() - SUBSCRIPTED for call in self.calls[base]
+        )
+        return any(letters & mentions(x) for x in inside)
+
+    def is_density(self, call: Opening) -> bool:
         """`p(1 - p)` is a product, even in a block that has the density `p(x)`."""
         base = call.head.base.text
         if self.roles.get(base) != "density":
@@ -292,7 +304,7 @@ class Heads:
         )
 
 
-def _is_varied(call: Call) -> bool:
+def _is_varied(call: Opening) -> bool:
     """Whether a derivative by its argument shows that it is any function."""
     below = [
         x.parts[1]

@@ -12,7 +12,7 @@ from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, script
 from mdx_checks.core.probability.laws.named_laws import LAWS
 from mdx_checks.core.probability.wording import openers
 from mdx_checks.core.probability.wording.keys import ALL_INDEPENDENT, AND, EMPTY, OR
-from mdx_checks.core.probability.wording.openers import Call, Heads, is_law, named_law
+from mdx_checks.core.probability.wording.openers import Heads, Opening, is_law, named_law
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     Role,
@@ -145,9 +145,9 @@ class Recogniser:
             found.append(phrase)
         return _with_gradients(_with_logarithms(found))
 
-    def _call(self, head: Syntax, bracket: Syntax) -> Call:
+    def _call(self, head: Syntax, bracket: Syntax) -> Opening:
         assert self._link is not None
-        return Call(head, bracket.parts[0], bracket.text.split()[0], self._link, False)
+        return Opening(head, bracket.parts[0], bracket.text.split()[0], self._link, False)
 
     def _phrase_at(self, factors: Items, position: int) -> tuple[Syntax, int] | None:
         head, following = factors[position], factors[position + 1 : position + 2]

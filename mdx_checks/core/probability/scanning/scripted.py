@@ -8,7 +8,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.signs import IDENTICALLY, INDEPENDENTLY
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
-from mdx_checks.core.probability.scanning.passage import Passage, index_letters, restated, uses_in
+from mdx_checks.core.probability.scanning.passage import Script, index_letters, restated, uses_in
 from mdx_checks.core.probability.wording.keys import SLICE
 from mdx_checks.core.probability.wording.phrase import (
     INFORMATION,
@@ -50,7 +50,7 @@ def stem(node: Syntax) -> Syntax:
 class Labels:
     """`families` are the bases whose scripts are indices. `plain` names were made single names."""
 
-    def __init__(self, passage: Passage) -> None:
+    def __init__(self, passage: Script) -> None:
         self.passage = passage
         self._spread_tuples()
         self.summed = {x.extra[0].tex for x in passage.phrases("over")}
@@ -116,9 +116,11 @@ class Labels:
                     if not letters or stem(node).tex in self.summed:
                         continue
                     scripts[base].add(stem(node).tex)
-                    if letters & (bound | ranged) or (dotted and node not in listing):
-                        found.add(base)
-                    elif is_sample and side is link.left and len(getattr(side, "main", ())) == 1:
+                    if (
+                        letters & (bound | ranged)
+                        or (dotted and node not in listing)
+                        or (is_sample and side is link.left and len(getattr(side, "main", ())) == 1)
+                    ):
                         found.add(base)
         for link in passage.givens:
             for node, _, _ in uses_in(link.left):
@@ -175,7 +177,7 @@ class Labels:
         self.with_items(lambda items: [x for item in items for x in parted(item)])
 
     def make_plain(self) -> None:
-        """Where it is no index, a script is part of the name: `s_{k-1}` has nothing to do with `k`."""
+        """A script that is no index is part of the name: `s_{k-1}` does not involve `k`."""
         passage = self.passage
         wholes = {
             names.plain(x.text)
@@ -208,11 +210,8 @@ class Labels:
             for node, _, _ in uses_in(phrase):
                 base, own = node.base.text, stem(node)
                 is_entry = (
-                    names.plain(base) in wholes
-                    and node.sub
-                    and not names.is_bold(base)
-                    or (base in wholes and node.sub)
-                )
+                    names.plain(base) in wholes and node.sub and not names.is_bold(base)
+                ) or (base in wholes and node.sub)
                 is_transposed = (
                     own.sups
                     and own.sups[0].tex == "'"

@@ -18,9 +18,9 @@ from mdx_checks.core.latex.signs import (
 )
 from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.probability.scanning.cast import Cast
-from mdx_checks.core.probability.scanning.labels import MEMBERS, has_phrase
 from mdx_checks.core.probability.scanning.observed import Values
 from mdx_checks.core.probability.scanning.passage import index_letters
+from mdx_checks.core.probability.scanning.scripted import MEMBERS, has_phrase
 from mdx_checks.core.probability.wording.keys import ALL_INDEPENDENT
 from mdx_checks.core.probability.wording.phrase import (
     MOMENTS,
@@ -158,7 +158,7 @@ class _Sorter:
             else [self.cast.key(fact.subject)]
         )
         if len(keys) != 1 or self.cast.definition(fact.subject):
-            message = f"a law can be assumed only of one undefined symbol, which `{fact.subject.tex}` is not"
+            message = f"a law is assumed only of an undefined symbol, not of `{fact.subject.tex}`"
             raise MathError(
                 "unsupported",
                 message,
@@ -384,7 +384,7 @@ class _Sorter:
             return {
                 cast.key(x): x
                 for x in named
-                if cast.key(x) in cast.parts or has_phrase(x) and not as_phrase(x, "statement")
+                if cast.key(x) in cast.parts or (has_phrase(x) and not as_phrase(x, "statement"))
             }
 
         items = [x for density in (left, *factors) for x in variables(density.main + density.given)]

@@ -8,7 +8,7 @@ from mdx_checks.core.graph.dims import SCALAR, Shape
 from mdx_checks.core.graph.node import Graph, Node, Symbol
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import spread
-from mdx_checks.core.probability.algebra.dependence import Dependence
+from mdx_checks.core.probability.algebra.degrees import Dependence
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.named_laws import LAWS, product_of_entries
@@ -21,7 +21,7 @@ def stand_in(graph: Graph, shape: Shape = SCALAR) -> Node:
 
 
 @dataclass(frozen=True)
-class Source:
+class Drawn:
     """A Gaussian column has a mean and a covariance matrix, whether or not it is a family."""
 
     x: Node
@@ -43,15 +43,15 @@ class Source:
     def is_family(self) -> bool:
         return not self.x.is_scalar and not self.law.of_arrays
 
-    def general(self) -> "Source":
+    def general(self) -> "Drawn":
         """As a member of the family of laws that it is a special case of."""
         if self.law.special_case is None:
             return self
         name, parameters = self.law.special_case(*self.parameters)
-        return Source(self.x, distribution(LAWS[name], parameters))
+        return Drawn(self.x, distribution(LAWS[name], parameters))
 
-    def with_parameters(self, parameters: tuple[Quantity, ...]) -> "Source":
-        return Source(self.x, distribution(self.law, parameters))
+    def with_parameters(self, parameters: tuple[Quantity, ...]) -> "Drawn":
+        return Drawn(self.x, distribution(self.law, parameters))
 
     def entry(self, at: Node) -> Distribution:
         """The law of one entry of a column."""
