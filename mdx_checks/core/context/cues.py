@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
-from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.context.declarations import Declaration, bare_names
 from mdx_checks.core.context.known_heads import takes_a_matrix
 from mdx_checks.core.context.names import letters_in, subscript_parts
 from mdx_checks.core.latex.link import Link
@@ -47,9 +47,37 @@ class Kinds(NamedTuple):
     favoured: bool = False
     # Whether a plain `I` may be a quantity, such as a current.
     quantity: bool = False
+    # Whether more than a capital or a prime shows an array: a shape, a transpose, a bold letter.
+    surely_arrays: bool = False
+    # Whether a small letter is squared, or every capital has a subscript, as a sequence does.
+    hints_at_numbers: bool = False
 
 
 def kinds_of(links: Sequence[Link], declarations: Sequence[Declaration]) -> Kinds:
+    signs = frozenset[str]().union(*map(_signs_in, links))
+    return _capitals(links, declarations)._replace(
+        surely_arrays="array" in signs,
+        hints_at_numbers="square" in signs or "bare capital" not in signs,
+    )
+
+
+@lru_cache(maxsize=4096)
+def _signs_in(link: Link) -> frozenset[str]:
+    nodes = [node for side in (link.left, link.right) for node in side.walk()]
+    is_shaped = link.sign.text == "\\in" and any(x.kind != "mark" for x in link.right.sups)
+    signs = {
+        "array": is_shaped or any(names.is_transposed(x) or names.is_bold(x.text) for x in nodes),
+        "square": any(
+            x.base.kind == "name" and not names.is_capital(x.base.text) and x.sups[0].tex == "2"
+            for x in nodes
+            if x.sups
+        ),
+        "bare capital": any(map(names.is_capital, bare_names(link.left, link.right))),
+    }
+    return frozenset(sign for sign, is_there in signs.items() if is_there)
+
+
+def _capitals(links: Sequence[Link], declarations: Sequence[Declaration]) -> Kinds:
     found = Cues(*(frozenset[str]().union(*own) for own in zip(*map(_of_link, links), strict=True)))
     declared = {
         declaration.subject.base for declaration in declarations if declaration.kind != "range"

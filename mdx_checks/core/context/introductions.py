@@ -117,7 +117,7 @@ def is_update(link: Link, chain: Sequence[Link]) -> bool:
         if subject and (subject.sub or subject.sups)
         else bare_names(link.right)
     )
-    return opens and subject is not None and subject.full_key in later
+    return opens and subject is not None and (subject.full_key in later or _recurs(subject, link))
 
 
 def _is_new(context: Context, use: Use) -> bool:
@@ -183,12 +183,8 @@ def _given(context: Context, link: Link) -> list[Declaration]:
             or subject.base in bare_names(link.right)
             or not _only_labelled(context, subject.base)
         )
-        recurs = any(
-            (use := use_of(part)) and use.base == subject.base and _shares_index(use, subject)
-            for part in link.right.walk()
-        )
         is_open = _is_new(context, subject) or _is_awaited(context, declaration)
-        return [declaration] if is_open and not (on_right or recurs) else []
+        return [declaration] if is_open and not (on_right or _recurs(subject, link)) else []
     return _explicit(link)
 
 
@@ -242,7 +238,7 @@ def _introduced(
     context: Context, link: Link, chain: Sequence[Link], following: Link | None
 ) -> list[Declaration]:
     """What a step of the body declares or defines: new names only."""
-    if link.alternatives or link.joined_by == "or":
+    if link.alternatives or link.joined_by == "or" or is_update(link, chain):
         return []
     arrows = [link.connective, following.connective if following else ""]
     is_argued = _is_argued(chain, following)
@@ -382,6 +378,12 @@ def _introduced_range(context: Context, link: Link, chain: Sequence[Link]) -> li
 
 def _has_exponent(space: Syntax) -> bool:
     return space.kind == "script" and len(space.parts) > 2
+
+
+def _recurs(subject: Use, link: Link) -> bool:
+    """Whether other members of its family make it, as in `s_t = β s_{t-1}` or `a_{ij} = a_{ji}`."""
+    uses = filter(None, map(use_of, link.right.walk()))
+    return any(use.base == subject.base and _shares_index(use, subject) for use in uses)
 
 
 def _shares_index(use: Use, subject: Use) -> bool:

@@ -4,7 +4,7 @@
 | --- | --- | --- |
 | `number`, `name`, `function`, `mark`, `times`, `sign`, `dots`, `text`, `empty` | itself | |
 | `sum`, `product` | | terms; factors, with `times` and `function` nodes among them |
-| `minus`, `factorial`, `accent` | the accent; `±` or `∓` in place of a minus; a second `!` | operand |
+| `minus`, `factorial`, `accent` | the accent; `±` or `∓` for a minus; a second `!` | operand |
 | `modulo` | | the right side of a congruence, and its modulus |
 | `frac`, `binom`, `root` | | two arguments; a root's first is its degree |
 | `bracket` | both brackets, with a space between | contents |

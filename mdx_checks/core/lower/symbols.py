@@ -26,6 +26,8 @@ from mdx_checks.model.diagnostics import NOWHERE, MathError
 
 # All the undeclared capitals of a block with no sign of an array, which are of one kind.
 CAPITALS = "capitals"
+# All the undeclared names that are not bold, taken for numbers whatever their use suggests.
+NUMBERS = "numbers"
 
 
 class Family(NamedTuple):
@@ -173,6 +175,8 @@ def inferred_shape(builder: Builder, use: names.Use) -> Shape:
     sizes, dotted = builder.graph.sizes, names.undotted(use.base)
     if dotted and not use.sub and builder.usage.mentions(dotted[0]):
         return builder.read(leaf("name", dotted[0], NOWHERE), Env(Statement())).shape
+    if NUMBERS in builder.choices.flipped and not names.is_bold(use.base):
+        return SCALAR
     if names.is_capital(use.base):
         return (
             SCALAR

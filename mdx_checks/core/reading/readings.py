@@ -5,9 +5,11 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from mdx_checks.core.context.introductions import Setting
+from mdx_checks.core.context.names import is_capital
 from mdx_checks.core.context.usage import usage_of
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.lower.builder import Choices
+from mdx_checks.core.lower.symbols import NUMBERS
 from mdx_checks.core.reading.language import GRAMMAR, prepared_setting
 from mdx_checks.core.reading.outline import Outline, outline
 from mdx_checks.core.reading.plan import Plan, Stage, plan
@@ -57,7 +59,7 @@ def readings_of(
     else:
         setting = setting.assuming(stage.conditions)
     resolver = Resolver(usage_of(setting), GRAMMAR)
-    read = partial(_best_kinds, setting, stage, resolver, problem.layout)
+    read = partial(_fitted, setting, stage, resolver, problem.layout)
     readings: list[Reading] = []
     first = read(Choices(dict.fromkeys(problem.conventions, 1)))
     pending: list[tuple[list[Reading], Diagnostic | None]] = [(first, None)]
@@ -91,6 +93,26 @@ def _if_it_matters(guess: Guess) -> Diagnostic:
     readings = " or ".join(guess.readings)
     message = f"`{guess.place.tex}` can be read as {readings}, and the verdict depends on which"
     return Diagnostic("ambiguous", message, span, hints)
+
+
+def _fitted(
+    setting: Setting, stage: Stage, resolver: Resolver, layout: Layout | None, choices: Choices
+) -> list[Reading]:
+    """Shapes that rest on nothing but capital letters are no ground for a refutation."""
+    readings = _best_kinds(setting, stage, resolver, layout, choices)
+    best, kinds = readings[0].plan, resolver.usage.kinds
+    capitals = [key for key, d in best.builder.inferred.items() if is_capital(d.subject.base)]
+    if not (best.trouble and capitals) or kinds.surely_arrays or len(readings) > 1:
+        return readings
+    numbers = plan(setting, stage, resolver, layout, choices._replace(flipped=frozenset([NUMBERS])))
+    # A prime on a number cannot be read, but that too is no fault of the shapes.
+    if numbers.trouble and (numbers.graph.sizes.pending or numbers.error or _has_errors(best)):
+        return readings
+    if kinds.hints_at_numbers or best.error:
+        return [Reading(numbers)]
+    message = f"`{capitals[0]}` is used like a matrix, but only a number fits"
+    hint = f"add `given: ${capitals[0]} \\in \\mathbb{{R}}$`, or give it a shape"
+    return [*readings, Reading(numbers, Diagnostic("ambiguous", message, None, (hint,)))]
 
 
 def _best_kinds(

@@ -233,7 +233,7 @@ def _undeclared(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Fo
         raise not_checked(STATISTICAL_NAMES[base], place.span)
     if derived := _derived(resolver, use, place, scope):
         return derived
-    if (names.is_word(base) and not _is_stated_quantity(usage, use)) or place.base.kind == "accent":
+    if (names.is_word(base) and not _is_quantity(usage, use)) or place.base.kind == "accent":
         hint = f"define it: `given: ${use.key()} := …$`"
         raise MathError("undefined", f"`{use.key()}` is never defined", place.span, hint)
     if (
@@ -251,6 +251,9 @@ def _undeclared(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Fo
     if names.letter_of(base) == "O" or (prefixed != base and prefixed in usage.functions):
         message = f"`{use.key()}` is not declared, so it is read as any array at all"
         hint = "define it, or write a zero matrix as `0`"
+    elif names.is_word(base) and not any(base in link.tex for link in usage.hypotheses):
+        message = f"`{use.key()}` is never defined, so it is read as any number at all"
+        hint = f"define it: `given: ${use.key()} := …$`"
     elif similar := next(
         (d.key for d in usage.declarations if _is_slip_for(use, d) and d not in scope.defining),
         None,
@@ -262,12 +265,9 @@ def _undeclared(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Fo
     return found._replace(value=doubted(found.value, place, message, hint))
 
 
-def _is_stated_quantity(usage: Usage, use: Use) -> bool:
-    """A word is a name like any other once a hypothesis has it as a term: `TSS = ESS + RSS`."""
-    sides = [side for link in usage.hypotheses for side in (link.left, link.right)]
-    parts = [x for side in sides for x in (side.parts if side.kind == "frac" else [side])]
-    terms = [term.unsigned for part in parts for term in part.items("sum")]
-    return any(term.base.text == use.base and term.kind != "product" for term in terms)
+def _is_quantity(usage: Usage, use: Use) -> bool:
+    """An abbreviation such as `RSS` is a name like any other, unless it is applied to something."""
+    return names.letter_of(use.base).isupper() and use.base not in usage.survey.calls
 
 
 def _is_slip_for(use: Use, declaration: Declaration) -> bool:
