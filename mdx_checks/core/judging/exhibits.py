@@ -9,7 +9,8 @@ from mdx_checks.core.graph.node import Exhibit, Node
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.judging.confirm import Observation
 from mdx_checks.core.numeric.backend import Array
-from mdx_checks.core.sampling.domain import Domain, closure
+from mdx_checks.core.operators.atoms import INPUT
+from mdx_checks.core.sampling.domain import Domain, closure, sizes_in
 from mdx_checks.model.problem import Table, Value
 
 _MOST_ROWS = 64
@@ -18,8 +19,17 @@ _DENOMINATOR = 1000
 
 
 def exhibits_of(domain: Domain, relation: Relation) -> list[Exhibit]:
-    find = domain.graph.exhibits
-    return list(find(set(closure(domain.graph, relation.nodes)))) if find else []
+    graph = domain.graph
+    if graph.exhibits is None:
+        return []
+    inputs, letters = {*domain.inputs, *graph.recipes}, {x.name for x in domain.letters}
+
+    def is_drawn(exhibit: Exhibit) -> bool:
+        nodes = closure(graph, exhibit.columns)
+        has_inputs = inputs.issuperset(x for x in nodes if x.op is INPUT)
+        return has_inputs and sizes_in(graph, nodes) <= letters
+
+    return list(filter(is_drawn, graph.exhibits(set(closure(graph, relation.nodes)))))
 
 
 def tables_of(domain: Domain, seen: Observation) -> Iterator[Table]:

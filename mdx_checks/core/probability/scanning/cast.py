@@ -118,7 +118,6 @@ class Cast:
             for part in item.walk()
         }
         bound_names = {x.extra[0].tex for x in phrases_in(node, "over")}
-        usage = self.usage
         for use, bound, _ in uses_in(node):
             base = use.base.text
             if use in hidden or (use.kind == "name" and (base in bound or base in bound_names)):

@@ -234,7 +234,7 @@ class Joint:
         body: Node,
         fixed: Collection[Random] = (),
         unweighted: Collection[Random] = (),
-        special: Special = None,
+        special: Special | None = None,
         coupled: bool = True,
         also: Collection[Random] = (),
     ) -> Node:
