@@ -169,7 +169,7 @@ def _given(context: Context, link: Link) -> list[Declaration]:
     if sign in BOUNDS:
         return _ranged(context, link)
     if sign == "=":
-        declaration = _definition(link, explicit=False)
+        declaration = _definition(link, explicit=_names_optimum(link))
         if (
             not declaration
             or bounds_a_spectrum(link)
@@ -201,6 +201,11 @@ def _is_awaited(context: Context, new: Declaration) -> bool:
             *(mentions(d.content) for d in defined.values() if d.content and _name_of(d) in reached)
         )
     return new.kind == "value" and new.key not in reached
+
+
+def _names_optimum(link: Link) -> bool:
+    """In `w^{ridge} = \\arg\\min …`, the superscript is part of the name."""
+    return link.right.items("sum")[0].items("product")[0].base.text in ("argmin", "argmax")
 
 
 def _ranged(context: Context, link: Link) -> list[Declaration]:

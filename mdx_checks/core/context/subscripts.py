@@ -1,8 +1,11 @@
 """Subscripts as syntax: which letters they bind, leave free, or make a family of."""
 
+from collections.abc import Collection
+
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration, mentions
 from mdx_checks.core.context.names import letters_in
+from mdx_checks.core.context.sought import OPTIMA, sought_in
 from mdx_checks.core.latex.syntax import Syntax
 
 MOST_INDICES = 3
@@ -97,7 +100,7 @@ def free_letters(node: Syntax, bound: frozenset[str] = frozenset()) -> list[str]
     for part in node.parts:
         if part.base.binder and part.sub:
             named, conditional = bound_letters(part.sub)
-            own = {*named, *conditional}
+            own = {*named, *conditional, *reaching_letters(part)}
             found += [x for x in letters_in(part) if x not in own and x not in bound]
             bound |= own
         elif not part.base.binder:
@@ -107,10 +110,23 @@ def free_letters(node: Syntax, bound: frozenset[str] = frozenset()) -> list[str]
     return found
 
 
+def counts_terms(sub: Syntax, subscripts: Collection[str]) -> bool:
+    """Whether a `max` runs over an index, which its body has among these, and not a variable."""
+    first = sub.items("list")[0]
+    named, conditional = bound_letters(first if first.kind != "list" else first.parts[0])
+    is_listed = any(part.kind == "dots" for part in sub.walk()) and not first.sub
+    is_range = (
+        len(first.parts) == 5 and first.kind == "chain" and first.parts[2].text in ("i", "j", "k")
+    )
+    return is_listed or is_range or not {*named, *conditional}.isdisjoint(subscripts)
+
+
 def reaching_letters(sign: Syntax) -> list[str]:
     """The letters by which a binder may reach into the terms after its own."""
     binder = sign.base.binder
     if not (binder and sign.sub) or binder.later_terms == "none":
         return []
     named, conditional = bound_letters(sign.sub)
+    if binder.name in OPTIMA and not counts_terms(sign.sub, ()):
+        return [variable.base.text for variable in sought_in(sign.sub).variables]
     return named or conditional[:1] or letters_in(sign.sub)[:1]

@@ -17,8 +17,10 @@ from mdx_checks.core.context.names import (
     subscript_parts,
     use_of,
 )
+from mdx_checks.core.context.sought import OPTIMA, sought_in
 from mdx_checks.core.context.subscripts import (
     bound_letters,
+    counts_terms,
     free_subscripts,
     index_letters,
     set_named_in,
@@ -28,7 +30,7 @@ from mdx_checks.core.context.whole_letters import arithmetic_in, totient_letters
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import NAMES_SET, RECURS
-from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.latex.syntax import Syntax, joined
 
 # How firmly a small letter's use makes it a vector. A `likely` one is a scalar only as a second
 # reading; a `possible` one is a scalar if nothing else fits.
@@ -353,12 +355,17 @@ class _Surveyor:
             operand = rest[0].parts[0] if rest[0].is_bracket("(", "[") else rest[0]
             if use := use_of(operand):
                 self._evidence(use, "possible")
-        if binder is None or binder.over == "variable":
+        if name in OPTIMA and sub and sub.kind != "empty":
+            if not counts_terms(sub, free_subscripts(joined("product", (function.base, *rest)))):
+                self._sought(sub, bound, parameters, name.startswith("arg"))
+                return bound
+        elif binder is None or binder.over == "variable":
             if sub and sub.kind != "empty":
                 self._visit(sub, bound, parameters, dotted=False)
                 if name != "log" and name != "ln" and (use := use_of(sub)):
                     self._evidence(use, "possible")
             return bound
+        assert binder is not None
         subscripts = [letter for factor in rest for letter in free_subscripts(factor)]
         named, conditional = bound_letters(sub) if sub else ([], [])
         if not (named or conditional):
@@ -394,6 +401,23 @@ class _Surveyor:
                     else:
                         self._size_letters(item, inner)
         return inner
+
+    def _sought(
+        self, sub: Syntax, bound: frozenset[str], parameters: frozenset[str], is_arg: bool
+    ) -> None:
+        variables, items, _ = sought_in(sub)
+        for item in items:
+            is_set = item.kind == "chain" and item.parts[1].text == "\\in"
+            if is_set:
+                self._space(item.parts[2])
+            if len(item.parts) == 5 and item.parts[2].text in USUAL_INDICES:
+                self._size_letters(item.parts[4], bound)
+            else:
+                self._visit(item.parts[0] if is_set else item, bound, parameters, dotted=False)
+        for variable in variables:
+            self._visit(variable, bound, parameters, dotted=False)
+            if (use := use_of(variable)) and is_arg and len(variables) == len(items) == 1:
+                self._evidence(use, "possible")
 
     def _is_matrix(self, use: Use) -> bool:
         declaration = self.declared.get(use.key(use.mark)) or self.declared.get(use.base)

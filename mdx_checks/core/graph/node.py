@@ -170,11 +170,24 @@ class Symbol:
 
 
 class Optimum(NamedTuple):
-    """An objective to minimise and its gradient, both in terms of the input that holds it."""
+    """An objective to minimise and its constraints, in terms of the inputs that hold the optimum.
 
+    `answer` is the point, as the author would write it. If it `is_single`, a formula that names
+    it takes it to be the only one.
+    """
+
+    variables: tuple[Node, ...]
+    answer: Node
     objective: Node
-    gradient: Node
+    zeros: tuple[Node, ...]
+    nonnegatives: tuple[Node, ...]
+    positives: tuple[Node, ...]
     place: Syntax
+    is_single: bool
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [self.objective, self.answer, *self.zeros, *self.nonnegatives, *self.positives]
 
 
 class Exhibit(NamedTuple):

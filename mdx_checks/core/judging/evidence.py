@@ -81,7 +81,7 @@ class Evidence:
         above_one = " at sizes above 1" * (needs_above_one and bool(domain.letters))
         if not tried and domain.optimisers:
             place = domain.optimisers[0].optimum.place.span
-            hint = "the objective must be smooth, and reach its optimum"
+            hint = "the objective must reach its optimum, at a point that meets the constraints"
             return MathError("optimum", "no optimum could be found and confirmed", place, hint)
         if not tried:
             return no_point(None, above_one * any(sample.usable.any() for sample in samples))

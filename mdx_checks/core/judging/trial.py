@@ -26,13 +26,15 @@ from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Domain, Sample, connected
 from mdx_checks.core.sampling.equations import Effort
-from mdx_checks.core.sampling.measure import Truth, worst
+from mdx_checks.core.sampling.measure import Truth, margin, worst
 from mdx_checks.core.sampling.structures import Assumptions, SizeRule
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
 
 # Doubles decide nothing. This only picks the points that balls must look at.
 _SUSPECT = 1e-10
+# No search for an optimum ends this far from it.
+_PLAIN = 1e-3
 # Rounds of fresh points for a step that is defined at too few. Their turns follow all the sizes'.
 _RETRIES = range(draws.FRESH + 1, draws.FRESH + 6)
 # Added to a turn, it gives the solver other starts: it is odd, and so changes the stream.
@@ -242,11 +244,21 @@ class Trial:
                     case.refutation = seen
                 held[row] = seen.truth in CONFIRMING and sample.counted[row]
                 case.unsure += seen.truth == Truth.UNSURE
+                if suspected and self.domain.optimisers and seen.truth == Truth.UNDEFINED:
+                    self._doubt_optimum(case, sample.take([row]))
             if counts:
                 case.passed.append(Passed(sample, held, np.inf))
             else:
                 case.confirmed += int(held.sum())
             case.confirmed += int(counts and self.is_extreme and held.any())
+
+    def _doubt_optimum(self, case: Evidence, sample: Sample) -> None:
+        """A plain failure at an optimum that balls cannot confirm is no reason for a tick."""
+        run = self.domain.evaluate(sample, case.relation.nodes)[0]
+        gap = margin(case.relation, run, 1)
+        if case.is_open and (gap.gap < -_PLAIN * (gap.scale + 1)).any():
+            message = "this step seems to fail at an optimum that could not be confirmed"
+            case.error = MathError("optimum", message, self.domain.optimisers[0].optimum.place.span)
 
     def _shortfall(self, case: Evidence) -> MathError | None:
         return case.shortfall(self.domain, self.samples, bool(self.above_one))

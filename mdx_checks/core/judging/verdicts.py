@@ -46,7 +46,7 @@ class Judge:
             return
         found = [x for relation in plan.hypotheses for x in relation.all_mismatches]
         for mismatch in found + mismatches_in(
-            [*plan.defined, *(x.objective for x in plan.graph.optima.values())]
+            [*plan.defined, *(node for x in plan.graph.optima.values() for node in x.nodes)]
         ):
             if self._can_differ(mismatch):
                 span = (
@@ -130,6 +130,7 @@ class Judge:
             if case.refutation or case.clash:
                 doubts = self.plan.builder.doubts
                 doubt = next((doubts[x] for x in case.relation.operands if x in doubts), None)
+                doubt = doubt or _tie(trial.domain, case)
                 return (
                     Ruling("error", doubt)
                     if doubt
@@ -165,6 +166,19 @@ class Judge:
 def _is_costly(claim: Claim) -> bool:
     """Such steps get few points, so the others have a trial of their own."""
     return any(relation.truncated for relation in claim.relations)
+
+
+def _tie(domain: Domain, case: Evidence) -> Diagnostic | None:
+    """Where an `arg` has several answers, one that differs from the formula refutes nothing."""
+    seen, relation = case.refutation, case.relation
+    for optimiser in domain.optimisers if seen and not relation.failure else ():
+        optimum = optimiser.optimum
+        is_named = optimum.is_single and optimum.answer in relation.operands
+        if seen and is_named and optimiser.is_tied(seen.sample.size, seen.sample.point):
+            message = "at some points that meet the hypotheses, this optimum has several answers"
+            hint = "add the hypothesis that makes it unique, or compare the optimal values"
+            return Diagnostic("optimum", message, optimum.place.span, (hint,))
+    return None
 
 
 def describe(plan: Plan, mismatch: Mismatch) -> str:

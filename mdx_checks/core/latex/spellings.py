@@ -184,7 +184,7 @@ CLOSERS = {
 
 FUNCTION_COMMANDS = _set(
     "sum prod lim nabla partial max min det exp ln sin cos tan cot sec csc sinh cosh tanh coth "
-    "arcsin arccos arctan Gamma gcd"
+    "arcsin arccos arctan Gamma gcd sup inf"
 )
 
 NO_GAP, THIN, MEDIUM, WIDE = 0, 1, 2, 4

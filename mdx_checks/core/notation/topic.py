@@ -9,7 +9,6 @@ from mdx_checks.core.latex.link import Link
 from mdx_checks.core.lower.builder import Builder, Env, Interpreter, Rules
 from mdx_checks.core.lower.values import BUILT_IN_RULES
 from mdx_checks.core.notation.applications import APPLICATIONS
-from mdx_checks.core.notation.extremes import EXTREMES
 from mdx_checks.core.notation.forms import FORMS
 from mdx_checks.core.notation.keystrokes import KEYSTROKES
 from mdx_checks.core.notation.named_sets import SIZE_OF_SET, Cardinality, cardinality_value
@@ -50,7 +49,7 @@ class Topic(NamedTuple):
 
 
 ALGEBRA = Topic(
-    (*SUMS, *EXTREMES),
+    SUMS,
     FORMS,
     (*KEYSTROKES, *REWRITINGS, *PHRASES, *APPLICATIONS, SIZE_OF_SET),
     BUILT_IN_RULES._replace(values={**BUILT_IN_RULES.values, Cardinality: cardinality_value}),

@@ -22,9 +22,12 @@ def tangents(
         elif through and through.get(node) in moved:
             moved[node] = moved[through[node]]
         elif (optimum := node.graph.optima.get(node)) and any(
-            part in seeds for part in reachable([optimum.objective], through)
+            part in seeds for part in reachable(optimum.nodes, through)
         ):
-            raise MathError("unsupported", "a derivative through `argmin` is not checked")
+            raise MathError(
+                "unsupported",
+                "a derivative through an optimum, or an optimum within another, is not checked",
+            )
         for operand, rule in zip(node.args, node.op.tangents, strict=True):
             if rule and operand in moved and node not in seeds:
                 part = rule(node, moved[operand], *node.args)

@@ -10,6 +10,7 @@ from mdx_checks.core.latex.spellings import KNOWN_WORDS
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.limiting.analysis_topic import ANALYSIS
 from mdx_checks.core.lower.builder import Rules
+from mdx_checks.core.notation.optimal.extremes import OPTIMISATION
 from mdx_checks.core.notation.special_calls import SPECIAL_FUNCTIONS
 from mdx_checks.core.notation.spectra.spectral_calls import SPECTRA
 from mdx_checks.core.notation.topic import ALGEBRA, Topic
@@ -22,6 +23,7 @@ from mdx_checks.core.resolve.resolver import Grammar
 # Where two topics read the same thing, the earlier one is asked first.
 TOPICS: tuple[Topic, ...] = (
     PROBABILITY,
+    OPTIMISATION,
     WHOLE_NUMBERS,
     SPECIAL_FUNCTIONS,
     SPECTRA,

@@ -317,7 +317,7 @@ class Plan:
         relations = [*self.hypotheses, *(x for claim in self.claims for x in claim.relations)]
         roots = [
             *(node for x in relations for node in x.nodes),
-            *(x.objective for x in self.graph.optima.values()),
+            *(node for x in self.graph.optima.values() for node in x.nodes),
         ]
         used = {node.param.key for node in reachable(roots) if isinstance(node.param, Family)}
         return [x for x, within in found.items() if any(d is None or d.key in used for d in within)]

@@ -3,24 +3,21 @@
 from functools import partial
 from typing import NamedTuple
 
-from mdx_checks.core.context import names
-from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.context.names import is_dots, letters_in
 from mdx_checks.core.context.subscripts import (
     bound_letters,
+    counts_terms,
     free_letters,
     free_subscripts,
     reaching_letters,
     set_named_in,
 )
 from mdx_checks.core.context.usage import Usage
-from mdx_checks.core.latex.signs import BOUNDS
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf
 from mdx_checks.core.operators.arithmetic import shift
-from mdx_checks.core.resolve.callees import names_bound_by
 from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.sets import set_in, truth_of
-from mdx_checks.core.resolve.tree import Applied, Bound, Expr, NumberSet, tree_node
+from mdx_checks.core.resolve.tree import Applied, Bound, Expr, tree_node
 from mdx_checks.model.diagnostics import MathError
 
 _ASCENDING = {"<": 1, "\\le": 0}
@@ -45,16 +42,6 @@ class OverIndices(Bound):
     body: Expr
 
 
-@tree_node
-class OverVariable(Bound):
-    """`bounds` are the hypotheses on the variable, which say where it may lie."""
-
-    variable: Expr
-    space: NumberSet | None
-    bounds: tuple[Expr, ...]
-    body: Expr
-
-
 def is_named_set(usage: Usage, node: Syntax) -> bool:
     return any(
         node.tex in usage.survey.letters[role] for role in ("set of indices", "set of points")
@@ -64,9 +51,7 @@ def is_named_set(usage: Usage, node: Syntax) -> bool:
 def runs_over_index(sub: Syntax | None, body: Syntax) -> bool:
     if sub is None:
         return False
-    named, conditional = bound_letters(sub)
-    listed = any(is_dots(part) for part in sub.walk())
-    return listed or bool({*named, *conditional} & set(free_subscripts(body)))
+    return counts_terms(sub, free_subscripts(body))
 
 
 def _summed_letters(
@@ -184,35 +169,6 @@ def _bounds(
 
 def _shifted(limit: Expr, amount: int) -> Expr:
     return Applied(limit.place, partial(shift, amount=amount), (limit,))
-
-
-def over_variable(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) -> OverVariable:
-    name, sub = sign.base.text, sign.sub
-    if sub is None or sign.sups:
-        message = f"this `{name}` does not say over which variable"
-        raise MathError("ambiguous", message, sign.span, "add a subscript")
-    variable = sub.parts[0] if sub.kind == "chain" and sub.parts[1].text == "\\in" else sub
-    space = set_in(resolver, sub.parts[-1], scope) if variable is not sub else None
-    if not names.use_of(variable) or (space and not space.is_whole) or runs_over_index(sub, body):
-        message = f"`{name}` is checked only over one real variable with no constraint"
-        hint = "state the conditions for an optimum as hypotheses"
-        raise MathError("unsupported", message, sub.span, hint)
-    inner = scope.with_parameters(names_bound_by(variable))
-    bounds = tuple(
-        truth_of(resolver, joined("chain", [link.left, link.sign, link.right]), inner)
-        for link in resolver.usage.hypotheses
-        if link.sign.text in BOUNDS
-        and variable.tex in (link.left.tex, link.right.tex)
-        and (is_numeral(link.left) or is_numeral(link.right))
-    )
-    assert sign.base.binder is not None
-    outside, objective = resolver.resolve(variable, scope), resolver.resolve(body, inner)
-    return OverVariable(sign, sign.base.binder, outside, space, bounds, objective)
-
-
-def over_either(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) -> Bound:
-    rule = over_indices if runs_over_index(sign.sub, body) else over_variable
-    return rule(resolver, sign, body, scope)
 
 
 def with_later_terms(

@@ -1,13 +1,14 @@
 """The sizes and points at which some formulas are to be tried: those that meet the hypotheses."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, Dim
-from mdx_checks.core.graph.node import Graph, Node, reachable, symbols_in
+from mdx_checks.core.graph.node import Graph, Node, Optimum, reachable, symbols_in
 from mdx_checks.core.graph.program import Extents, Point, Program, Run
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.numeric.backend import Array
@@ -17,7 +18,7 @@ from mdx_checks.core.operators import atoms
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.equations import Effort, Solver, is_smooth, residuals_of
 from mdx_checks.core.sampling.measure import Truth, decide, is_met
-from mdx_checks.core.sampling.optima import Optimiser
+from mdx_checks.core.sampling.optimising.optima import Optimiser
 from mdx_checks.core.sampling.structures import Assumptions, SizeRule
 from mdx_checks.core.sampling.whole_grid import Space, meeting
 from mdx_checks.model import limits
@@ -55,7 +56,7 @@ def closure(graph: Graph, roots: Iterable[Node]) -> list[Node]:
     nodes = reachable(roots, graph.recipes)
     found = [node for node in nodes if node in graph.optima]
     for variable in found:
-        inner = reachable([graph.optima[variable].objective], graph.recipes)
+        inner = reachable(graph.optima[variable].nodes, graph.recipes)
         found += [node for node in inner if node in graph.optima and node not in found]
         nodes = inner + nodes
     return list(dict.fromkeys(nodes))
@@ -138,7 +139,7 @@ class Domain:
                 and (relation in assumptions.built or relation in self._solved)
             )
         ]
-        self.optimisers = [Optimiser(graph, node, budget) for node in self._optima()]
+        self.optimisers = [Optimiser(graph, x, budget) for x in self._optima()]
         inputs = [
             node for node in self.nodes if node.op is atoms.INPUT and node not in graph.recipes
         ]
@@ -178,10 +179,10 @@ class Domain:
         solver: Solver = self.assumptions.solvers[key]
         return solver
 
-    def _optima(self) -> list[Node]:
+    def _optima(self) -> list[Optimum]:
         """An optimum that another's objective uses comes first."""
-        found = [node for node in self.nodes if node in self.graph.optima]
-        return sorted(found, key=list(self.graph.optima).index)
+        optima = self.graph.optima
+        return list(dict.fromkeys(optima[node] for node in optima if node in self.nodes))
 
     def _settle_sizes(self, extra: Sequence[SizeRule], compared: Iterable[Dim]) -> None:
         graph = self.graph
@@ -258,12 +259,13 @@ class Domain:
         if self.solver:
             sample = Sample(size, *self.solver.solve(size, start, turn, effort, keep_small))
         for optimiser in self.optimisers:
-            found = optimiser.minimise(size, sample.point, self.seed + (turn or 0))
-            usable = sample.usable & np.isfinite(found).all(axis=(1, 2))
-            sample = sample._replace(
-                point=sample.point | {optimiser.variable: found}, usable=usable
-            )
+            matters = None if turn is None else partial(self._meets_hypotheses, sample)
+            point, found = optimiser.minimise(size, sample.point, self.seed + (turn or 0), matters)
+            sample = sample._replace(point=sample.point | point, usable=sample.usable & found)
         return sample
+
+    def _meets_hypotheses(self, sample: Sample) -> Array:
+        return self.evaluate(sample, [])[1]
 
     def sample(self, size: Extents, turn: int, effort: Effort) -> Sample:
         """Drawn and settled. Trials under the same hypotheses share the solving."""
@@ -307,13 +309,6 @@ class Domain:
         for relation in self.relations:
             if self.is_searched or relation not in self.assumptions.built:
                 met = np.minimum(met, decide(relation, run, points).reshape(points, -1).min(axis=1))
-        for optimiser in self.optimisers:
-            slope = optimiser.system.plain.run(balls, sample.size, exact, self.budget).values[
-                optimiser.optimum.gradient
-            ]
-            met = np.where(
-                (balls.sign(slope) == 0).reshape(points, -1).all(axis=1), met, Truth.UNDEFINED
-            )
         return run, met
 
     def _polish(self, sample: Sample, exact: Point, balls: Balls) -> Point:
@@ -325,6 +320,5 @@ class Domain:
             )
         for optimiser in self.optimisers:
             blur += 16
-            free = np.ones(sample.point[optimiser.variable].size, bool)
-            exact = optimiser.system.polish(sample.size, sample.point, exact, free, balls, blur)
+            exact = optimiser.polish(sample.size, sample.point, exact, balls, blur)
         return exact

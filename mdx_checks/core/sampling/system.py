@@ -47,9 +47,7 @@ class System:
     ) -> None:
         self.residuals, self.unknowns, self.budget = residuals, unknowns, budget
         self.directions = {node: atoms.raw(graph, node.shape) for node in unknowns}
-        # An optimum is where it is: the search for one does not look inside the recipes.
-        through = {} if unknowns[0] in graph.optima else graph.recipes
-        self.slopes = tangents(residuals, self.directions, through)
+        self.slopes = tangents(residuals, self.directions, graph.recipes)
         self.plain = Program(graph, residuals)
         self.sloped = Program(graph, [*residuals, *filter(None, self.slopes)], point_axes=2)
 

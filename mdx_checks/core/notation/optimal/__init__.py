@@ -1,0 +1,1 @@
+"""`min`, `max` and their `arg`, with variables and constraints, as authors write them."""

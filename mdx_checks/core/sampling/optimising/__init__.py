@@ -1,0 +1,1 @@
+"""Finding and confirming the point at which an objective is least."""
