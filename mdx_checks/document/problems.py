@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.latex.macros import defines_macros
 from mdx_checks.core.reading.outline import has_relation, mentioned_names, opening_names
+from mdx_checks.core.reading.relevance import bearing_on
 from mdx_checks.document.page import Block, Fault, Heading, Maths, Page
 from mdx_checks.document.question import Question
 from mdx_checks.model.problem import Formula, Layout, Problem
@@ -49,11 +50,13 @@ def questions(page: Page, settings: Settings, seed: int) -> Iterator[Question]:
                 sections.pop()
             sections.append(sections[-1]._replace(level=item.level))
             continue
-        level, layout, givens, earlier = sections[-1]
-        layout, givens, body = item.layout or layout, (*givens, *item.givens), tuple(item.body)
+        level, layout, inherited, earlier = sections[-1]
+        layout, own, body = item.layout or layout, tuple(item.givens), tuple(item.body)
         if item.kind == "given":
-            givens, body = givens + body, ()
-            sections[-1] = _Section(level, layout, givens, earlier)
+            own, body = own + body, ()
+            sections[-1] = _Section(level, layout, inherited + own, earlier)
+        needed = bearing_on(formulas.of(own + body), formulas.of(inherited)) if inherited else []
+        givens = (*(inherited[position] for position in needed), *own)
         claims = None if item.kind == "given" else formulas.of(body)
         problem = Problem(
             formulas.of(givens), claims, layout, _not_new(claims or (), earlier), seed

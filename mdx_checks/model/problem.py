@@ -44,7 +44,7 @@ class Formula(NamedTuple):
 class Problem:
     """One block. With `body=None` the question is whether `givens` can be read and met.
 
-    `givens` are all the hypotheses in force, in reading order. `defined_elsewhere` holds those
+    `givens` are the hypotheses that bear on it, in order. `defined_elsewhere` holds those
     of the body's `opening_names` that an earlier block of the section mentions.
     """
 

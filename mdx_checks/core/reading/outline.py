@@ -41,20 +41,20 @@ def _vocabulary(words: _Words) -> Vocabulary:
 
 
 @lru_cache(maxsize=4096)
-def _tokens(formula: Formula, number: int) -> list[Token]:
+def respelt_tokens(formula: Formula, number: int) -> list[Token]:
     return respell_formula(tokens_of(formula, number), VOCABULARY)
 
 
 @lru_cache(maxsize=4096)
 def _given_links(formula: Formula, number: int, words: _Words) -> list[Link]:
-    return links_of([_tokens(formula, number)], _vocabulary(words), given=True)
+    return links_of([respelt_tokens(formula, number)], _vocabulary(words), given=True)
 
 
 def _statements(formulas: tuple[Formula, ...], first: int) -> list[int]:
     """The numbers of the formulas that are neither mentions nor only macro definitions."""
     numbers = []
     for number, formula in enumerate(formulas, first):
-        tokens = _tokens(formula, number)
+        tokens = respelt_tokens(formula, number)
         if states_something(tokens) or (formula.display and tokens):
             numbers.append(number)
         elif formula.display and not defines_macros(formula.tex):
@@ -65,7 +65,7 @@ def _statements(formulas: tuple[Formula, ...], first: int) -> list[int]:
 
 @lru_cache(maxsize=4096)
 def _spelt(formula: Formula, number: int) -> Spelt:
-    return spelt_in(_tokens(formula, number))
+    return spelt_in(respelt_tokens(formula, number))
 
 
 @lru_cache(maxsize=64)
@@ -84,7 +84,7 @@ def _outline(givens: tuple[Formula, ...], body: tuple[Formula, ...]) -> Outline:
     primed = {name for name in defined if name.endswith("'") and name[:-1] not in letters}
     words = _Words(bare_words(spelt, BARE_FUNCTIONS) | primed, REDEFINABLE & defined)
     hypotheses = [link for n in assumed for link in _given_links(formulas[n], n, words)]
-    tokens = [_tokens(formulas[number], number) for number in claimed]
+    tokens = [respelt_tokens(formulas[number], number) for number in claimed]
     inline = {number for number in claimed if not formulas[number].display}
     return Outline(*relinked(hypotheses, links_of(tokens, _vocabulary(words), False, inline)))
 
@@ -156,6 +156,6 @@ def mentioned_names(formula: Formula) -> frozenset[str]:
 def has_relation(formula: Formula) -> bool:
     """True also for a formula that cannot be read, since it may hold one."""
     try:
-        return states_something(_tokens(formula, 0))
+        return states_something(respelt_tokens(formula, 0))
     except MathError:
         return True
