@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 
 class Adjective(NamedTuple):
-    """`states` is TeX about the symbol `#`. With `joins`, it is one fact about several symbols."""
+    """`states` is TeX about a matrix `#`, and `of_several` about a list of other symbols."""
 
     words: str
     states: tuple[str, ...] = ()
-    joins: str = ""
+    of_several: str = ""
 
 
 # Of two that match at one place, the earlier is meant.
@@ -20,8 +20,8 @@ ADJECTIVES = (
     Adjective(r"(?:skew|anti)-?symmetric|反对称|반대칭", (r"# = -#^T",)),
     Adjective(r"symmetric|对称|대칭", (r"# = #^T",)),
     Adjective(r"invertible|non-?singular|可逆|非奇异|가역", (r"\det # \ne 0",)),
-    Adjective(r"orthogonal|正交|직교", (r"#^T # = I", r"# #^T = I"), r" \perp "),
-    Adjective(r"independent|独立|독립", joins=r" \perp\!\!\!\perp "),
+    Adjective(r"orthogonal|正交|직교", (r"#^T # = I", r"# #^T = I"), r"#1 \perp #2"),
+    Adjective(r"independent|独立|독립", of_several=r"# \text{ independent}"),
 )
 # Stands for a formula in the text that is searched.
 FORMULA = "\ufffc"

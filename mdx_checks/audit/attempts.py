@@ -14,6 +14,7 @@ from mdx_checks.audit import terms
 from mdx_checks.audit.chains import Chain
 from mdx_checks.audit.facts import EQUALITIES, Fact, conditions_of, position
 from mdx_checks.audit.manuscript import Manuscript, citations_in
+from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
@@ -244,16 +245,20 @@ class Surroundings:
         symbols = set(terms.symbols_in(self.step.left, self.step.right))
         symbols = symbols.union(*(fact.symbols for fact in facts))
         symbols |= set(map(terms.stem, symbols))
+        stems = set(map(terms.stem, symbols))
+        # A law makes a step far costlier to judge, and most steps are algebra.
+        sides = [self.step.left, self.step.right, *(x.link.right for x in facts)]
+        is_random = any(map(_speaks_of_chance, sides))
         found: dict[str, Fact] = {}
         declared: set[str] = set()
         for fact in self.earlier:
-            if fact.kind != "trait" or not fact.subjects:
+            if fact.kind != "trait" or not fact.subjects or (fact.is_law and not is_random):
                 continue
             if fact.is_declaration:
                 if fact.subjects & symbols and not fact.subjects & declared:
                     found.setdefault(fact.link.tex, fact)
                     declared |= fact.subjects
-            elif fact.subjects <= symbols and (not fact.subjects <= declared or not fact.chain):
+            elif (fact.is_law and stems & set(map(terms.stem, fact.subjects))) or (fact.subjects <= symbols and (not fact.subjects <= declared or not fact.chain)):
                 found.setdefault(fact.link.tex, fact)
         return list(found.values())[:_MOST_TRAITS][::-1]
 
@@ -339,6 +344,15 @@ def restatements(facts: Iterable[Fact], step: Link) -> list[Fact]:
     """Those whose chain has the step's two sides, however they are arranged."""
     wanted = [terms.leaves(side) for side in (step.left, step.right)]
     return [fact for fact in facts if wanted in fact.pairs or wanted[::-1] in fact.pairs]
+
+
+def _speaks_of_chance(side: Syntax) -> bool:
+    return any(
+        node.base.tex in NOT_FUNCTIONS or (node.sub and names.is_capital(node.sub.tex[:1]))
+        for parent in side.walk()
+        if parent.kind == "product"
+        for node in parent.parts[:-1]
+    )
 
 
 def _both(link: Link) -> Syntax:

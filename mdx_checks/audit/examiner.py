@@ -33,7 +33,6 @@ _UNSTATED = Assessment(
 # A page is tidy if half of its steps are confirmed, or if it has no more than these.
 _FEW = 12
 _LONGEST_REASON = 60
-_COSTLY = re.compile(r"\\infty|int\b|\\lim")
 _QUOTED = re.compile(r"`[^`]*`")
 
 
@@ -127,7 +126,7 @@ class Examiner:
                 yield self._trier.pruned(tried) if tried.holds else tried
                 if tried.holds:
                     return
-                if tried.code in _FINAL and not tried.attempt.givens:
+                if tried.code == "limit" or (tried.code in _FINAL and not tried.attempt.givens):
                     hopeless.add(variant.step.tex)
                 is_false |= tried.is_refuted and not variant.is_variant
 
@@ -138,7 +137,7 @@ class Examiner:
         variants = [x for x in (plain[0], part, *plain[1:]) if x]
         if plain[0] and len({tex.partition(" ")[0] for _, tex in plain[0].renamed}) > _MOST_CALLS:
             return [x for x in plain if x]
-        return [*variants, attempt] if _COSTLY.search(attempt.step.tex) else [attempt, *variants]
+        return [*variants, attempt] if terms.is_costly(attempt.step) else [attempt, *variants]
 
     def _tried(self, attempt: Attempt) -> Tried:
         """Without the facts that the judge cannot read, and if need be with what use shows."""

@@ -24,6 +24,7 @@ EQUALITIES = frozenset(("=", SET_TO, *DEFINING_SIGNS))
 _DECLARING = frozenset(("\\in", ":", "\\sim"))
 _TRAITS = _DECLARING | {"\\succ", "\\succeq", "\\perp"}
 _WIDER = re.compile(r"\} ?\^|\{C\}|\\sim|\\to")
+_LAW = re.compile(r"\\sim\b|\\perp\\!")
 # An adjective is about a name or a declaration, which is never longer than this.
 _LONGEST_SUBJECT = 80
 
@@ -53,7 +54,12 @@ class Fact:
 
     @property
     def is_declaration(self) -> bool:
-        return self.link.sign.text in _DECLARING
+        return self.link.sign.text in _DECLARING or "iid" in self.link.sign.text
+
+    @property
+    def is_law(self) -> bool:
+        """Whether it gives a distribution, or says that some symbols are independent."""
+        return bool(_LAW.search(self.link.sign.text))
 
     @property
     def widens(self) -> bool:
@@ -137,7 +143,7 @@ def _kind(link: Link) -> FactKind:
             return "value"
         is_structure = len(terms.symbols_in(left, right)) == 1 and "^{T}" in link.tex
         return "trait" if is_structure else "equation"
-    if sign in _TRAITS:
+    if sign in _TRAITS or _LAW.search(sign):
         return "trait"
     is_bound = (sign in BOUNDS or sign == "\\ne") and all(map(_is_simple, (left, right)))
     return "trait" if is_bound else "inequality"
@@ -149,7 +155,11 @@ def is_statement(link: Link) -> bool:
     if sign in EQUALITIES:
         return sign != "=" or is_alternative(link)
     has_names = bool(terms.symbols_in(link.left, link.right))
-    return sign in _DECLARING or (has_names and all(map(_is_simple, (link.left, link.right))))
+    return (
+        sign in _DECLARING
+        or bool(_LAW.search(sign))
+        or (has_names and all(map(_is_simple, (link.left, link.right))))
+    )
 
 
 def _is_simple(side: Syntax) -> bool:
@@ -165,8 +175,9 @@ def _from_words(manuscript: Manuscript) -> Iterator[Fact]:
         named = [x for number in numbers for x in _named(formulas[number].formula)]
         matrices = [name for name in named if is_capital(name.base.tex)]
         stated = [tex.replace("#", name.tex) for name in matrices for tex in adjective.states]
-        if not stated and adjective.joins and len(named) > 1:
-            stated = [adjective.joins.join(name.tex for name in named)]
+        if not stated and adjective.of_several and len(named) > 1:
+            several = adjective.of_several.replace("#1", named[0].tex).replace("#2", named[1].tex)
+            stated = [several.replace("#", ", ".join(name.tex for name in named))]
         for tex in stated:
             for link in links_in(Formula(tex, display=False)):
                 yield Fact("trait", link, numbers[-1], starts[numbers[-1]])
@@ -178,4 +189,4 @@ def _named(formula: Formula) -> list[Syntax]:
         return []
     links = links_in(formula) or links_in(formula._replace(tex=formula.tex + " \\in S"))
     subjects = links[0].left.items("list") if links else ()
-    return list(subjects) if all(map(terms.is_name, subjects)) else []
+    return list(subjects) if all(terms.is_name(x) or x.kind == "dots" for x in subjects) else []

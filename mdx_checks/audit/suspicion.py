@@ -37,6 +37,8 @@ _OTHER_ARITHMETIC = re.compile(
 _OTHER_MEANING = re.compile(
     r"\\%|\\ast\b|(?<![\\a-z])[a-z]\s*\\math(?:bb|bf)\s*\{?Z|(?:\[|\\lbrack)\s*[xz]\^"
 )
+# Many an author means `a / (b \\cdot c)` by it.
+_SLASH_THEN_DOT = re.compile(r" / \S+ \\cdot")
 _DECIMAL = re.compile(r"\d\.\d|10\^")
 # An author means to drop a term or to rename a letter far more often than to do these.
 _TELLING = ("sign", "number", "power", "limit")
@@ -72,7 +74,7 @@ class Suspicion:
         likely.sort(
             key=lambda x: (len(x.attempt.unbalanced), x.attempt.is_variant, len(x.attempt.facts))
         )
-        for tried in likely[:_MOST_ADVISED]:
+        for tried in likely[: 1 if terms.is_costly(self.around.step) else _MOST_ADVISED]:
             advised = self.trier.tried(tried.attempt, tried.presumed, advise=True)
             repairs = advised.result.repairs
             if other := next((x for x in repairs if x.kind in ("hypothesis", "layout")), None):
@@ -106,8 +108,9 @@ class Suspicion:
         shaky = [fact for fact in needed.facts if not self._is_firm(fact)]
         if shaky and not (is_telling and all(map(self.around.is_displayed, shaky))):
             return None
+        is_plain = self.is_tidy and _size(self.around.step) >= _MIDDLING
         is_leaning = any(x.kind != "trait" and x not in self.around.cited for x in needed.facts)
-        if repair.kind in _OFTEN_MEANT and is_leaning and not (self.support or self.is_tidy):
+        if repair.kind in _OFTEN_MEANT and is_leaning and not (self.support or is_plain):
             return None
         tried = tried._replace(attempt=needed._replace(step=attempt.step))
         return self._suspect(tried, repair.kind, repair.advice)
@@ -163,6 +166,7 @@ class Suspicion:
         yield is_numeral(step.left) and "\\log" in written.maths.tex  # Its base may be 2.
         yield bool(_DECIMAL.search(step.tex)) and _is_rounded(tried.result.counterexample)
         yield attempt.is_part and _is_argument(attempt.step, step)
+        yield bool(_SLASH_THEN_DOT.search(step.tex))
         yield _takes_call_for_product(attempt)
         is_set_to = is_numeral(step.right) != is_numeral(step.left)
         yield is_set_to and _size(attempt.step) < _SMALL
@@ -241,7 +245,10 @@ class Suspicion:
         yield (
             kind == "number"
             and terms.leaves(new)["0"] > terms.leaves(old)["0"]
-            and not self.support
+            and "matrix" not in old.tex
+        )
+        yield kind == "operator" and (
+            attempt.is_part or bool(names.IDENTITIES & terms.leaves(old).keys())
         )
         yield _cancels(new) and not _cancels(old)
         yield kind == "factor" and terms.size(new) - terms.size(old) > _SMALL // 2

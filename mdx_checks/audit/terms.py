@@ -1,11 +1,13 @@
 """What can be told of a step from its syntax: its symbols, and where its sides differ."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import called_with_variables, is_squared, subject_of
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.syntax import Syntax, bracketed, leaf
 
@@ -13,6 +15,7 @@ from mdx_checks.core.latex.syntax import Syntax, bracketed, leaf
 _INDICES = frozenset("ijkl")
 _MEMBER = "_{\\bullet}"
 _FIXED = frozenset((*names.CONSTANTS, *names.DIFFERENTIALS, *names.IDENTITIES, "\\Gamma"))
+_COSTLY = re.compile(r"\\infty|int\b|\\lim")
 
 
 def symbol_of(node: Syntax) -> str | None:
@@ -139,6 +142,11 @@ def calls_among(node: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
         is_raised = use and any(x is not use.mark and x.tex != "'" for x in use.sups)
         if use and not is_raised and after.base.is_bracket("(", "[", "\\{"):
             yield head, after
+
+
+def is_costly(step: Link) -> bool:
+    """Whether it has an integral, a series or a limit to compute."""
+    return bool(_COSTLY.search(step.tex))
 
 
 def has_dots(node: Syntax) -> bool:
