@@ -24,7 +24,18 @@ _MOST_FACTS, _MOST_TRAITS, _MOST_EQUATIONS = 8, 8, 3
 # How many facts back a step looks: for what a name stands for, and for what was said in passing.
 _MEMORY, _SHORT_MEMORY = 120, 15
 # `p(x) = …` says nothing of `p(y)`.
-NOT_FUNCTIONS = frozenset((*STATISTICAL_NAMES, "p", "q", "\\mathrm{E}", "\\mathrm{P}", "H"))
+NOT_FUNCTIONS = frozenset(
+    (
+        *STATISTICAL_NAMES,
+        "p",
+        "q",
+        "H",
+        "\\mathrm{P}",
+        "\\mathrm{H}",
+        "\\mathrm{KL}",
+        "\\mathrm{Corr}",
+    )
+)
 
 
 class Attempt(NamedTuple):
@@ -258,7 +269,10 @@ class Surroundings:
                 if fact.subjects & symbols and not fact.subjects & declared:
                     found.setdefault(fact.link.tex, fact)
                     declared |= fact.subjects
-            elif (fact.is_law and stems & set(map(terms.stem, fact.subjects))) or (fact.subjects <= symbols and (not fact.subjects <= declared or not fact.chain)):
+            elif fact.is_law:
+                if stems & set(map(terms.stem, fact.subjects)):
+                    found.setdefault(fact.link.tex, fact)
+            elif fact.subjects <= symbols and not (fact.chain and fact.subjects <= declared):
                 found.setdefault(fact.link.tex, fact)
         return list(found.values())[:_MOST_TRAITS][::-1]
 

@@ -180,7 +180,7 @@ def _from_words(manuscript: Manuscript) -> Iterator[Fact]:
             stated = [several.replace("#", ", ".join(name.tex for name in named))]
         for tex in stated:
             for link in links_in(Formula(tex, display=False)):
-                yield Fact("trait", link, numbers[-1], starts[numbers[-1]])
+                yield Fact("trait", replace(link, caption=tex), numbers[-1], starts[numbers[-1]])
 
 
 def _named(formula: Formula) -> list[Syntax]:
