@@ -95,7 +95,9 @@ def setting_of(
         elif link is chain[0] and _opens_with_new_quantity(context, chain):
             assumed.add(link)
         if link in assumed:
-            context = context.assuming(link, declarations)
+            # A recurrence is a hypothesis on its family, and no formula for a member.
+            formulas = [d for d in declarations if not _recurs(d.subject, link)]
+            context = context.assuming(link, formulas)
         if link.sign.text == NAMES_SET or link.assumed or is_update(link, chain):
             assumed.add(link)
         context = context.after(link)

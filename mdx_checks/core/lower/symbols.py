@@ -28,6 +28,8 @@ from mdx_checks.model.diagnostics import NOWHERE, MathError
 CAPITALS = "capitals"
 # All the undeclared names that are not bold, taken for numbers whatever their use suggests.
 NUMBERS = "numbers"
+# All the undeclared vectors, taken for rows.
+ROWS = "rows"
 
 
 class Family(NamedTuple):
@@ -190,6 +192,8 @@ def inferred_shape(builder: Builder, use: names.Use) -> Shape:
         is_vector = builder.open_kinds[key] = (evidence is not None) != (
             key in builder.choices.flipped
         )
+    if is_vector and ROWS in builder.choices.flipped:
+        return ONE, sizes.fresh(INFERRED)
     return (sizes.fresh(INFERRED), ONE) if is_vector else SCALAR
 
 

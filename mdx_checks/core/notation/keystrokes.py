@@ -11,6 +11,7 @@ from mdx_checks.core.latex.cursor import (
     depths_of,
 )
 from mdx_checks.core.latex.tidy import Token
+from mdx_checks.core.operators.catalogue import FUNCTIONS
 from mdx_checks.core.resolve.resolver import Habit
 
 _CELL_ENDS = ("&", "row", "end", "begin")
@@ -182,7 +183,20 @@ def _bars_between_columns(tokens: list[Token], vocabulary: Vocabulary) -> list[T
     return tokens
 
 
+def _spaced_after_operand(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+    """The space of `\\ln x \\, y` parts the factors as a dot would."""
+    found = tokens[:2]
+    for word, operand, token in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        function = FUNCTIONS.get(vocabulary.functions.get(word.text, ""))
+        letters = word.kind == "word" and operand.kind == token.kind == "letter"
+        if function and function.entrywise and letters and token.gap and token.text != "d":
+            found.append(Token("times", "\\cdot", token.span))
+        found.append(token)
+    return found
+
+
 KEYSTROKES = (
+    Habit("clause", "word", _spaced_after_operand, r"\ln x \, y - \ln x \, y = 0"),
     Habit("formula", "\\in", _blackboard_by_hand, r"x \in \mathrm{I\!R}^n, x^T x \ge 0"),
     Habit(
         "formula", "\\|", _one_sided_norms, r"\rVert \mathbf{x} \rVert^2 = \mathbf{x}^T \mathbf{x}"

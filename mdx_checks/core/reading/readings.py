@@ -5,11 +5,11 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from mdx_checks.core.context.introductions import Setting
-from mdx_checks.core.context.names import is_capital
+from mdx_checks.core.context.names import is_bold, is_capital
 from mdx_checks.core.context.usage import usage_of
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.lower.builder import Choices
-from mdx_checks.core.lower.symbols import NUMBERS
+from mdx_checks.core.lower.symbols import NUMBERS, ROWS
 from mdx_checks.core.reading.language import GRAMMAR, prepared_setting
 from mdx_checks.core.reading.outline import Outline, outline
 from mdx_checks.core.reading.plan import Plan, Stage, plan
@@ -98,21 +98,36 @@ def _if_it_matters(guess: Guess) -> Diagnostic:
 def _fitted(
     setting: Setting, stage: Stage, resolver: Resolver, layout: Layout | None, choices: Choices
 ) -> list[Reading]:
-    """Shapes that rest on nothing but capital letters are no ground for a refutation."""
+    """Shapes that rest on nothing but the look of letters are no ground for a refutation."""
     readings = _best_kinds(setting, stage, resolver, layout, choices)
     best, kinds = readings[0].plan, resolver.usage.kinds
-    capitals = [key for key, d in best.builder.inferred.items() if is_capital(d.subject.base)]
-    if not (best.trouble and capitals) or kinds.surely_arrays or len(readings) > 1:
+    if not best.trouble or len(readings) > 1:
         return readings
-    numbers = plan(setting, stage, resolver, layout, choices._replace(flipped=frozenset([NUMBERS])))
+
+    def read_as(kind: str) -> Plan:
+        return plan(setting, stage, resolver, layout, choices._replace(flipped=frozenset([kind])))
+
+    inferred = {key: d.subject.base for key, d in best.builder.inferred.items()}
+    capitals = [key for key, base in inferred.items() if is_capital(base)]
+    bold = [key for key, base in inferred.items() if is_bold(base) and key not in capitals]
+    if bold and not (rows := read_as(ROWS)).trouble:
+        message = f"`{bold[0]}` is read as a column, but only a row fits"
+        return [*readings, _unless_declared(rows, message, bold[0], "^{1 \\times n}")]
+    if not capitals or kinds.surely_arrays:
+        return readings
+    numbers = read_as(NUMBERS)
     # A prime on a number cannot be read, but that too is no fault of the shapes.
     if numbers.trouble and (numbers.graph.sizes.pending or numbers.error or _has_errors(best)):
         return readings
     if kinds.hints_at_numbers or best.error:
         return [Reading(numbers)]
     message = f"`{capitals[0]}` is used like a matrix, but only a number fits"
-    hint = f"add `given: ${capitals[0]} \\in \\mathbb{{R}}$`, or give it a shape"
-    return [*readings, Reading(numbers, Diagnostic("ambiguous", message, None, (hint,)))]
+    return [*readings, _unless_declared(numbers, message, capitals[0], "")]
+
+
+def _unless_declared(other: Plan, message: str, name: str, shape: str) -> Reading:
+    hint = f"add `given: ${name} \\in \\mathbb{{R}}{shape}$`, or give it another shape"
+    return Reading(other, Diagnostic("ambiguous", message, None, (hint,)))
 
 
 def _best_kinds(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 from mdx_checks.core.context import names
+from mdx_checks.core.context.complex_names import UNITS
 from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.context.heads import is_squared
 from mdx_checks.core.context.names import Use, undotted, use_of
@@ -173,6 +174,7 @@ def may_be_call(resolver: Resolver, use: Use, bracket: Syntax, scope: Scope) -> 
         usage.sizes,
         usage.free_indices,
         usage.by_base,
+        UNITS & usage.survey.letters["in phase"],
     )
     if scope.binds(use.key()) or use.key() in usage.alone or any(base in table for table in known):
         return False

@@ -12,6 +12,7 @@ from mdx_checks.core.resolve.functions import is_entrywise
 from mdx_checks.core.resolve.resolver import Form, Resolver, Scope
 
 LOOSE_SIGNS = ("\\otimes", "\\odot", "\\circ", "\\oslash")
+_ANGLES = ("\\theta", "\\phi", "\\varphi", "\\psi")
 ARGUMENT_BRACKETS = ("(", "[", "\\{")
 
 
@@ -96,8 +97,12 @@ class Factors:
             following = self.items[end + (item.kind == "times")]
             if scalar_function and is_differential(self.resolver, following, self.scope):
                 break
-            # `\det X (X^{-1})^T` and `\cos x \cdot 2x` are often meant to stop early.
+            # `\det X (X^{-1})^T`, `\cos x \cdot 2x` and `\cos θ y` are often meant to stop early.
             detached = item.kind == "times" or (sign.base.text == "det" and names.is_round(item))
+            detached |= self.items[end - 1].base.text in _ANGLES and sign.base.text in (
+                "sin",
+                "cos",
+            )
             if (
                 detached
                 and (scalar_function or sign.base.text == "det")
