@@ -12,7 +12,7 @@ from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.notation.topic import Preparation
 from mdx_checks.core.probability.building.links import Probability
 from mdx_checks.core.probability.scanning import choices, premises, understood
-from mdx_checks.core.probability.scanning.cast import cast_of
+from mdx_checks.core.probability.scanning.casting import cast_of
 from mdx_checks.core.probability.scanning.observed import read_values
 from mdx_checks.core.probability.scanning.passage import Script, restated
 from mdx_checks.core.probability.scanning.scripted import Labels
@@ -43,6 +43,7 @@ def prepared(
     premises.assume_premises(passage)
     follows = choices.two_valued_calls(passage)
     bind_values(passage)
+    choices.list_summed_values(passage)
     labels = Labels(passage)
     values = read_values(labels)
     labels.make_plain()

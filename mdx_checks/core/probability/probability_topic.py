@@ -55,7 +55,7 @@ def _may_concern(link: Link) -> bool:
 def _may_open(head: Syntax, following: Syntax) -> bool:
     name = head.base.text
     if not following.base.is_bracket("(", "[", "\\{"):
-        return False
+        return head.text == "E" and following.base.is_bracket("|")
     if name in ("f", "F"):
         return head.sub is not None
     return name in _LETTERS or name.startswith(_WORDS) or following.base.parts[0].text == ";"

@@ -1,5 +1,7 @@
 """Variables that take listed values, and names that such a variable picks, as in `μ_z`."""
 
+from itertools import product
+
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.link import Link
@@ -16,8 +18,12 @@ from mdx_checks.core.probability.wording.phrase import (
     equation,
     name_of,
     named,
+    phrases_in,
     rewritten,
 )
+
+# Letters for the indices of sums that no author wrote.
+_UNWRITTEN = ("\\jmath", "\\imath", "\\varkappa", "\\varpi", "\\varsigma", "\\digamma")
 
 
 def two_valued_calls(passage: Script) -> dict[str, str]:
@@ -105,6 +111,29 @@ def name_dummies(passage: Script) -> dict[str, str]:
     return dummies
 
 
+def list_summed_values(passage: Script) -> None:
+    """`Σ_i x_i P(X = x_i)` assumes that the `x_i` are all the values of `X`."""
+    known = {x for link in passage.givens for x in names.letters_in(link.left)}
+    taken = {x for side in passage.sides for x in names.letters_in(side)}
+    for node in (x for link in passage.body for y in (link.left, link.right) for x in y.walk()):
+        signs = [x for x in node.parts if x.base.text == "sum"] if node.kind == "product" else []
+        for sign, event in product(signs, phrases_in(node, "event") if signs else ()):
+            variable, value = equation(event) or (event, event)
+            if not (sign.sub and value.sub) or variable.kind != "name" or variable.text in known:
+                continue
+            index = sign.sub.parts[0] if sign.sub.kind == "chain" else sign.sub
+            if value.sub.tex != index.tex or value.base.text in known or event.tex == value.tex:
+                continue
+            last = named(next((x for x in "nmKN" if x not in taken), _UNWRITTEN[-1]), sign)
+            last = sign.sups[0] if sign.sups and "infty" not in sign.sups[0].tex else last
+            ends = [scripted(value.base, x) for x in (leaf("number", "1", sign.span), last)]
+            listed = joined("list", [ends[0], leaf("dots", "\\cdots", sign.span), ends[1]], ",")
+            space = Syntax("bracket", "\\{ \\}", [listed], sign.span)
+            known.add(variable.text)
+            member = leaf("sign", "\\in", sign.span)
+            passage.givens.append(Link(member, variable, space, -len(passage.givens) - 1))
+
+
 def whole_range(space: Syntax) -> tuple[Syntax, Syntax] | None:
     """The ends of `{1, …, K}` or `[K]`."""
     items = space.parts[0].items("list") if space.kind == "bracket" else ()
@@ -164,7 +193,7 @@ def expand_picks(labels: Labels, dummies: dict[str, str]) -> set[str]:
             expanded = joined("sum", [at(x) for x in space.parts[0].items("list")])
         else:
             labels.families.add(use.base)
-            index = named(f"\\jmath{chr(39) * sorted(spaces).index(chooser.tex)}", node)
+            index = named(_UNWRITTEN[sorted(spaces).index(chooser.tex) % len(_UNWRITTEN)], node)
             sign = sum_sign(node)
             sign = (
                 scripted(sign, chain(index, "=", ends[0]), ends[1])

@@ -60,6 +60,7 @@ class Labels:
         self.plain: dict[str, str] = {}
         # The families that are no entries of the name that they are spelt with.
         self.apart: set[str] = set()
+        self.vectors = self._vectors()
 
     def with_items(self, change: Callable[[list[Syntax]], list[Syntax]]) -> None:
         def rule(node: Syntax) -> Syntax | None:
@@ -138,6 +139,31 @@ class Labels:
                     found.add(node.base.text)
         return found
 
+    def _vectors(self) -> set[str]:
+        """After `w ~ Dir(α)`, `w_i` is an entry, unless it has a hypothesis of its own."""
+        givens = self.passage.givens
+        stated = [x.left for x in givens if as_phrase(x.right, "law")]
+        bare = {
+            x.text
+            for side in stated
+            if isinstance(side, Phrase)
+            for x in side.main
+            if x.kind == "name"
+        }
+        bare -= {
+            x.base.text
+            for link in givens
+            for side in (link.left, *[link.right] * bool(as_phrase(link.right, "law")))
+            for x, _, _ in uses_in(side)
+            if x.sub
+        }
+        return bare & {
+            x.base.text
+            for side in self.passage.sides
+            for x, _, _ in uses_in(side)
+            if x.sub and x.sub.tex in ("i", "j", "k")
+        }
+
     def _spread_runs(self) -> None:
         """`x_{1:t}` and `x_1, \\dots, x_t` are parted wherever another argument begins or ends."""
         self.with_items(_as_runs)
@@ -192,6 +218,7 @@ class Labels:
             for node, _, _ in uses_in(side)
             if not node.sub and (names.is_bold(node.base.text) or names.is_transposed(node))
         }
+        wholes |= self.vectors
         listed = [
             x
             for phrase in passage.phrases(*_LISTING, "drawn")

@@ -186,8 +186,10 @@ class Joint:
             if a not in self.parents[b] and not self._are_parted(a, b):
                 links.append((a, b))
         for three in combinations([v for v in stated if not self.parents[v]], 3):
-            in_pairs = all(self.known.hold([a], [b]) for a, b in combinations(three, 2))
-            if in_pairs and not any(self.known.hold([v], set(three) - {v}) for v in three):
+            # What three share, beyond their pairs, is lost when any one of them is averaged away.
+            is_free = not any(x.variables.issuperset(three) for x in self.statements)
+            is_parted = any(self.known.hold([a], [b]) for a, b in combinations(three, 2))
+            if is_free and is_parted:
                 links.append(three)
         return links
 
@@ -244,6 +246,9 @@ class Joint:
         """
         if special is None:
             special = {}
+        # A value that follows other variables must be in place before any of those is averaged.
+        for variable in reversed(self.parents):
+            body = variable.grounded(body) if variable.is_mixed else body
         asked = self.used_in(body).union(fixed, special, also)
         needed = self.above(asked)
         is_linear = not (fixed or special) and self._is_linear(body, needed)

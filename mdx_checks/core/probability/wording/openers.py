@@ -36,7 +36,7 @@ DENSITY_LETTERS = ("p", "q", "P", "Q", "\\pi", "\\mathbf{P}", "\\mathcal{P}")
 # These are a density, or a distribution function, only with a variable in their subscript.
 SUBSCRIPTED = ("f", "F")
 _CALLIGRAPHIC = {"N": "N", "U": "U", "B": "Bin", "P": "Poisson", "E": "Exp"}
-_BRACKETS = ("(", "[", "\\{")
+BRACKETS = ("(", "[", "\\{")
 
 
 class Opening(NamedTuple):
@@ -90,7 +90,7 @@ def named_law(head: Syntax, is_due: bool) -> Law | None:
 def calls_in(node: Syntax, link: Link, is_given: bool) -> Iterator[Opening]:
     for part in node.walk():
         for head, bracket in pairwise(part.parts) if part.kind == "product" else ():
-            if head.base.kind in ("name", "function") and bracket.base.is_bracket(*_BRACKETS):
+            if head.base.kind in ("name", "function") and bracket.base.is_bracket(*BRACKETS):
                 yield Opening(
                     head, bracket.base.parts[0], bracket.base.text.split()[0], link, is_given
                 )
@@ -114,6 +114,8 @@ class Heads:
         self.is_probabilistic |= any(
             map(self._is_sure, (x for c in self.calls.values() for x in c))
         )
+        if "E" not in self.declared | self.functions and _always_averages([*givens, *body]):
+            self.is_probabilistic = True
         for _ in range(2):
             for base, calls in self.calls.items():
                 if role := self._role(base, calls):
@@ -258,6 +260,10 @@ class Heads:
             own = [call.head for call in calls if is_about_variables(call.head)]
             is_known = any(self.random & mentions(head) for head in own)
             is_function = any(self._defines(call) or "'" in call.head.tex for call in calls)
+            is_function &= not any(
+                x.head.sub and x.head.sub.tex.lower() == x.inside.tex and x.inside.tex in "xyz"
+                for x in calls
+            )
             return bool(own) and (is_known or self._is_averaged(own) or not is_function)
         if base in self.declared or any("'" in call.head.tex for call in calls):
             return False
@@ -302,6 +308,16 @@ class Heads:
             or is_about_variables(call.head)
             or _is_variable_like(call.inside)
         )
+
+
+def _always_averages(links: Sequence[Link]) -> bool:
+    """Whether every `E` stands before something about `X`, `Y` or `Z`, as in `E|X|` and `E X²`."""
+    parts = [x for link in links for side in (link.left, link.right) for x in side.walk()]
+    uses = {x for x in parts if x.kind == "name" and x.text == "E"}
+    pairs = (pair for x in parts if x.kind == "product" for pair in pairwise(x.parts))
+    averaging = {head for head, after in pairs if not mentions(after).isdisjoint("XYZ")}
+    arrays = (mentions(x.left) for x in links if x.sign.text == "\\in" and x.right.sups)
+    return bool(uses) and uses <= averaging and all(x.isdisjoint("XYZ") for x in arrays)
 
 
 def _is_varied(call: Opening) -> bool:

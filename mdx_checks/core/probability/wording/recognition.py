@@ -1,18 +1,26 @@
 """Finds the phrases in plain syntax."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import mentions
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import INDEPENDENT, LAW_SIGNS
-from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.probability.laws.named_laws import LAWS
 from mdx_checks.core.probability.wording import openers
+from mdx_checks.core.probability.wording.bracketed import (
+    Items,
+    as_poisson,
+    is_parameter,
+    items_of,
+    parted,
+    unknown_law,
+)
+from mdx_checks.core.probability.wording.events import NOT, complemented, event_of
 from mdx_checks.core.probability.wording.keys import ALL_INDEPENDENT, AND, EMPTY, OR
 from mdx_checks.core.probability.wording.openers import Heads, Opening, is_law, named_law
+from mdx_checks.core.probability.wording.operands import with_gradients, with_logarithms
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     Role,
@@ -21,29 +29,11 @@ from mdx_checks.core.probability.wording.phrase import (
     chain,
     name_of,
     named,
-    phrases_in,
 )
 from mdx_checks.model.diagnostics import MathError
 
 MAIN = "p"
-NOT, INDICATOR = "\\neg", "\\mathbb{1}"
-_COMPLEMENTS = ("c", "C", "\\complement", "'")
 _INDICATORS = (*names.ONES, *names.IDENTITIES, "1")
-_BRACKETS = ("(", "[", "\\{")
-Items = list[Syntax]
-
-
-def _items(node: Syntax) -> Items:
-    return [item for group in node.items("list") for item in group.items("list")]
-
-
-def _split(inside: Syntax) -> tuple[Items, Items, Items]:
-    """What stands before the bar, after it, and after a semicolon."""
-    before, *after = inside.parts if inside.kind == "conditional" else (inside,)
-    last = after[0] if after else before
-    first, *rest = last.parts if last.kind == "list" and last.text == ";" else (last,)
-    extra = [item for group in rest for item in _items(group)]
-    return (_items(before), _items(first), extra) if after else (_items(first), [], extra)
 
 
 def law_name(base: str) -> str:
@@ -78,7 +68,7 @@ class Recogniser:
         self._link = link
         sign, left, right = link.sign.text, link.left, link.right
         if sign in LAW_SIGNS and is_law(right, is_given):
-            law = right if right.text == ALL_INDEPENDENT else self.law(right)
+            law = right if right.text == ALL_INDEPENDENT else self.law(as_poisson(left, right))
             self._done[right] = law
             return replace(link, left=self._side(left), right=law)
         if sign in ("\\perp", INDEPENDENT) and self.heads.is_probabilistic:
@@ -99,7 +89,7 @@ class Recogniser:
             inner = node.parts[0] if node.is_bracket("(") else node
             if as_phrase(node, "statement", "law"):
                 return node
-            main, given, extra = ([self._item(x) for x in items] for items in _split(inner))
+            main, given, extra = ([self._item(x) for x in items] for items in parted(inner))
             tex = inner.tex if inner.kind == "conditional" else node.tex
             return Phrase(Sense("statement"), (tex, node.span), main, given, extra)
         return self._done[node]
@@ -143,7 +133,7 @@ class Recogniser:
                 position + 1,
             )
             found.append(phrase)
-        return _with_gradients(_with_logarithms(found))
+        return with_gradients(with_logarithms(found))
 
     def _call(self, head: Syntax, bracket: Syntax) -> Opening:
         assert self._link is not None
@@ -158,7 +148,7 @@ class Recogniser:
         ):
             return None
         role = self._role(head)
-        if not following[0].base.is_bracket(*_BRACKETS):
+        if not following[0].base.is_bracket(*openers.BRACKETS):
             return self._unbracketed(factors, position, role)
         bracket = following[0].base
         call, written = self._call(head, bracket), joined("product", [head, bracket])
@@ -222,7 +212,10 @@ class Recogniser:
         """`E X²` takes the rest of the product, up to a sign or the next phrase."""
         head, heads = factors[position], self.heads
         following = factors[position + 1]
-        is_random = names.is_capital(following.base.text) or following.base.text in heads.random
+        first = names.letters_in(following) if following.base.is_bracket("|", "\\|") else []
+        is_random = any(
+            names.is_capital(x) or x in heads.random for x in first or [following.base.text]
+        )
         if head.text in ("E", "D") and head.text not in heads.declared | heads.random:
             is_known = (
                 role
@@ -302,13 +295,16 @@ class Recogniser:
                 message = "a mutual information has two sides, with a semicolon between"
                 raise MathError("syntax", message, written.span)
             sides = [
-                Syntax("list", ",", [self._item(x) for x in _items(side)], side.span)
+                Syntax("list", ",", [self._item(x) for x in items_of(side)], side.span)
                 for side in before.parts
             ]
             return Phrase(
-                Sense(role), written, sides, [self._item(x) for side in after for x in _items(side)]
+                Sense(role),
+                written,
+                sides,
+                [self._item(x) for side in after for x in items_of(side)],
             )
-        main, given, extra = _split(inside)
+        main, given, extra = parted(inside)
         if role == "divergence" or (role == "entropy" and all(map(self._is_law, main))):
             if len(main + extra) not in ((2,) if role == "divergence" else (1, 2)) or given:
                 raise MathError("syntax", "this needs two laws, with `\\|` between", written.span)
@@ -347,10 +343,10 @@ class Recogniser:
         if self._is_law(sub):
             return [Phrase(Sense("drawn"), sub, extra=[self.law(sub)])]
         found, waiting = [], list[Syntax]()
-        main, given, _ = _split(sub)
+        main, given, _ = parted(sub)
         for item in main:
             if item.kind == "chain" and item.parts[1].text in LAW_SIGNS:
-                variables = [*waiting, *_items(item.parts[0].unbracketed)]
+                variables = [*waiting, *items_of(item.parts[0].unbracketed)]
                 found.append(
                     Phrase(Sense("drawn"), item, variables, extra=[self.law(item.parts[2])])
                 )
@@ -377,10 +373,10 @@ class Recogniser:
             else None
         )
         if len(rest) > (inside is not None) or not (law or head.base.kind == "name"):
-            raise _unknown_law(node)
+            raise unknown_law(node)
         if law is None:
             is_variables = inside is None or all(
-                names.use_of(x) or x.kind == "chain" for part in _split(inside) for x in part
+                names.use_of(x) or x.kind == "chain" for part in parted(inside) for x in part
             )
             if (
                 names.is_word(head.base.text)
@@ -391,9 +387,9 @@ class Recogniser:
                     and head.base.text not in self.heads.roles
                 )
             ):
-                raise _unknown_law(node)
+                raise unknown_law(node)
             return self._density(head, inside, node)
-        main, given, extra = _split(inside) if inside else ([], [], [])
+        main, given, extra = parted(inside) if inside else ([], [], [])
         at, parameters = (main, given + extra) if given or extra else ([], main)
         if head.sub and len(law.parameters) == 1 and law.parameters[0].role == "degrees of freedom":
             at, parameters = main, [head.sub]
@@ -410,13 +406,13 @@ class Recogniser:
 
     def _density(self, head: Syntax, inside: Syntax | None, written: Syntax) -> Phrase:
         base, sub = head.base.text, head.sub
-        main, given, extra = _split(inside) if inside else ([], [], [])
+        main, given, extra = parted(inside) if inside else ([], [], [])
         name, under = law_name(base), list[Phrase]()
         if sub and sub.kind == "chain":
             under = self._under(sub)
         elif sub and self._names_variables(head, main):
             name = MAIN if base in openers.SUBSCRIPTED else name
-            variables, conditions, _ = _split(sub)
+            variables, conditions, _ = parted(sub)
             variables = (
                 [x for item in variables for x in item.items("product")]
                 if len(main) > len(variables)
@@ -433,8 +429,8 @@ class Recogniser:
             given[: len(conditions)] = [
                 chain(x, "=", at) for x, at in zip(conditions, given, strict=False)
             ]
-        elif sub and all(_is_parameter(item) for item in _items(sub)):
-            extra += _items(sub)
+        elif sub and all(is_parameter(item) for item in items_of(sub)):
+            extra += items_of(sub)
         elif sub:
             name += f"_{{{sub.tex}}}"
         name += "".join(f"^{{{sup.tex}}}" for sup in head.sups if sup.kind != "number")
@@ -444,7 +440,7 @@ class Recogniser:
                 "write the derivative of a density with `\\frac{d}{dx}`",
                 written.span,
             )
-        main, given = ([self._item(x) for x in items] for items in (main, given))
+        main, given = ([self._item(x, base != "p") for x in items] for items in (main, given))
         sense = Sense("density", name, base)
         return Phrase(sense, written, main, given, [self.value(x) for x in extra], under)
 
@@ -452,16 +448,21 @@ class Recogniser:
         assert head.sub is not None
         own = {x.tex for x in main}
         is_same = all(
-            x.tex in own for x in _split(head.sub)[0]
+            x.tex in own for x in parted(head.sub)[0]
         ) or head.sub.base.text in self.heads.random - {"\\theta"}
         return openers.is_about_variables(head) or is_same
 
-    def _item(self, node: Syntax) -> Syntax:
+    def _are_events(self, total: Syntax) -> bool:
+        """`A - B` and `A + BC`."""
+        return all(x in "ABCDEF" and x not in self.heads.random for x in names.letters_in(total))
+
+    def _item(self, node: Syntax, is_probability: bool = False) -> Syntax:
         """An argument of a density, or a condition."""
-        is_composed = any(
+        is_composed = node.kind == "sum" and is_probability and self._are_events(node)
+        is_composed |= any(
             x.text in (AND, OR, NOT, EMPTY, "\\setminus", "\\Omega")
             or x.kind == "chain"
-            or _complemented(x)
+            or complemented(x)
             for x in node.unbracketed.items("product")
         )
         factors = node.items("product")
@@ -493,137 +494,4 @@ class Recogniser:
         return relation.with_parts([variable, *relation.parts[1:]])
 
     def event(self, node: Syntax) -> Syntax:
-        if isinstance(node, Phrase):
-            return node
-        if node.kind == "chain":
-            return Phrase(Sense("event"), node, [self.value(self._with_variable(node))])
-        if node.is_bracket(*_BRACKETS):
-            return self.event(node.parts[0])
-        if node.kind == "list":
-            return Phrase(Sense("event", AND), node, [self.event(x) for x in node.parts])
-        if node.text in (EMPTY, "\\Omega"):
-            return Phrase(Sense("event", OR if node.text == EMPTY else AND), node)
-        if inner := _complemented(node):
-            return Phrase(Sense("event", NOT), node, [self.event(inner)])
-        if node.kind == "sum" and not any(x.kind == "dots" for x in node.parts):
-            first, *others = node.parts
-            found = self.event(first)
-            for term in others:
-                other = self.event(term.unsigned)
-                other = (
-                    Phrase(Sense("event", NOT), term, [other]) if term.kind == "minus" else other
-                )
-                found = Phrase(
-                    Sense("event", AND if term.kind == "minus" else OR), node, [found, other]
-                )
-            return found
-        if node.kind != "product":
-            if not name_of(node):
-                raise MathError("syntax", f"`{node.tex}` is not an event", node.span)
-            return Phrase(Sense("event", "name"), node, [node])
-        unions = [
-            list(x) for is_sign, x in groupby(node.parts, lambda x: x.text == OR) if not is_sign
-        ]
-        if len(unions) > 1:
-            return Phrase(
-                Sense("event", OR), node, [self.event(joined("product", x)) for x in unions]
-            )
-        meeting, negated = list[Syntax](), False
-        for factor in node.parts:
-            if factor.text not in (AND, NOT, "\\setminus", "\\cdot"):
-                event = self.event(factor)
-                meeting.append(Phrase(Sense("event", NOT), factor, [event]) if negated else event)
-            negated = factor.text in (NOT, "\\setminus")
-        return Phrase(Sense("event", AND), node, meeting)
-
-
-def _complemented(node: Syntax) -> Syntax | None:
-    if node.kind == "accent" and node.text == "\\bar":
-        return node.parts[0]
-    base = node.base
-    if base.kind == "name" and base.text.startswith("\\bar{") and base.text[5] in "ABCDEFGH":
-        return scripted(named(base.text[5:-1], node), node.sub, *node.sups)
-    is_set = base.kind == "bracket" or names.is_capital(base.text)
-    if node.kind == "script" and is_set and node.sups and node.sups[-1].tex in _COMPLEMENTS:
-        is_value = node.sups[-1].tex == "'" and base.text not in "ABCDEF"
-        return None if is_value else scripted(node.parts[0], node.sub, *node.sups[:-1])
-    return None
-
-
-def _is_parameter(item: Syntax) -> bool:
-    """In the subscript of a density: anything made of letters, as against a word or a number."""
-    letter = item.base.text
-    is_spelt = item.kind == "product" and all(
-        x.kind == "name" and len(x.text) == 1 for x in item.parts
-    )
-    return (
-        item.kind != "number"
-        and not is_spelt
-        and not (item.base.kind == "name" and names.is_word(letter))
-    )
-
-
-def _unknown_law(node: Syntax) -> MathError:
-    known = ", ".join(dict.fromkeys(law.spellings[0] for law in LAWS.values()))
-    hint = f"state its moments or its density instead; the known laws are {known}"
-    return MathError("unsupported", f"`{node.tex}` is not a known law", node.span, hint)
-
-
-def _with_logarithms(factors: Items) -> Items:
-    """`log p(x | z) p(z)` is the logarithm of the product. Before anything else, it is in doubt."""
-    for at, sign in enumerate(factors[:-2]):
-        first = as_phrase(factors[at + 1].base, "density", "law")
-        if sign.base.text != "ln" or first is None:
-            continue
-        end = at + 2
-        while end < len(factors) and _goes_on(factors, end):
-            end += 1
-        end -= factors[end - 1].kind == "times"
-        if end == at + 2:
-            continue
-        covered = factors[at + 1 : end]
-        wide = joined("product", [sign, bracketed(joined("product", covered))])
-        narrow = joined("product", [sign, bracketed(covered[0]), *covered[1:]])
-        written = joined("product", factors[at:end])
-        if _is_chain_rule([x for x in covered if x.kind != "times"]):
-            phrase = Phrase(Sense("either"), written, [wide])
-        else:
-            words = (
-                "the logarithm of the product",
-                "of its first factor",
-                "put the logarithm's operand in brackets",
-            )
-            phrase = Phrase(Sense("either", "reach", words=words), written, [wide, narrow])
-        return [*factors[:at], phrase, *_with_logarithms(factors[end:])]
-    return factors
-
-
-def _with_gradients(factors: Items) -> Items:
-    """A bare `∇` before a density is by its one parameter, or else by its one variable."""
-    rest = [x for x in factors if x.base.text not in ("nabla", "ln")]
-    density = as_phrase(rest[0].unbracketed, "density") if rest else None
-    own = density and (density.extra or density.main)
-    if not own or len(own) > 1 or not name_of(own[0]):
-        return factors
-    return [
-        scripted(x.base, own[0], *x.sups) if x.base.text == "nabla" and not x.sub else x
-        for x in factors
-    ]
-
-
-def _goes_on(factors: Items, at: int) -> bool:
-    factor = factors[at]
-    return factor.base.kind != "function" and factor.base.text not in names.DIFFERENTIALS
-
-
-def _is_chain_rule(factors: Sequence[Syntax]) -> bool:
-    densities = [x for factor in factors if (x := as_phrase(factor, "density"))]
-    if len(densities) < len(factors) or len({x.sense.name for x in densities}) > 1:
-        return False
-    targets = [item.tex for x in densities for item in x.main]
-    conditions = {item.tex for x in densities for item in x.given}
-    return len(set(targets)) == len(targets) and not conditions.isdisjoint(targets)
-
-
-def has_phrases(links: Sequence[Link]) -> bool:
-    return any(next(phrases_in(side), None) for link in links for side in (link.left, link.right))
+        return event_of(node, lambda relation: self.value(self._with_variable(relation)))
