@@ -1,7 +1,9 @@
 """Turns each block into a question for the maths core, with what is in force where it stands."""
 
+import html
+import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from mdx_checks.core.latex.macros import defines_macros
@@ -14,6 +16,8 @@ from mdx_checks.model.settings import Settings
 
 # More than these in one block have one cause, and would bury the other blocks' errors.
 _MOST_FAULTS = 20
+_RELATION = re.compile(r"[:!]?[=<>≤≥≠≈≡⩽⩾＝＜＞]=?")
+_OPERATOR = re.compile(r"[-+−×·*/^_]|\\(?:times|cdot|div|pm|mp|odot|otimes|circ)\b")
 
 
 class _Section(NamedTuple):
@@ -62,7 +66,8 @@ def questions(page: Page, settings: Settings, seed: int) -> Iterator[Question]:
             formulas.of(givens), claims, layout, _not_new(claims or (), earlier), seed
         )
         sections[-1] = sections[-1]._replace(earlier=earlier + (claims or ()))
-        faults = tuple(islice(item.faults or _misplaced_relations(item, formulas), _MOST_FAULTS))
+        unread = chain(_misplaced_relations(item, formulas), _split_formulas(item, page, formulas))
+        faults = tuple(islice(item.faults or unread, _MOST_FAULTS))
         yield Question(item, problem, givens + body, faults)
 
 
@@ -95,3 +100,24 @@ def _misplaced_relations(block: Block, formulas: _Formulas) -> Iterator[Fault]:
     ):
         message = "this `given` states no hypothesis and no layout"
         yield Fault("empty-given", message, block.fence, (hint,))
+
+
+def _split_formulas(block: Block, page: Page, formulas: _Formulas) -> Iterator[Fault]:
+    """What the reader sees as one formula, though a part of it is prose or a mere mention."""
+    hint = "write the whole formula between one pair of delimiters"
+    for first, second in pairwise(block.body):
+        between = page.text[first.extent.end : second.extent.start]
+        # The margin of a quotation is no relation sign.
+        sign = html.unescape(re.sub(r"\n[ \t>]*", " ", between)).strip()
+        if _RELATION.fullmatch(sign):
+            message = f"the `{sign}` before this formula is prose, and would go unchecked"
+            yield Fault("split-formula", message, second.extent, (hint,))
+        elif (
+            not (second.display or formulas.state_relation([second]))
+            and formulas.state_relation([first])
+            and (_OPERATOR.fullmatch(sign) if sign else _OPERATOR.match(second.tex.strip()))
+            # A dash that opens a line is the bullet of a list.
+            and not (sign and "\n" in between)
+        ):
+            message = "this goes on with the formula before it, and would go unchecked"
+            yield Fault("split-formula", message, second.extent, (hint,))

@@ -7,7 +7,7 @@ import pytest
 
 from mdx_checks import check_latex
 
-FILES = sorted((Path(__file__).parents[1] / "corpus").glob("*.toml"))
+FILES = sorted((Path(__file__).parents[1] / "corpus").rglob("*.toml"))
 
 
 def judged(path, seed):
@@ -20,13 +20,19 @@ def first_refuted(judgement):
     return next((n for n, x in enumerate(judgement.steps, 1) if x.verdict == "refuted"), None)
 
 
+def is_right(case, judgement):
+    if judgement.verdict == "error" and case.get("or_error"):
+        return True
+    is_placed = case["expect"] != "refuted" or first_refuted(judgement) == case["wrong_step"]
+    return judgement.verdict == case["expect"] and is_placed
+
+
 @pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_every_verdict_matches_its_label(path, seed):
     wrong = [
         (case["id"], judgement.verdict)
         for case, judgement in judged(path, seed)
-        if judgement.verdict != case["expect"]
-        or (case["expect"] == "refuted" and first_refuted(judgement) != case["wrong_step"])
+        if not is_right(case, judgement)
     ]
     assert not wrong

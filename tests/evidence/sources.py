@@ -16,13 +16,16 @@ def problem_of(tex, given=(), layout=None):
     return Problem(tuple(map(Formula, given)), (Formula(tex),), layout)
 
 
-def corpus(expect=None):
-    """Problems by name; with `expect`, only those that are labelled so."""
+def corpus(expect=None, folders=False):
+    """Problems by name; with `expect`, only those that are labelled so.
+
+    The oracle cannot read the notation in the corpus's folders, so those come only on request.
+    """
     return {
         f"{path.stem}/{case['id']}": problem_of(
             case["tex"].strip(), case.get("given", ()), case.get("layout")
         )
-        for path in sorted((ROOT / "tests/corpus").glob("*.toml"))
+        for path in sorted((ROOT / "tests/corpus").glob("**/" * folders + "*.toml"))
         for case in tomllib.loads(path.read_text(encoding="utf-8"))["case"]
         if expect in (None, case["expect"])
     }

@@ -102,8 +102,7 @@ class _Linker:
         tokens: list[Token] = []
         for clause in run[names:end]:
             tokens += [*clause.before[-1:] * bool(tokens), *clause.tokens]
-        listed = self.parse(tokens[2:])
-        values = joined("list", [x for item in listed.items("list") for x in _dotted(item)], ",")
+        values = self.parse(_with_commas(tokens[2:]))
         formula = tokens[0].span.formula
         links = self.links
         governed = [n for n, link in enumerate(links) if link.sign.span.formula == formula]
@@ -247,7 +246,12 @@ def _is_conditional(clause: Clause) -> bool:
     )
 
 
-def _dotted(item: Syntax) -> tuple[Syntax, ...]:
-    """`1 \\dots n` typed without commas."""
-    parts = item.items("product")
-    return parts if any(part.kind == "dots" for part in parts) else (item,)
+def _with_commas(tokens: list[Token]) -> list[Token]:
+    """`0 \\dots n - 1` is the list `0, \\dots, n - 1`."""
+    found = tokens[:1]
+    for token, depth in zip(tokens[1:], depths_of(tokens)[1:], strict=True):
+        kinds = {found[-1].kind, token.kind}
+        if not depth and "dots" in kinds and "," not in kinds:
+            found.append(Token(",", ",", token.span))
+        found.append(token)
+    return found

@@ -100,5 +100,8 @@ def unknown_call_value(builder: Builder, tree: UnknownCall, env: Env) -> Node:
     value = smooth_function(builder, tree.name.tex, values, SCALAR)
     if len(values) == 1 and (names.is_capital(tree.name.base.text) or not values[0].is_scalar):
         # Nothing tells the shape of the result, so it is that of the product.
-        return TIMES(value, builder.value(tree.as_product, env))
+        product = builder.value(tree.as_product, env)
+        if atoms.rational(values[0]) == 0:
+            return smooth_function(builder, tree.name.tex, values, product.shape)
+        return TIMES(value, product)
     return value

@@ -16,6 +16,7 @@ from mdx_checks.core.resolve.derivatives import (
     is_derivative_sign,
     order_of,
 )
+from mdx_checks.core.resolve.expressions import RULES
 from mdx_checks.core.resolve.letters.superscripts import with_superscripts
 from mdx_checks.core.resolve.reach import bracket_after
 from mdx_checks.core.resolve.resolver import Habit, Resolver, Scope, doubted
@@ -151,6 +152,19 @@ def _dots_on_defined(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | N
     )
 
 
+def _bias_added(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    """Notes on neural networks add the `b` of `XW + b` to each row."""
+    *others, last = (term.unsigned for term in node.parts)
+    bias, factors = last.base.text, others[-1].items("product")
+    if not names.is_bold(bias) or names.is_capital(bias) or bias in resolver.usage.by_base:
+        return None
+    if len(factors) < 2 or not all(names.is_capital(x.base.text) for x in factors):
+        return None
+    message = f"`{last.tex}` is read as a column, but may be a row that is added to every row"
+    hint = f"write `\\mathbf{{1}} {last.tex}^T`, or declare its shape"
+    return doubted(RULES["sum"](resolver, node, scope), node, message, hint)
+
+
 def _laplacian(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
     """`Δf` of a function of several variables; and `∇²f`, where only a scalar fits."""
     factors = list(node.items("product"))
@@ -187,6 +201,7 @@ def _laplacian(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
 
 
 PHRASES = (
+    Habit("syntax", "sum", _bias_added, r"A B + \mathbf{b} = \mathbf{b} + A B"),
     Habit("syntax", "name", _dots_on_defined, r"x := t^3, \ddot{x} = 6t"),
     Habit(
         "syntax", "product name", _laplacian, r"f(x, y) := x^2 y, \Delta f = \nabla^2 f(x, y) = 2y"

@@ -186,7 +186,10 @@ def may_be_call(resolver: Resolver, use: Use, bracket: Syntax, scope: Scope) -> 
     )
     plain_power = any(sup.tex != "'" and not names.is_mark(sup) for sup in use.sups)
     indexed = (base, "_") in usage.indexed or (base, "^") in usage.indexed
-    obvious = is_entry or plain_power or indexed or names.is_bold(base) or names.is_word(base)
+    # Hardly anybody writes a product as `x_1(0)` or `T_i(x)`.
+    is_lone = bracket.parts[0].kind in ("number", "name")
+    is_value = (is_entry or indexed or names.is_bold(base)) and not is_lone
+    obvious = is_value or plain_power or names.is_word(base)
     return bracket.is_bracket("(", "[") and bracket.parts[0].kind != "conditional" and not obvious
 
 

@@ -118,7 +118,7 @@ def _listed(resolver: Resolver, bracket: Syntax, scope: Scope) -> NumberSet:
 def integer_range(resolver: Resolver, listed: Syntax, scope: Scope) -> tuple[Expr, Expr | None]:
     """The ends of `1, 2, \\dots, n`."""
     items = listed.items("list")
-    gap = next(position for position, item in enumerate(items) if is_dots(item))
+    gap = next((position for position, item in enumerate(items) if is_dots(item)), 0)
     steps = [polynomial(resolver.usage, item, scope) or dims.ZERO for item in items[:gap]]
     if not gap or any(dims.minus(b, a) != ONE for a, b in pairwise(steps)):
         raise MathError("dots", "a range must count up in ones", listed.span)
