@@ -12,7 +12,8 @@ from mdx_checks.audit.chains import TOO_DEEP, Chain, Passage, passages_of
 from mdx_checks.audit.facts import EQUALITIES, Fact, facts_of, is_statement
 from mdx_checks.audit.manuscript import Manuscript
 from mdx_checks.audit.presuming import PageUsage, counts_in
-from mdx_checks.audit.suspicion import Suspicion
+from mdx_checks.audit.slips.false_step import FalseStep
+from mdx_checks.audit.slips.suspicion import Suspicion
 from mdx_checks.audit.trying import Tried, Trier
 from mdx_checks.audit.variants import part_of, without_calls
 from mdx_checks.core.context import names
@@ -94,11 +95,9 @@ class Examiner:
                 said[link] = Assessment("open", "follows a suspect", message)
             elif link in self._false:
                 around, tries = self._false[link]
-                suspicion = Suspicion(
-                    self._trier, self._usage, self._facts, around, support, is_tidy
-                )
+                false = FalseStep(around, self._usage, self._facts, support, is_tidy)
                 bridged = partial(self._bridged, chain, link, following)
-                said[link] = suspicion.assessment(tries, bridged) or said[link]
+                said[link] = Suspicion(false, self._trier, bridged).assessment(tries) or said[link]
             is_after_suspect = said[link].status == "suspect"
 
     def _unjudged(self, chain: Chain, link: Link) -> Assessment | None:

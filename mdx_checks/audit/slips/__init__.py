@@ -1,0 +1,1 @@
+"""Whether a false step is a slip, or only leans on something that the page does not state."""
