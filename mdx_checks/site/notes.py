@@ -142,6 +142,12 @@ SENTENCES = {
     "converges": Sentence(
         "only where it converges", "仅在收敛处成立", "수렴하는 범위에서만 성립", in_the_open=True
     ),
+    "decays": Sentence(
+        "{0} vanishes rapidly at infinity",
+        "假定 {0} 在无穷远处迅速衰减",
+        "{0}: 무한대에서 빠르게 0으로 감소한다고 가정",
+        in_the_open=True,
+    ),
     "tends": Sentence("taken as {0}", "按 {0} 理解", "적용한 극한: {0}", in_the_open=True),
     "logistic": Sentence(
         "{0} is the logistic function", "{0} 指逻辑斯谛函数", "{0}: 로지스틱 함수"

@@ -43,6 +43,13 @@ def shrink(domain: Domain, seen: Observation) -> Observation:
         failing = np.flatnonzero(
             usable & (least <= 0 if relation.sign in STRICT else least < -1e-9)
         )
+        if relation.truncated and not len(failing):
+            # Doubles know no limits, so balls must try the plainest points.
+            failing = (
+                np.flatnonzero(usable & np.isnan(least))
+                if "{}" not in relation.failure
+                else failing
+            )
         if len(failing):
             ugliness = sum(
                 _ugliness(run.values[node], len(usable))

@@ -126,7 +126,7 @@ class Problems:
         recipe = _recipe(run, self.node, roots)
         captured = {node: self._captured(node, gauge.backend) for node in recipe.captured}
         cost = gauge.backend.cost * (_BALL_SHARE if gauge.bits else 1)
-        weights = [cost * self._weight(node) for node in recipe.steps]
+        weights = [cost * self._weight(node) * (1 + 2 * node.complex) for node in recipe.steps]
         stride = max(
             1, _CELLS // max(prod(run.size.shape(x.shape)) for x in (*roots, *recipe.steps))
         )

@@ -18,7 +18,7 @@ def bound_letters(sub: Syntax) -> tuple[list[str], list[str]]:
     for item in sub.items("list"):
         if item.kind != "chain":
             named += [part.base.text for part in item.items("product") if part.base.kind == "name"]
-        elif item.parts[1].text in ("=", "\\in") and item.parts[0].kind == "name":
+        elif item.parts[1].text in ("=", "\\in", "\\to") and item.parts[0].kind == "name":
             named.append(item.parts[0].text)
         else:
             conditional += [side.text for side in item.parts if side.kind == "name"]
@@ -97,6 +97,13 @@ def free_letters(node: Syntax, bound: frozenset[str] = frozenset()) -> list[str]
     if node.kind == "name":
         return [] if node.text in bound else [node.text]
     found: list[str] = []
+    if node.kind == "integral":
+        low, high, body, variables = node.parts
+        inner = bound | {x for part in variables.items("list") for x in letters_in(part)}
+        # A limit may be the variable's own letter, but a region only speaks of it.
+        ends = [x.parts[-1] if x.kind == "chain" and high.tex else x for x in (low, high)]
+        found = [x for end in ends for x in free_letters(end, bound if high.tex else inner)]
+        return found + free_letters(body, inner)
     for part in node.parts:
         if part.base.binder and part.sub:
             named, conditional = bound_letters(part.sub)

@@ -1,7 +1,8 @@
 """One walk over a block's formulas, which notes how each letter is used."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import takewhile
 from typing import Literal, NamedTuple, get_args
 
 from mdx_checks.core.context import names
@@ -177,6 +178,9 @@ class _Surveyor:
             self._scripts(node, bound)
         elif kind == "integral":
             self.integrals.append(node)
+            # In `∫ sin(nx) sin(mx) dx`, n and m count the waves.
+            for wave in _waves_in(node.parts[2]):
+                self.letters["count"].update({"m", "n"}.intersection(letters_in(wave)) - bound)
             # The prime of `dt'` is no transpose.
             bound |= {x.base.text for x in node.parts[3].items("list") if "'" in x.tex}
         elif kind == "sum" and _has_coefficient_d(node):
@@ -485,6 +489,20 @@ def _values_in(node: Syntax) -> list[Syntax]:
     if base.kind == "name":
         return [sup for sup in powers if not names.is_mark(sup)]
     return [base, *powers]
+
+
+def _waves_in(body: Syntax) -> Iterator[Syntax]:
+    for node in body.walk():
+        for at, factor in enumerate(node.parts[:-1] if node.kind == "product" else ()):
+            if factor.base.text in ("sin", "cos"):
+                following = node.parts[at + 1 :]
+                yield from (
+                    following[:1]
+                    if following[0].parts
+                    else takewhile(lambda x: x.kind != "function", following)
+                )
+        if node.base.text == "e" and {"i", "j", "\\mathrm{i}"} & set(letters_in(node)):
+            yield node
 
 
 def _has_capital(node: Syntax) -> bool:

@@ -70,7 +70,7 @@ _FIRST_ROUND, _GROWTH, _LAST_ROUND = 3, 3, 48
 # The work that goes on points beyond the fewest, for an equation and for anything else.
 _EXTRA_WORK, _EXTRA_FOR_INEQUALITY = limits.WORK // 60, limits.WORK // 15
 # The most that goes on finding enough points at which the sides are defined.
-_SEARCH_WORK = limits.WORK // 3
+_SEARCH_WORK = limits.WORK * 2 // 5
 # Doubles are good to about this here, so balls must look at any larger gap.
 _SUSPECT = 1e-9
 _PRIME_COUNT = 17
@@ -102,7 +102,9 @@ class CostlyTrial(Trial):
             case.error = self._shortfall(case) or (None if case.confirmed else case.unconfirmed())
 
     def _can_search(self) -> bool:
-        return self._start - self.domain.budget.left < _SEARCH_WORK
+        has_points = any(case.points for case in self.open_cases())
+        most = _SEARCH_WORK if has_points else _SEARCH_WORK // 3
+        return self._start - self.domain.budget.left < most
 
     def _is_lacking(self) -> bool:
         return any(map(self._shortfall, self.open_cases()))
@@ -118,9 +120,11 @@ class CostlyTrial(Trial):
         start = budget.left
         while goes_on and start - budget.left < self._share:
             goes_on = False
+            if not self._can_search():
+                return
             if self._is_lacking():
                 goes_on = next(rounds, False)
-            elif self._can_search():
+            else:
                 with self._if_affordable(2 * _EXTRA_WORK):
                     goes_on = next(rounds, False)
 

@@ -70,10 +70,18 @@ def of_values(domain: Domain, seen: Observation, names: dict[str, str]) -> Count
     sides = [Value("", _rows(_at(run, x, seen.at), digits)) for x in relation.written_sides]
     witness = _witness(relation, right - left, run) if relation.sign in "≺⪯" else ()
     sizes = _sizes(run.size, domain, relation, names) + at
+    if relation.failure:
+        return Counterexample(sizes, tuple(values))
     tables = tuple(tables_of(domain, seen))
     return Counterexample(
         sizes, tuple(values), sides[0], sides[1], None, witness, tables, relation.compares
     )
+
+
+def failure_of(seen: Observation) -> str:
+    """What is wrong, where the sides that were compared are not the author's own."""
+    value = _rows(_at(seen.run, seen.relation.left, seen.at), 4)[0][0]
+    return seen.relation.failure.replace("{}", value)
 
 
 def _digits_for_hypotheses(

@@ -14,7 +14,7 @@ from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.limiting.integrands import (
     USUAL_VARIABLES,
-    free_letters,
+    free_names,
     is_variable,
     variables_of,
 )
@@ -103,7 +103,7 @@ def is_indefinite(builder: Builder, chain: Sequence[Link]) -> bool:
     own = {
         x for node in integrals for x in names.letters_in(node.parts[3])
     } - names.CONSTANTS.keys()
-    free = set().union(*map(free_letters, sides))
+    free = set().union(*map(free_names, sides))
     is_by_function = any(
         not is_variable(x) for node in integrals if node.parts[3].tex for x in variables_of(node)
     )

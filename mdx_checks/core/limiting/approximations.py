@@ -93,7 +93,7 @@ def as_rounded(
         return None
     values = [builder.read(side, env) for side in sides]
     if motions:
-        path = Path(builder, motions, env)
+        path = Path(builder, motions, env, link.left, link.right)
         values[0] = path.limit(builder.read(sides[0], path.env))
     if not any(units) or not all(map(is_fixed, values)) or any(x.complex for x in values):
         return None
@@ -170,7 +170,7 @@ def _sides(builder: Builder, link: Link, rests: list[Rest], path: Path) -> tuple
 def term_by_term(
     builder: Builder, link: Link, rests: list[Rest], motions: list[Motion], env: Env
 ) -> list[Relation]:
-    path = Path(builder, motions, env)
+    path = Path(builder, motions, env, link.left, link.right)
     left, right = _sides(builder, link, rests, path)
     error = size_of(subtract(left, right))
     weight = LARGER(_inverse_sizes(right, path, {}), reciprocal(size_of(right)))
@@ -186,7 +186,7 @@ def term_by_term(
 def asymptotic(
     builder: Builder, link: Link, rests: list[Rest], motions: list[Motion], env: Env
 ) -> list[Relation]:
-    path = Path(builder, motions, env)
+    path = Path(builder, motions, env, link.left, link.right)
     left, right = _sides(builder, link, rests, path)
     if not right.is_scalar:
         ratio = DIVIDE(size_of(subtract(left, right)), size_of(right))

@@ -39,14 +39,19 @@ def is_infinite(node: Syntax) -> bool:
     return node.unsigned.text == "\\infty"
 
 
-def _picks(usage: Usage, letter: str, body: Syntax) -> bool:
+def picks(usage: Usage, letter: str, body: Syntax) -> bool:
     """Whether it counts the members of a family that no formula defines, and so has an end."""
     for part in body.walk():
-        if part.sub and part.base.kind != "function" and letter in names.letters_in(part.sub):
+        use, scripts = names.use_of(part), [part.sub] if part.sub else []
+        scripts += [use.mark] if use and use.mark and use.mark.is_bracket("(", "[") else []
+        if part.base.kind != "function" and any(letter in names.letters_in(x) for x in scripts):
             kinds = {x.kind for x in usage.by_base.get(part.base.text, ())}
-            if kinds.isdisjoint(("value", "function")) and not (
-                part.base.text == "C" and part.sups
-            ):
+            is_known = (
+                part.base.text == "\\delta"
+                or part.base.is_bracket("\\|")
+                or (part.base.text == "C" and part.sups)
+            )
+            if kinds.isdisjoint(("value", "function")) and not is_known:
                 return True
     return False
 
@@ -77,7 +82,7 @@ def end_of_endless(
             letter.kind != "name"
             or not is_open
             or bounded
-            or _picks(resolver.usage, letter.text, body)
+            or picks(resolver.usage, letter.text, body)
         ):
             return None
     return Factors(resolver, factors, scope).end_of_body(position, sign.base.binder)
@@ -109,6 +114,8 @@ def endless_of(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> E
     )
     high = None if top is None or is_infinite(top) else resolver.resolve(top, scope)
     letters = [*shared, letter]
+    if any(picks(resolver.usage, x.text, body) for x in letters):
+        raise undefined_sequence(sign)
     inner = scope.with_indices(x.text for x in letters)
     conditions = tuple(
         truth_of(resolver, x, inner) for x in items if x is not first and x not in shared
@@ -185,7 +192,9 @@ def endless_value(builder: Builder, tree: Endless, env: Env) -> Node:
 def refuse_families(k: Node, body: Node, place: Syntax) -> None:
     for node in varying_with(k, body):
         if node.op is PICK and any(k in at.indices for at in node.args[1:]):
-            message = "a sequence is followed to infinity only if a formula defines it"
-            raise MathError(
-                "unsupported", message, place.span, "define it, as in `given: $a_k := 1/k$`"
-            )
+            raise undefined_sequence(place)
+
+
+def undefined_sequence(place: Syntax) -> MathError:
+    message = "a sequence is followed to infinity only if a formula defines it"
+    return MathError("unsupported", message, place.span, "define it, as in `given: $a_k := 1/k$`")

@@ -8,9 +8,10 @@ from mdx_checks.core.analysis.bound import infinity, variable
 from mdx_checks.core.analysis.integrals import integral, over_space
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import mentions
+from mdx_checks.core.context.subscripts import free_letters
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph import dims
-from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.node import Node, symbols_in
 from mdx_checks.core.latex.signs import RELATION_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.lower.builder import Builder, Env
@@ -29,6 +30,9 @@ from mdx_checks.model.diagnostics import MathError
 USUAL_VARIABLES = (*"xtuyzrsvw", "\\theta", "\\phi", "\\varphi", "\\tau", "\\omega")
 
 
+_USUAL_CONSTANTS = frozenset((*"abckAC", "\\alpha", "\\beta", "\\lambda"))
+
+
 class Region(NamedTuple):
     """One variable's limits; `length` if it is a vector; and what must hold besides."""
 
@@ -38,20 +42,8 @@ class Region(NamedTuple):
     conditions: Sequence[Syntax] = ()
 
 
-def free_letters(node: Syntax) -> set[str]:
-    """The names in it, less those that an integral, a bar or a binder inside binds."""
-    if node.kind == "name":
-        return {node.text}
-    found = [free_letters(part) for part in node.parts]
-    if node.kind == "integral":
-        own = {x for part in node.parts[3].items("list") for x in names.letters_in(part)}
-        ends = set().union(*(free_letters(point_of(end)[1]) for end in node.parts[:2]))
-        return (found[2] - own) | (ends if node.parts[1].tex else ends - own)
-    for position, part in enumerate(node.parts if node.kind == "product" else ()):
-        if part.base.binder and part.sub:
-            own = set(names.letters_in(part.sub)[:1])
-            return set().union(*found[:position], set().union(*found[position:]) - own)
-    return set().union(*found)
+def free_names(node: Syntax) -> set[str]:
+    return set(free_letters(node))
 
 
 def point_of(end: Syntax) -> tuple[Syntax | None, Syntax]:
@@ -84,7 +76,7 @@ def is_variable(node: Syntax) -> bool:
 
 def likeliest_variable(usage: Usage, node: Syntax) -> list[Syntax]:
     """The letters that may be the variable of this expression: one, if that is plain."""
-    letters = sorted(free_letters(node) - names.CONSTANTS.keys() - usage.functions - usage.sizes)
+    letters = sorted(free_names(node) - names.CONSTANTS.keys() - usage.functions - usage.sizes)
     usual = [x for x in USUAL_VARIABLES if x in letters]
     unknown = [x for x in usual if not usage.is_declared(x)]
     found = unknown or usual or letters
@@ -155,9 +147,19 @@ def _nested(
         for position, end in enumerate(region.highs):
             high = MINIMUM(high, end) if position else end
         inside = body(x)
+        doubt_if_constant(builder, x, name, inside, node.parts[2])
         builder.at(node)
         value = integral(x, low, high, inside)
     return _unless_tied(builder, node, name, value)
+
+
+def doubt_if_constant(builder: Builder, x: Node, name: Syntax, value: Node, body: Syntax) -> None:
+    """Whoever writes `∫ v dt` or `lim p` hardly means that nothing in it varies."""
+    for symbol in symbols_in(value) if x not in value.indices else ():
+        letter = symbol.param.name
+        if letter in builder.inferred and letter not in _USUAL_CONSTANTS:
+            message = f"`{letter}` is read as a constant, but may vary with `{name.tex}`"
+            builder.doubt(value, body, message, f"define it through `{name.tex}`, or declare it")
 
 
 def _integrand(builder: Builder, body: Syntax, env: Env, conditions: list[Syntax]) -> Node:
@@ -196,8 +198,8 @@ def _unless_tied(builder: Builder, node: Syntax, name: Syntax, value: Node) -> N
             ):
                 tied = set()
             if link.left.tex == name.tex:
-                tied = free_letters(link.right) & set(USUAL_VARIABLES)
-            if others := sorted(tied & free_letters(node.parts[2]) - {name.tex}):
+                tied = free_names(link.right) & set(USUAL_VARIABLES)
+            if others := sorted(tied & free_names(node.parts[2]) - {name.tex}):
                 message = (
                     f"`{others[0]}` is tied to `{name.tex}`, but is held fixed in this integral"
                 )
@@ -292,8 +294,6 @@ def _declared_region(builder: Builder, name: Syntax, env: Env) -> Region:
             other = sides[listed[0]]
             if "\\infty" not in other.tex:
                 (highs if listed[0] != sign.turned else lows).append(builder.read(other, env))
-        elif (
-            sign and sign.bounds and name.tex in free_letters(link.left) | free_letters(link.right)
-        ):
+        elif sign and sign.bounds and name.tex in free_names(link.left) | free_names(link.right):
             conditions.append(joined("chain", [link.left, link.sign, link.right]))
     return Region(lows, highs, region.length, conditions)

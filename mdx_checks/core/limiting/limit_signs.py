@@ -10,7 +10,7 @@ from mdx_checks.core.analysis.tending import LIMIT, Way
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.limiting.integrands import (
-    free_letters,
+    free_names,
     is_variable,
     likeliest_variable,
     point_of,
@@ -47,7 +47,7 @@ def limit_under(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) ->
 
 
 def tending_value(builder: Builder, tree: Tending, env: Env) -> Node:
-    path = Path(builder, [tree.motion], env)
+    path = Path(builder, [tree.motion], env, tree.body)
     with within(builder, tree.motion.name):
         return path.limit(builder.read(tree.body, path.env))
 
@@ -57,7 +57,7 @@ def _variable_between(builder: Builder, node: Syntax) -> Syntax:
     body, usage = node.parts[0], builder.usage
     if named := next(filter(None, (point_of(end)[0] for end in node.parts[1:])), None):
         return named
-    letters = free_letters(body) | {
+    letters = free_names(body) | {
         x.tex for x in body.walk() if is_variable(x) and x.kind == "script"
     }
     for name in letters & usage.functions:
@@ -68,7 +68,7 @@ def _variable_between(builder: Builder, node: Syntax) -> Syntax:
     ]
     found = list({x.parts[3].tex: x.parts[3] for x in alike or integrals}.values())
     if not found:
-        ends = free_letters(node.parts[1]) | free_letters(node.parts[2])
+        ends = free_names(node.parts[1]) | free_names(node.parts[2])
         likely = likeliest_variable(usage, body)
         found = [x for x in likely if x.tex not in ends] or likely
     if len(found) > 1:

@@ -12,8 +12,8 @@ from mdx_checks.core.graph.node import Node, Operator, reachable, symbols_in
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import RELATION_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, leaf
-from mdx_checks.core.limiting.endless import is_infinite, refuse_families
-from mdx_checks.core.limiting.integrands import free_letters, is_variable, side_of
+from mdx_checks.core.limiting.endless import is_infinite, picks, refuse_families, undefined_sequence
+from mdx_checks.core.limiting.integrands import doubt_if_constant, free_names, is_variable, side_of
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.calls import bind
 from mdx_checks.core.operators import atoms
@@ -108,13 +108,13 @@ def bare_side(side: Syntax) -> Syntax:
 
 def rests_on(usage: Usage, nodes: Sequence[Syntax]) -> set[str]:
     """The names that are free in these, or in the definitions that they use."""
-    found = set().union(*map(free_letters, nodes))
+    found = set().union(*map(free_names, nodes))
     pending = list(found)
     for name in pending:
         for declaration in usage.by_base.get(name, ()):
             if declaration.kind in ("value", "function") and declaration.content:
                 own = {x.base.text for x in declaration.parameters}
-                pending += free_letters(declaration.content) - own - set(pending)
+                pending += free_names(declaration.content) - own - set(pending)
     return set(pending)
 
 
@@ -162,13 +162,19 @@ class Path:
     that is drawn as usual.
     """
 
-    def __init__(self, builder: Builder, motions: Sequence[Motion], env: Env) -> None:
+    def __init__(
+        self, builder: Builder, motions: Sequence[Motion], env: Env, *written: Syntax
+    ) -> None:
         self.builder, self.motions, self.outer = builder, motions, env
         usage, first = builder.usage, motions[0]
         self.is_far = is_infinite(first.target)
         if any(is_infinite(x.target) != self.is_far for x in motions):
             message = f"`{first.tex}` and `{motions[-1].tex}` do not say which moves faster"
             raise MathError("ambiguous", message, first.name.span, "state only one of these limits")
+        for side in written if self.is_far else ():
+            if any(picks(usage, motion.name.tex, side) for motion in motions):
+                raise undefined_sequence(side)
+        self.written = written
         whole = self.is_far and any(is_whole(usage, x.name) for x in motions)
         self.t = variable(builder.graph, first.name.tex, whole)
         self.side = first.side or _allowed_side(usage, first)
@@ -215,6 +221,8 @@ class Path:
     def limit(self, body: Node, operator: Operator = LIMIT) -> Node:
         name = self.motions[0].name
         refuse_families(self.t, body, name)
+        if self.written:
+            doubt_if_constant(self.builder, self.t, name, body, self.written[0])
         target = infinity(self.builder.graph) if self.is_far else self.builder.number(0)
         if operator is LIMIT:
             return self._checked(limit(self.t, target, body, self.side))
@@ -238,9 +246,9 @@ class Path:
                 tied = (
                     link.sign.text in ("=", ":=")
                     and not is_definition
-                    and name.tex in free_letters(link.left) | free_letters(link.right)
+                    and name.tex in free_names(link.left) | free_names(link.right)
                 )
-                others = (free_letters(link.left) | free_letters(link.right)) - {name.tex}
+                others = (free_names(link.left) | free_names(link.right)) - {name.tex}
                 used = {x.param.name for x in symbols_in(value)}
                 if (sized or tied) and (
                     others & used or (tied and any(x.op is atoms.SIZE for x in reachable([value])))

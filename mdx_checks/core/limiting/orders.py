@@ -16,7 +16,7 @@ from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, joined
-from mdx_checks.core.limiting.integrands import free_letters, is_variable
+from mdx_checks.core.limiting.integrands import free_names, is_variable
 from mdx_checks.core.limiting.motions import (
     DISTANCE,
     Motion,
@@ -176,7 +176,7 @@ def _grows(name: Syntax, argument: Syntax) -> bool:
     factors = argument.items("product")
     if argument.kind == "frac" or (len(factors) > 2 and factors[1].text == "/"):
         top, *below = argument.parts
-        return name.tex not in free_letters(top) and below[-1].base.tex == name.tex
+        return name.tex not in free_names(top) and below[-1].base.tex == name.tex
     return argument.base.tex == name.tex and any(x.kind == "minus" for x in argument.sups)
 
 
@@ -187,7 +187,7 @@ def implied_motions(usage: Usage, rests: Sequence[Rest], link: Link) -> list[Mot
     found = found or [x for argument in arguments for x in _symbols(usage, argument, True)]
     if not found:
         letters = sorted(
-            (free_letters(link.left) | free_letters(link.right))
+            (free_names(link.left) | free_names(link.right))
             - ORDERS.keys()
             - names.CONSTANTS.keys()
             - usage.functions
@@ -277,7 +277,7 @@ def up_to_a_rest(
     sides, sign = [link.left, bare_side(link.right)], link.sign.text
     if sign not in ("=", "\\approx", "\\le", "\\ge", "\\sim", "<", ">"):
         raise MathError("unsupported", f"`{sign}` is not checked up to a remainder", link.sign.span)
-    path = Path(builder, motions, env)
+    path = Path(builder, motions, env, *sides)
     if not rests[1]:
         place, hint = (
             joined("chain", [link.left, link.sign, link.right]),

@@ -18,7 +18,7 @@ from mdx_checks.core.limiting.dotted import (
     motions_of_expansion,
 )
 from mdx_checks.core.limiting.endless import is_infinite
-from mdx_checks.core.limiting.integrands import USUAL_VARIABLES, free_letters, side_of, within
+from mdx_checks.core.limiting.integrands import USUAL_VARIABLES, free_names, side_of, within
 from mdx_checks.core.limiting.motions import (
     MOTION_SIGNS,
     Motion,
@@ -100,7 +100,7 @@ def analytic_step(
             return term_by_term(builder, link, rests[0], motions, env)
         raise _in_what_sense(builder, link)
     if any(is_infinite(bare_side(side)) for x in (*chain, link) for side in (x.left, x.right)):
-        return [_extended(x) for x in _usual(builder, link, env)]
+        return [_extended(builder, x) for x in _usual(builder, link, env)]
     return _usual(builder, link, env) if link.right.kind == "beside" else None
 
 
@@ -121,8 +121,12 @@ def _usual(builder: Builder, link: Link, env: Env) -> list[Relation]:
     return relate(builder, trees, env)
 
 
-def _extended(relation: Relation) -> Relation:
-    return replace(relation, left=MAY_BE_INFINITE(relation.left))
+def _extended(builder: Builder, relation: Relation) -> Relation:
+    left = MAY_BE_INFINITE(relation.left)
+    if not any(node.op.binds for node in relation.truncated):
+        message = "only an integral, a series or a limit can be infinite"
+        builder.doubt(left, relation.place, message, "for a limit, write `\\to \\infty`")
+    return replace(relation, left=left)
 
 
 def _rests(builder: Builder, link: Link, side: Syntax, stated: list[Motion]) -> list[Rest]:
@@ -156,7 +160,8 @@ def _by_default(builder: Builder, link: Link, chain: Sequence[Link]) -> list[Mot
     usage = builder.usage
     sides = [bare_side(side) for x in (link, *chain) for side in (x.right, x.left)]
     for side in sides:
-        rests = [x for x in rests_in(usage, side) if free_letters(x.argument)]
+        together = sides[:2] if side in sides[:2] else [side]
+        rests = [x for own in together for x in rests_in(usage, own) if free_names(x.argument)]
         motions = implied_motions(usage, rests, link) if rests else []
         if motions := motions or (motions_of_expansion(usage, side) if ends_in_dots(side) else []):
             for motion in motions:
@@ -167,7 +172,7 @@ def _by_default(builder: Builder, link: Link, chain: Sequence[Link]) -> list[Mot
 
 def _in_what_sense(builder: Builder, link: Link) -> MathError:
     letters = (
-        (free_letters(link.left) | free_letters(link.right))
+        (free_names(link.left) | free_names(link.right))
         - names.CONSTANTS.keys()
         - builder.usage.functions
     )
@@ -197,7 +202,7 @@ def _tends(
 ) -> list[Relation]:
     if not motions:
         raise _in_what_sense(builder, link)
-    path, written = Path(builder, motions, env), side_of(bare_side(link.right))[0]
+    path, written = Path(builder, motions, env, link.left), side_of(bare_side(link.right))[0]
     with within(builder, motions[0].name):
         value = path.limit(with_any_rest(builder, link.left, rests, path.env))
     target = whole_value(builder, builder.tree(written, path.env), path.env, value)
@@ -207,7 +212,7 @@ def _tends(
     builder.at(link.left, written)
     place = joined("chain", [link.left, link.sign, link.right])
     relation = relation_of("=", value, target, place, env)
-    return [_extended(relation) if is_infinite(written) else relation]
+    return [_extended(builder, relation) if is_infinite(written) else relation]
 
 
 def out_of_place(builder: Builder, tree: Related, env: Env) -> list[Relation]:

@@ -1,11 +1,14 @@
 """Functions that nothing defines: those declared by a signature, and letters that may be one."""
 
+import re
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
-from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.context.declarations import Declaration, mentions
+from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, SCALAR, Shape
 from mdx_checks.core.graph.node import Node
@@ -13,13 +16,14 @@ from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.symbols import shape_in
 from mdx_checks.core.operators import atoms
-from mdx_checks.core.operators.arithmetic import ADD, HADAMARD, TIMES
-from mdx_checks.core.operators.elementwise import SIN
+from mdx_checks.core.operators.arithmetic import ADD, HADAMARD, TIMES, scale
+from mdx_checks.core.operators.elementwise import EXP, SIN
 from mdx_checks.core.operators.indexing import counter, entry, tabulate
-from mdx_checks.core.operators.matrix import MATMUL, RESHAPE, STACK, vec
+from mdx_checks.core.operators.matrix import MATMUL, RESHAPE, STACK, TOTAL, vec
 from mdx_checks.core.resolve.sets import set_in
 from mdx_checks.core.resolve.tree import Expr, UnknownCall
 from mdx_checks.model.diagnostics import MathError
+from mdx_checks.model.problem import Note
 
 
 class Application(NamedTuple):
@@ -92,7 +96,23 @@ def smooth_function(builder: Builder, name: str, inputs: list[Node], shape: Shap
 
     waves = SIN(ADD(MATMUL(weights("U", width, length), x), weights("b", width, ONE)))
     value = ADD(MATMUL(weights("W", height, width), waves), MATMUL(weights("V", height, length), x))
+    if _must_decay(builder.usage, name):
+        builder.notes[Note("decays", (name,))] = None
+        value = TIMES(EXP(scale(Fraction(-1, 4), TOTAL(HADAMARD(x, x)))), value)
     return RESHAPE(value, param=shape)
+
+
+def _must_decay(usage: Usage, name: str) -> bool:
+    """Whether it is integrated to infinity, with no exponential beside it to hold it down."""
+    for integral in usage.survey.integrals:
+        low, high, body, _ = integral.parts
+        is_endless = "\\infty" in low.tex + high.tex or "\\mathbb{R}" in low.tex
+        exponents = [x.tex for x in body.walk() if x.base.text == "e" and x.sups]
+        exponents += [body.tex] * ("\\exp" in body.tex)
+        is_damped = any(not re.search(r"\b[ij]\b", exponent) for exponent in exponents)
+        if is_endless and not is_damped and name in mentions(body):
+            return True
+    return False
 
 
 def unknown_call_value(builder: Builder, tree: UnknownCall, env: Env) -> Node:

@@ -1,15 +1,16 @@
 """Superscripts, given the shape of what they stand on: transposes, inverses, primes and powers."""
 
-from mdx_checks.core.graph.node import Node, symbols_in
+from mdx_checks.core.analysis.bound import VARIABLE
+from mdx_checks.core.graph.node import Node, reachable, symbols_in
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
 from mdx_checks.core.lower.brackets import make_diagonal_square
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.matrix_functions import raised_to_matrix
 from mdx_checks.core.operators import atoms, norms
-from mdx_checks.core.operators.arithmetic import DIVIDE, TIMES
+from mdx_checks.core.operators.arithmetic import ADD, DIVIDE, NEGATE, TIMES
 from mdx_checks.core.operators.calculus import partials
 from mdx_checks.core.operators.elementwise import MAXIMUM, conjugate, power, reciprocal
-from mdx_checks.core.operators.indexing import as_dim
+from mdx_checks.core.operators.indexing import INDEX, as_dim
 from mdx_checks.core.operators.matrix import (
     INVERSE,
     MATMUL,
@@ -37,6 +38,8 @@ def marked_value(builder: Builder, tree: Marked, env: Env) -> Node:
             raise MathError("unknown-notation", "only a number can be in degrees", tree.place.span)
         return TIMES(node, DIVIDE(atoms.constant(builder.graph, "pi"), builder.number(180)))
     whole = scripted(operand, None, leaf("mark", mark, operand.span))
+    if mark == "'" and (variable := _running_variable(node, env)) and is_of_scalars(node):
+        return partials(node, variable)
     return {"'": _prime, "+": _plus, "*": _star}[mark](builder, node, operand, whole)
 
 
@@ -45,8 +48,11 @@ def power_value(builder: Builder, tree: Power, env: Env) -> Node:
     make_diagonal_square(builder, tree.base, env)
     whole = scripted(operand, None, sup)
     order = sup.parts[0] if sup.is_bracket("(") and operand.kind == "bracket" else None
-    if order and order.text in tuple("123456") and node.is_scalar and len(symbols_in(node)) == 1:
-        variable = symbols_in(node)[0]
+    variables = (
+        [x] if order and (x := _running_variable(node, env)) else symbols_in(node) if order else []
+    )
+    if order and order.text in tuple("123456") and node.is_scalar and len(variables) == 1:
+        variable = variables[0]
         for _ in range(int(order.text)):
             node = partials(node, variable)
         return node
@@ -55,6 +61,16 @@ def power_value(builder: Builder, tree: Power, env: Env) -> Node:
         message = f"`{whole.tex}` is read as a power, but may be a derivative"
         builder.doubt(value, whole, message, "a derivative's order must be a number")
     return value
+
+
+def _running_variable(node: Node, env: Env) -> Node | None:
+    """Under an integral or a limit, a prime is the derivative by its variable."""
+    running = [x for x in env.parameters.values() if any(i.op is not INDEX for i in x.indices)]
+    found = [x for x in running if x in reachable([node])]
+    if len(found) > 1:
+        message = "this prime does not say by which variable"
+        raise MathError("ambiguous", message, None, "write `\\frac{d}{dx}`")
+    return found[0] if found else None
 
 
 def _inverse(builder: Builder, node: Node, operand: Syntax) -> Node:
@@ -110,6 +126,13 @@ def _prime(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node
     raise MathError("ambiguous", message, whole.span, hint)
 
 
+def _is_whole(exponent: Node) -> bool:
+    """Also where it is made of the counter of a series, which is no size."""
+    if exponent.op in (ADD, TIMES, NEGATE, atoms.NAMED) and exponent.indices:
+        return all(map(_is_whole, exponent.args))
+    return as_dim(exponent) is not None or (exponent.op is VARIABLE and exponent.param.whole)
+
+
 def _power(builder: Builder, node: Node, exponent: Node, operand: Syntax, whole: Syntax) -> Node:
     builder.at(operand)
     number = atoms.rational(exponent)
@@ -121,7 +144,7 @@ def _power(builder: Builder, node: Node, exponent: Node, operand: Syntax, whole:
         if number is not None and number < 0:
             builder.require("nonzero" if number.denominator == 1 else "positive", operand, node)
         elif (
-            (number.denominator > 1) if number is not None else as_dim(exponent) is None
+            (number.denominator > 1) if number is not None else not _is_whole(exponent)
         ) and not node.complex:
             builder.require("nonnegative", operand, node)
         return norms.raised(node, exponent)
@@ -135,7 +158,7 @@ def _power(builder: Builder, node: Node, exponent: Node, operand: Syntax, whole:
         return HERMITIAN_POWER(IF_HERMITIAN(node), exponent)
     if number is not None and number < 0:
         builder.require("invertible", operand, node)
-    if as_dim(exponent) is None and symbols_in(exponent):
+    if not _is_whole(exponent) and symbols_in(exponent):
         message = "the power of a matrix must be a whole number or a plain fraction"
         raise MathError("unsupported", message, whole.span, "add `given: $k \\in \\mathbb{N}$`")
     return matrix_power(node, exponent)

@@ -188,7 +188,7 @@ def with_later_terms(
             if not (later and binder):
                 continue
             body, end = joined("product", factors[start + 1 :]), later[-1] + 1
-            if binder.over == "index" or runs_over_index(sign.sub, body):
+            if binder.over == "index" or binder.name == "lim" or runs_over_index(sign.sub, body):
                 if any(x in scope.fixed or scope.binds(x) for x in letters):
                     continue
             elif binder.later_terms == "all":
