@@ -17,13 +17,14 @@ from mdx_checks.core.graph.program import Run
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import NAN, each
 from mdx_checks.core.numeric.doubles import DOUBLES
-from mdx_checks.core.numeric.truncation.approach import Reach, bound_of, ladders, limit_of
+from mdx_checks.core.numeric.truncation.approach import Ladder, Reach, bound_of, ladders, limit_of
 from mdx_checks.core.numeric.truncation.breakpoints import Signs, find_cuts
 from mdx_checks.core.numeric.truncation.estimate import Estimate, Function, Gauge, tabulated
 from mdx_checks.core.numeric.truncation.integration import Integrand, integrate
 from mdx_checks.core.numeric.truncation.summation import Terms, multiply_matrices, sum_series
 from mdx_checks.core.operators.elementwise import COS, FLOOR, SIN
 from mdx_checks.core.operators.indexing import INDEX
+from mdx_checks.core.operators.matrix import MATRIX_POWER
 
 # The goals of nested integrals, which are computed in doubles: at first, and when more is asked.
 _NESTED_GOALS = (1e-10, 1e-13)
@@ -162,7 +163,8 @@ def _reach(node: Node) -> Reach:
     inner = _inner(node)
     if any(part.op is INDEX for part in inner):
         return "counted"
-    if any(part.op.truncates and part.op not in (LIMIT, BOUND) for part in inner):
+    # A matrix is raised only to powers that doubles hold.
+    if any(x.op is MATRIX_POWER or (x.op.truncates and x.op not in (LIMIT, BOUND)) for x in inner):
         return "costly"
     return "stepwise" if any(part.op.jumps for part in inner) else "free"
 
@@ -208,8 +210,20 @@ def _approached(problems: Problems, function: Function, row: int, target: Any, b
             # A side on which the function is nowhere defined, as `x \ln x` below 0, is no side.
             if not all(x.is_nan() for x in each(_real, values).flat):
                 settle = bound_of if bounds else limit_of
-                found.append([settle(list(column), rungs, reach, gauge) for column in values.T])
+                ladder = Ladder(rungs, reach, gauge, *_waves(problems, owner, way))
+                found.append([settle(list(column), ladder) for column in values.T])
     return [_agreed(entry) for entry in zip(*found, strict=True)] if found else NAN
+
+
+def _waves(problems: Problems, owner: Array, way: Array) -> tuple[bool, Array]:
+    """Whether a phase grows without end on the way, and at which rungs it is lost."""
+    phases = parts_of(problems.node).phases
+    if not phases:
+        return False, np.zeros(len(way), bool)
+    angles, gauge = problems.function(phases)(owner, way), problems.gauge
+    sizes = np.nan_to_num(gauge.sizes(angles), posinf=np.inf)
+    grows = sizes[len(way) // 2] > 2 * np.pi + sizes[0]
+    return bool(grows), grows & (gauge.radii(angles) > np.pi)
 
 
 def _real(ball: Any) -> Any:

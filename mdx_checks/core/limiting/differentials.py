@@ -132,7 +132,7 @@ def _first_differential(tokens: Tokens, start: int) -> tuple[Tokens, int | None]
     while not _ends_side(tokens, position):
         if tokens[position].kind == "frac" and (moved := _out_of_numerator(tokens, position)):
             tokens = moved
-        elif run := _run_of_differentials(tokens, position):
+        elif not _is_factor(tokens, position) and (run := _run_of_differentials(tokens, position)):
             end = run[-1][1]
             is_divided = kind_at(tokens, end) == "times" and tokens[end].text == "/"
             goes_on = not _ends_term(tokens, end) and (
@@ -149,6 +149,17 @@ def _first_differential(tokens: Tokens, start: int) -> tuple[Tokens, int | None]
             continue
         position = after(tokens, position)
     return tokens, None
+
+
+def _is_factor(tokens: Tokens, position: int) -> bool:
+    """The first `d` of `c + d x \\, dx` or of `d \\, r^{d-1} dr`."""
+    is_odd = kind_at(tokens, position - 1) == "plus" or kind_at(tokens, position + 2) == "^"
+    if not _is_d(tokens, position) or tokens[position].font or not is_odd:
+        return False
+    while not _ends_side(tokens, position := after(tokens, position)):
+        if _differential(tokens, position):
+            return True
+    return False
 
 
 def _is_inner_integral(tokens: Tokens, position: int, run: list[tuple[int, int]]) -> bool:

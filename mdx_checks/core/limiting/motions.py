@@ -57,15 +57,18 @@ def motions_in(left: Syntax, sign: str, right: Syntax) -> list[Motion]:
     for item in left.items("list"):
         is_barred = item.base.is_bracket("|", "\\|")
         name = item.base.parts[0] if is_barred else item
+        is_small = sign == "\\ll" or (sign == "\\to" and right.tex == "0")
         if (
-            is_barred
-            and sign == "\\to"
-            and right.tex == "0"
+            is_small
             and name.kind == "sum"
             and len(name.parts) == 2
             and name.parts[1].kind == "minus"
         ):
-            name, right, is_barred = name.parts[0], name.parts[1].unsigned, False
+            found += motions_in(name.parts[0], "\\to", name.parts[1].unsigned)
+            continue
+        if is_small and (name.kind == "frac" or [x.text for x in name.parts[1:-1]] == ["/"]):
+            # `v/c ≪ 1` is `v ≪ c`.
+            name = name.parts[0]
         is_plain = not is_barred or sign != "\\to" or right.tex == "0" or is_infinite(right)
         if not is_variable(name) or sign not in MOTION_SIGNS or not is_plain:
             message = f"`{left.tex} {sign} {right.tex}` does not say where one symbol tends"

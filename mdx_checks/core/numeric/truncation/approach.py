@@ -6,8 +6,8 @@ Only balls will do: a limit is where doubles cancel, and a ball shows when its d
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
-from typing import Any, Literal
+from itertools import pairwise, takewhile
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from flint import acb, arb
@@ -22,12 +22,15 @@ from mdx_checks.core.numeric.truncation.estimate import TOLERABLE, Gauge
 # `costly`, and one whose argument counts the terms of a sum is `counted`: these are extrapolated.
 Reach = Literal["free", "stepwise", "costly", "counted"]
 # The logarithms of the rungs. None is whole, so that no period divides them all.
-_FREE = np.concatenate([6.1 * 2 ** (np.arange(16) / 2), 1104.1 * 4.0 ** np.arange(1, 27)])
+# They begin close together, since `e^{-x}` soon takes all the digits.
+_FREE = np.concatenate(
+    [np.arange(3.1, 10, 0.6), 12.1 * 2 ** (np.arange(19) / 3), 1104.1 * 4.0 ** np.arange(1, 27)]
+)
 _STEPWISE_RUNGS = 16
 _POWERS = {"costly": range(4, 26, 2), "counted": range(2, 12)}
 # The distance still to go, in spreads of the last three rungs.
 _CAUTION = 16
-_FEWEST_RUNGS = 5
+_FEWEST_RUNGS, _RISING_RUNGS = 5, 10
 _SURE_BITS = 20
 
 
@@ -43,33 +46,66 @@ def ladders(reach: Reach, is_whole: bool, bits: int) -> list[Array]:
     for number, exponent in enumerate(exponents):
         if is_whole and exponent < bits - 16:
             # Every remainder comes up, to any small modulus.
-            rungs[number] = (rungs[number].mid() / 60).floor() * 60 + number
+            modulus = 60 if exponent > 12 else 2
+            rungs[number] = (rungs[number].mid() / modulus).floor() * modulus + number % modulus
         elif is_whole:
             rungs[number] += arb(0, 1)
     return [np.array(rungs, object)]
 
 
-def limit_of(values: list[Any], rungs: Array, reach: Reach, gauge: Gauge) -> Any:
+class Ladder(NamedTuple):
+    """`blurred` marks the rungs so far out that a wave in the function has every phase there.
+
+    Such a rung bounds all that the function does nearby, where a sharp one sees only one value.
+    """
+
+    rungs: Array
+    reach: Reach
+    gauge: Gauge
+    has_waves: bool
+    blurred: Array
+
+    def bounds(self, values: list[Any]) -> list[Any]:
+        return [x for x, wide in zip(values, self.blurred, strict=True) if wide and x.is_finite()]
+
+    def hides_poles(self, values: list[Any]) -> bool:
+        """As those of `tan x` lie between any rungs."""
+        return bool(self.blurred.any()) and not self.bounds(values)
+
+
+def limit_of(values: list[Any], ladder: Ladder) -> Any:
     """A ball that holds the remainder; ±∞; or NaN if the values do not settle."""
     if any(isinstance(value, acb) for value in values):
         real, imaginary = (
-            limit_of([getattr(value, part) for value in values], rungs, reach, gauge)
+            limit_of([getattr(value, part) for value in values], ladder)
             for part in ("real", "imag")
         )
         return acb(real, imaginary) if real.is_finite() and imaginary.is_finite() else NAN
-    finite = [value for value in values if value.is_finite()]
-    if len(finite) < _FEWEST_RUNGS:
+    finite, gauge = [value for value in values if value.is_finite()], ladder.gauge
+    if len(finite) < _FEWEST_RUNGS or ladder.hides_poles(values):
         return NAN
-    for sequence in _sequences(values, rungs):
+    for sequence in _sequences(values, ladder.rungs):
         found = _settled([value for value in sequence if value.is_finite()])
-        if reach in _POWERS and not _is_sharp(found, finite, gauge) and _slows(sequence):
-            step = gauge.lift([2 ** _POWERS[reach].step])
-            table = np.array(sequence, object)[None, :, None]
-            value, remainder = extrapolated(table, [step, step**0.5], gauge)
-            found = value[0, 0] + arb(0, float(remainder[0]))
+        if ladder.reach in _POWERS and not _is_sharp(found, finite, gauge):
+            found = _extrapolated(sequence, _POWERS[ladder.reach].step, gauge)
         if _is_sharp(found, finite, gauge):
             return found
-    return _runaway(finite, reach)
+    return _runaway(values, ladder)
+
+
+def _extrapolated(values: list[Any], doublings: int, gauge: Gauge) -> Any:
+    """From the first rungs, as far as cancellation has left them their digits."""
+    scale = max((value.abs_lower() for value in values if value.is_finite()), default=0)
+    sharp = list(takewhile(lambda value: value.rad() < scale * TOLERABLE / 64, values))
+    if len(sharp) < _FEWEST_RUNGS or not _slows(sharp):
+        return NAN
+    ratio = gauge.lift([2**doublings])
+    table = np.array(sharp, object)[None, :, None]
+    value, remainder = extrapolated(table, [ratio, ratio**0.5], gauge)
+    found = value[0, 0] + arb(0, float(remainder[0]))
+    # A rung that is less sharp must still be on its way there.
+    reach = abs(sharp[-1] - found)
+    return NAN if any(abs(value - found) > reach for value in values[len(sharp) :]) else found
 
 
 def _sequences(values: list[Any], rungs: Array) -> Iterator[list[Any]]:
@@ -114,32 +150,41 @@ def _sure(values: list[Any]) -> list[Any]:
     return [value for value in values if value.rel_accuracy_bits() > _SURE_BITS]
 
 
-def _runaway(values: list[Any], reach: Reach) -> Any:
+def _runaway(values: list[Any], ladder: Ladder) -> Any:
     """±∞ if the values move one way by steps that never shrink."""
-    sure = _sure(values)
-    last = sure[-max(_FEWEST_RUNGS, len(sure) // 3) :]
+    sure, is_short = _sure(values), ladder.reach in _POWERS
+    fewest = _FEWEST_RUNGS if is_short else _RISING_RUNGS
+    last = sure[-max(fewest, len(sure) // 3) :]
     steps = [b - a for a, b in pairwise(last)]
     # On a short ladder, a very slow convergence differs from a logarithm only by a hair.
-    least = 0.999 if reach in _POWERS else 0.97
-    if len(last) < _FEWEST_RUNGS or not all(b / a > least for a, b in pairwise(steps)):
+    least = 0.999 if is_short else 0.97
+    if len(last) < fewest or not all(b / a > least for a, b in pairwise(steps)):
         return NAN
-    later = values[next(at for at, value in enumerate(values) if value is last[-1]) + 1 :]
-    if any((value - last[-1]) / steps[-1] < 0 for value in later):
+    way = 1 if steps[-1] > 0 else -1
+    first = next(at for at, value in enumerate(values) if value is last[0])
+    if any(way * (value - last[0]) < 0 for value in values[first + 1 :]):
         return NAN
-    return arb(math.inf if steps[-1] > 0 else -math.inf)
+    # `x sin² x` rises from rung to rung, and falls to 0 between them.
+    bounds = ladder.bounds(values)
+    if ladder.has_waves and not (bounds and way * (bounds[0] - last[0]) > 0):
+        return NAN
+    return arb(way * math.inf)
 
 
-def bound_of(values: list[Any], rungs: Array, reach: Reach, gauge: Gauge) -> Any:
+def bound_of(values: list[Any], ladder: Ladder) -> Any:
     """For values that are not negative: 0 if they stay bounded, ∞ if not, NaN if it is unclear."""
-    limit = limit_of(values, rungs, reach, gauge)
+    limit = limit_of(values, ladder)
     if not limit.is_nan():
         return arb(0) if limit.is_finite() else limit
-    finite = [value for value in values if value.is_finite()]
-    sure = _sure(finite)
-    if len(sure) < 2 * _FEWEST_RUNGS - 2:
+    sure = _sure(values)
+    if len(sure) < _FEWEST_RUNGS + 1:
         return NAN
-    early, late = (max(x.mid() for x in half) for half in (sure[: len(sure) // 2], sure[-4:]))
-    if late > early * 2**_SURE_BITS and sure[-1] > early and reach not in _POWERS:
+    half = len(sure) // 2
+    early, late = (max(x.mid() for x in part) for part in (sure[:half], sure[half:]))
+    if late > early * 2**_SURE_BITS and sure[-1] > early and ladder.reach not in _POWERS:
         return arb(math.inf)
+    if ladder.blurred.any():
+        bounds = ladder.bounds(values)
+        return arb(0) if bounds and all(x < 64 * early for x in bounds[:_RISING_RUNGS]) else NAN
     rises = all(b > a for a, b in pairwise(sure[-_FEWEST_RUNGS:]))
     return arb(0) if (_slows(sure) if rises else late < 2 * early) else NAN

@@ -31,6 +31,7 @@ _REACH, _FAR_REACH = 6, 44
 _BEYOND = 16
 _RUNGS = np.concatenate([np.arange(2, _REACH, 1 / 8), np.arange(_REACH, _FAR_REACH + 1)])
 _FEWEST_RUNGS = 12
+_MIDDLE = 1.5
 _NEARLY = 1e-7
 
 
@@ -169,7 +170,8 @@ class _Refinement:
         # Refine from one step before the first term that matters to one step after the last.
         first = t[matters.argmax(axis=1)] - _FIRST_STEP
         last = t[::-1][matters[:, ::-1].argmax(axis=1)] + _FIRST_STEP
-        hopeless = lingers | np.isnan(sizes).all(axis=1)
+        # Only towards an end can terms be lost to rounding. In the middle there is no function.
+        hopeless = lingers | np.isnan(sizes[:, np.abs(t) <= _MIDDLE]).all(axis=1)
         remainder = np.where(hopeless, np.inf, _BEYOND * masses)
         steps, previous = np.full(count, _FIRST_STEP), np.zeros(count)
         live = np.flatnonzero(matters.any(axis=1) & ~hopeless)
