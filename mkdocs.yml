@@ -22,6 +22,7 @@ nav:
       - manual/blocks.md
       - manual/typesetting.md
       - manual/notation.md
+      - manual/analysis.md
       - manual/diagnostics.md
       - manual/audit.md
       - manual/ci.md

@@ -314,7 +314,14 @@ def _opens_definition(context: Context, head: Declaration, chain: Sequence[Link]
             or subject.base in _BUILT_IN
             or opens_with_known_call(context, chain)
         )
-    if subject.base in _BUILT_IN - {"\\Gamma", "\\delta"} or subject.base in UNITS:
+    # `I` is the usual name of an integral.
+    arrays = {
+        d.subject.base for d in context.declarations if d.content and _has_exponent(d.content)
+    }
+    is_integral = subject.base == "I" and "\\int" in sides[0].tex and arrays.isdisjoint(later)
+    if (
+        subject.base in _BUILT_IN - {"\\Gamma", "\\delta"} and not is_integral
+    ) or subject.base in UNITS:
         # A residual `e` has other letters in it, and Euler's number has none.
         return (
             subject.base == "e"

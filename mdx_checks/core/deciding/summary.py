@@ -60,9 +60,8 @@ def _step(link: Link, ruling: Ruling) -> Step:
         assert case.refutation is not None
         example = counterexamples.of_values(trial.domain, case.refutation, names)
         message = "this step is false"
-        if (failure := case.relation.failure) and example.left:
-            message += ": " + failure.replace("{}", example.left.rows[0][0])
-            example = replace(example, left=None, right=None)
+        if case.relation.failure:
+            message += ": " + counterexamples.failure_of(case.refutation)
         if ruling.message:
             message = ruling.message
         elif case.relation.place.parts[1].span != link.sign.span:

@@ -69,8 +69,10 @@ _EXTREME = 4
 _FIRST_ROUND, _GROWTH, _LAST_ROUND = 3, 3, 48
 # The work that goes on points beyond the fewest, for an equation and for anything else.
 _EXTRA_WORK, _EXTRA_FOR_INEQUALITY = limits.WORK // 60, limits.WORK // 15
-# The most that goes on finding enough points at which the sides are defined.
-_SEARCH_WORK = limits.WORK * 2 // 5
+# No further point is begun past this much work: if there are enough, or if there are too few and
+# the sides have had no value yet, or have.
+_OPTIONAL_WORK = limits.WORK // 4
+_SEARCH_WORK = {False: limits.WORK // 8, True: limits.WORK * 3 // 4}
 # Doubles are good to about this here, so balls must look at any larger gap.
 _SUSPECT = 1e-9
 _PRIME_COUNT = 17
@@ -97,13 +99,19 @@ class CostlyTrial(Trial):
             promising = [x for x in promising if not self._is_lacking() or next(x, False)]
         if not self._is_lacking():
             self._try_extras()
+        elif not self._can_search():
+            for case in self.open_cases():
+                if case.points and not case.unsure and self._shortfall(case):
+                    case.error = limits.exceeded(
+                        "the work that this block needs, in operations,", limits.WORK
+                    )
         self._probe()
         for case in self.open_cases():
             case.error = self._shortfall(case) or (None if case.confirmed else case.unconfirmed())
 
     def _can_search(self) -> bool:
         has_points = any(case.points for case in self.open_cases())
-        most = _SEARCH_WORK if has_points else _SEARCH_WORK // 3
+        most = _OPTIONAL_WORK if not self._is_lacking() else _SEARCH_WORK[has_points]
         return self._start - self.domain.budget.left < most
 
     def _is_lacking(self) -> bool:

@@ -117,9 +117,11 @@ def _out_of_numerator(tokens: Tokens, fraction: int) -> Tokens | None:
         return None
     position = fraction + 2
     while position < below - 1:
-        if (run := _run_of_differentials(tokens, position)) and kind_at(
-            tokens, position + 1
-        ) != "open":
+        # `d(1 + x^2)` is a differential if no plain one follows.
+        is_by_function = kind_at(tokens, position + 1) == "open"
+        if (run := _run_of_differentials(tokens, position)) and not (
+            is_by_function and _has_later(tokens, below)
+        ):
             filler = tokens[position - 1].kind not in ENDS_OPERAND and run[-1][1] == below - 1
             return _moved_to_the_end(tokens, position, run[-1][1], after(tokens, below), filler)
         position = after(tokens, position)
@@ -154,8 +156,12 @@ def _first_differential(tokens: Tokens, start: int) -> tuple[Tokens, int | None]
 def _is_factor(tokens: Tokens, position: int) -> bool:
     """The first `d` of `c + d x \\, dx` or of `d \\, r^{d-1} dr`."""
     is_odd = kind_at(tokens, position - 1) == "plus" or kind_at(tokens, position + 2) == "^"
-    if not _is_d(tokens, position) or tokens[position].font or not is_odd:
-        return False
+    is_plain = _is_d(tokens, position) and not tokens[position].font
+    return is_plain and is_odd and _has_later(tokens, position)
+
+
+def _has_later(tokens: Tokens, position: int) -> bool:
+    """Whether another differential follows on this side."""
     while not _ends_side(tokens, position := after(tokens, position)):
         if _differential(tokens, position):
             return True

@@ -178,7 +178,7 @@ def _variable_of_measure(builder: Builder, measure: Syntax) -> Syntax:
         measure = (
             joined("list", declared.parameters, ",") if declared.parameters else call or measure
         )
-    found = likeliest_variable(builder.usage, measure)
+    found = likeliest_variable(builder.usage, measure) or [leaf("name", "x", measure.span)]
     if len(found) != 1:
         message = f"nothing shows which letter of `{measure.tex}` is the variable"
         raise MathError(

@@ -8,7 +8,7 @@ from mdx_checks.core.analysis.bound import (
 )
 from mdx_checks.core.analysis.tending import LIMIT, Way
 from mdx_checks.core.graph.node import Node
-from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.limiting.integrands import (
     free_names,
     is_variable,
@@ -62,6 +62,13 @@ def _variable_between(builder: Builder, node: Syntax) -> Syntax:
     }
     for name in letters & usage.functions:
         letters |= {x.tex for d in usage.by_base[name] for x in d.parameters if name in usage.alone}
+    if letters <= usage.functions:
+        letters |= {
+            x.parts[3].tex for x in usage.survey.integrals if x.parts[3].tex not in usage.functions
+        } or {"x"}
+        letters -= usage.functions
+        if len(letters) == 1:
+            return leaf("name", letters.pop(), node.span)
     integrals = [x for x in usage.survey.integrals if x.parts[3].tex in letters]
     alike = [
         x for x in integrals if [y.tex for y in x.parts[:2]] == [y.tex for y in node.parts[1:]]

@@ -28,11 +28,12 @@ DISTANCE = "\\to"
 
 
 class Motion(NamedTuple):
-    """`side` is 1 from above, -1 from below, and 0 from both."""
+    """`side` is 1 from above, -1 from below, and 0 from both. `|x| → ∞` goes `outwards`."""
 
     name: Syntax
     target: Syntax
     side: int = 0
+    outwards: bool = False
 
     @property
     def tex(self) -> str:
@@ -76,7 +77,8 @@ def motions_in(left: Syntax, sign: str, right: Syntax) -> list[Motion]:
         if sign == "\\ll":
             found.append(to_zero(name, int(not is_barred)))
         else:
-            found.append(to_infinity(name) if sign == "\\gg" else Motion(name, *side_of(right)))
+            motion = to_infinity(name) if sign == "\\gg" else Motion(name, *side_of(right))
+            found.append(motion._replace(outwards=is_barred and is_infinite(motion.target)))
     return found
 
 
@@ -190,7 +192,8 @@ class Path:
         for motion in self.motions:
             name, like = motion.name, self._like(motion.name)
             step = t
-            if (like and not like.is_scalar) or (like and like.complex):
+            like = like or (builder.read(name, self.outer) if motion.outwards else None)
+            if like and (motion.outwards or like.complex or not like.is_scalar):
                 step, self.side = TIMES(t, like), 1
             elif len(self.motions) > 1:
                 drawn = like or builder.read(name, self.outer)

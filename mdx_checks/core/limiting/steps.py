@@ -1,5 +1,6 @@
 """The steps of analysis whose meaning hangs on their chain, or on a limit stated elsewhere."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -25,6 +26,7 @@ from mdx_checks.core.limiting.motions import (
     Path,
     bare_side,
     motions_in,
+    rests_on,
     stated_motions,
 )
 from mdx_checks.core.limiting.orders import (
@@ -38,11 +40,14 @@ from mdx_checks.core.limiting.orders import (
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.relations import relate, relation_of
 from mdx_checks.core.lower.symbols import whole_value
+from mdx_checks.core.operators.arithmetic import NEGATE
+from mdx_checks.core.operators.elementwise import POLYGAMMA
 from mdx_checks.core.resolve.sets import relations_in
 from mdx_checks.core.resolve.tree import Related
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
+_GAMMA = "\\gamma"
 _TELLTALES = (
     "\\int",
     "\\infty",
@@ -70,6 +75,7 @@ def analytic_step(
     link = replace(link, left=bare_side(link.left))
     if is_indefinite(builder, chain):
         return up_to_a_constant(builder, link, chain, env)
+    outer, env = env, _with_eulers_constant(builder, link, env)
     stated = stated_motions(usage, link, neighbours)
     rests = (
         _rests(builder, link, link.left, stated),
@@ -101,7 +107,20 @@ def analytic_step(
         raise _in_what_sense(builder, link)
     if any(is_infinite(bare_side(side)) for x in (*chain, link) for side in (x.left, x.right)):
         return [_extended(builder, x) for x in _usual(builder, link, env)]
-    return _usual(builder, link, env) if link.right.kind == "beside" else None
+    return _usual(builder, link, env) if link.right.kind == "beside" or env is not outer else None
+
+
+def _with_eulers_constant(builder: Builder, link: Link, env: Env) -> Env:
+    """An undeclared `γ` that only one side has, as in `H_n = ln n + γ + O(1/n)`, is no variable."""
+    sides = [x for x in (link.left, link.right) if _GAMMA in rests_on(builder.usage, [x])]
+    if len(sides) != 1 or _GAMMA in builder.usage.by_base or link.sign.text in BOUNDS:
+        return env
+    terms = [x.tex for x in bare_side(sides[0]).items("sum") if _GAMMA in x.tex]
+    is_plain = terms and not re.search(r"\\(int|sum|prod|lim)|\\gamma([_^]| \()", " ".join(terms))
+    if not is_plain or not re.search(r"\\(ln|int)", link.tex):
+        return env
+    builder.notes[Note("euler constant", (_GAMMA,))] = None
+    return env.with_parameters({_GAMMA: NEGATE(POLYGAMMA(builder.number(1), param=0))})
 
 
 def _hypothesis(link: Link) -> list[Relation] | None:

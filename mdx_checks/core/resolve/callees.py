@@ -16,7 +16,7 @@ from mdx_checks.core.resolve.letters.entries import index_of
 from mdx_checks.core.resolve.letters.superscripts import Found, finish, raised
 from mdx_checks.core.resolve.resolver import Resolver, Scope, doubted
 from mdx_checks.core.resolve.tree import Applied, Call, Expr, Primed, UnknownCall
-from mdx_checks.model.diagnostics import MathError
+from mdx_checks.model.diagnostics import NOWHERE, MathError
 
 HIGHEST_ORDER = 6
 
@@ -94,12 +94,29 @@ def own_arguments(
         return declaration.parameters
     if call := resolver.usage.survey.calls.get(declaration.subject.base):
         return names.arguments_of(call)
+    if variable is None and resolver.usage.survey.integrals:
+        # In `∫ u dv`, both are functions of `x`.
+        return [leaf("name", "x", declaration.link.extent if declaration.link else NOWHERE)]
     if variable is None:
         message = f"`{declaration.key}` is a function, and nothing shows what it is applied to"
         raise MathError("undefined", message, None, f"write `{declaration.key}(x)`")
     owners = resolver.usage.twins(variable.base.text, 2) if variable.kind == "script" else []
     owner = next((name for name in owners if resolver.usage.is_declared(name)), variable.base.text)
     return [leaf("name", owner, variable.span)]
+
+
+def running_argument(resolver: Resolver, callee: Callee, scope: Scope) -> Sequence[Syntax]:
+    """In `∫ u v' dt` and `[uv]_a^b`, an arbitrary function is one of the variable."""
+    declaration, survey = callee.declaration, resolver.usage.survey
+    domain = (
+        declaration.content.parts[0]
+        if declaration.kind == "signature" and declaration.content
+        else None
+    )
+    if domain is None or domain.kind != "name":
+        return ()
+    variables = [*(x.parts[3] for x in survey.integrals), leaf("name", "x", domain.span)]
+    return [x for x in variables if x.tex in scope.parameters][:1]
 
 
 def plain_call(
@@ -177,6 +194,8 @@ def may_be_call(resolver: Resolver, use: Use, bracket: Syntax, scope: Scope) -> 
         UNITS & usage.survey.letters["in phase"],
     )
     if scope.binds(use.key()) or use.key() in usage.alone or any(base in table for table in known):
+        return False
+    if base in ("i", "j") and base in usage.survey.letters["in phase"]:
         return False
     if base in STATISTICAL_NAMES and not use.sups:
         raise not_checked(STATISTICAL_NAMES[base], bracket.span)

@@ -11,6 +11,7 @@ from mdx_checks.core.resolve.callees import (
     may_be_call,
     maybe_called,
     own_arguments,
+    running_argument,
     undeclared_call,
     with_scripts_of,
 )
@@ -105,7 +106,8 @@ def _factor(factors: Factors, position: int) -> tuple[Expr, int]:
     if callee:
         powers = tuple(sup for sup in callee.sups if sup.tex != "'")
         primed = callee._replace(sups=callee.sups[: len(callee.sups) - len(powers)])
-        value = call_of(resolver, primed, own_arguments(resolver, callee), item, scope)
+        arguments = running_argument(resolver, callee, scope) or own_arguments(resolver, callee)
+        value = call_of(resolver, primed, arguments, item, scope)
         return finish(resolver, Found(value, (), powers), item, scope), position + 1
     return resolver.resolve(item, scope), position + 1
 

@@ -38,9 +38,9 @@ _SURE_BITS = 20
 def ladders(reach: Reach, is_whole: bool, bits: int) -> list[Array]:
     """Rising arguments. If there are two ladders, they must lead to the same place."""
     if reach in _POWERS:
-        # The second is odd, and out of step with the first.
-        even = [arb(2**power) for power in _POWERS[reach]]
-        return [np.array(even, object), np.array([1.5 * x + 1 for x in even], object)]
+        even = np.array([arb(2**power) for power in _POWERS[reach]], object)
+        # A whole number must also be tried odd, and a real one not whole.
+        return [even, 1.5 * even + 1] if is_whole else [even * arb(2).sqrt().mid()]
     exponents = _FREE if reach == "free" else np.geomspace(6.1, bits / 5, _STEPWISE_RUNGS)
     rungs = [arb(2) ** arb(float(exponent)) for exponent in exponents]
     for number, exponent in enumerate(exponents):

@@ -46,7 +46,8 @@ class Estimate(NamedTuple):
 
     @property
     def failed(self) -> Array:
-        return ~(self.remainder <= TOLERABLE * self.mass + SMALLEST)
+        failed: Array = ~(self.remainder <= TOLERABLE * self.mass + SMALLEST) | np.isinf(self.mass)
+        return failed
 
 
 class Gauge:
