@@ -75,6 +75,7 @@ def test_its_derivatives_match_central_differences(record, order):
             )
             change = (after - before) / 2 if order == 1 else (after - 2 * here + before) / step
             expected, found = (change / step).astype(complex), found.astype(complex)
+        found, expected = np.broadcast_arrays(found, expected)
         known = np.isfinite(expected)
         assert known.sum() > POINTS / 2
         np.testing.assert_allclose(found[known], expected[known], rtol=1e-8, atol=1e-9)

@@ -47,7 +47,7 @@ LIMIT: Operator = Operator(
         _by_target,
         lambda out, d, x, target, body: LIMIT(x, target, d, param=out.param),
     ),
-    example=r"\left[ x \cos(c x) \right]_a^b = b \cos(c b) - a \cos(c a)",
+    example=r"\left[ \frac{\sin(c x)}{x} \right]_a^b = \frac{\sin(c b)}{b} - \frac{\sin(c a)}{a}",
     form="lim[{0} → {1}] {2}",
     binds=1,
     truncates=True,

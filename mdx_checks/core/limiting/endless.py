@@ -47,7 +47,7 @@ def picks(usage: Usage, letter: str, body: Syntax) -> bool:
         if part.base.kind != "function" and any(letter in names.letters_in(x) for x in scripts):
             kinds = {x.kind for x in usage.by_base.get(part.base.text, ())}
             is_known = (
-                part.base.text == "\\delta"
+                part.base.text in ("\\delta", *usage.survey.letters["recurring"])
                 or part.base.is_bracket("\\|")
                 or (part.base.text == "C" and part.sups)
             )
