@@ -15,6 +15,7 @@ from mdx_checks.core.operators.catalogue import RECORDS as CATALOGUED
 from mdx_checks.core.operators.elementwise import POWER
 from mdx_checks.core.reading.readings import readings_of
 from mdx_checks.model import limits
+from mdx_checks.model.diagnostics import MathError
 from tests.evidence.graphs import POINTS, Example
 from tests.evidence.sources import problem_of
 
@@ -133,6 +134,9 @@ def test_a_wrong_remainder_is_explained_without_sides_that_nobody_wrote():
     assert step.counterexample.left is None
 
 
-def test_work_past_the_limit_is_refused():
-    tex = r"\int_0^a " * 5 + r"e^{v w x y z} \, dv \, dw \, dx \, dy \, dz > 0"
-    assert check_latex(tex, given=["a > 0"]).steps[0].diagnostic.code == "limit"
+def test_work_is_counted_inside_nested_integrals():
+    tex = r"\int_0^1 " * 5 + r"e^{v w x y z} \, dv \, dw \, dx \, dy \, dz > 0"
+    plan = readings_of(problem_of(tex))[0].plan
+    program = Program(plan.graph, plan.claims[0].relations[0].nodes[:1])
+    with Balls(256).working() as balls, pytest.raises(MathError, match="past the limit"):
+        program.run(balls, Extents(plan.graph, {}), {}, limits.Budget(10**7))

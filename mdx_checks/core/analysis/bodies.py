@@ -35,7 +35,7 @@ _CELLS = 100_000
 _CALL, _OVERHEAD = 700, 8
 # A function such as `exp` costs this many additions.
 _FUNCTION = 5
-_ELEMENTARY = re.compile("exp|ln|sqrt|(arc?)?(sin|cos|tan)h?")
+_ELEMENTARY = re.compile("power|exp|ln|sqrt|(arc?)?(sin|cos|tan)h?")
 # Any other is computed one number at a time, even in doubles.
 _SPECIAL, _SPECIAL_IN_DOUBLES = 20, 100
 # For each entry and each column of the operand.
@@ -160,10 +160,10 @@ class Problems:
         op = node.op
         if op in _MATRIX_WORK:
             return _MATRIX_WORK[op] * self.run.size(node.args[0].shape[1])
-        if op.entrywise and op.smoothness == "analytic" and not _ELEMENTARY.fullmatch(op.name):
-            return _SPECIAL if self.gauge.bits else _SPECIAL_IN_DOUBLES
         if op.smoothness == "rational" or op.truncates:
             return 1
+        if (op.smoothness == "analytic" or op.grows) and not _ELEMENTARY.fullmatch(op.name):
+            return _SPECIAL if self.gauge.bits and op.entrywise else _SPECIAL_IN_DOUBLES
         return _FUNCTION * (
             _SPECIAL if node.is_matrix and not (op.entrywise or op.jumps or op is CHOOSE) else 1
         )
