@@ -137,6 +137,6 @@ def test_a_wrong_remainder_is_explained_without_sides_that_nobody_wrote():
 def test_work_is_counted_inside_nested_integrals():
     tex = r"\int_0^1 " * 5 + r"e^{v w x y z} \, dv \, dw \, dx \, dy \, dz > 0"
     plan = readings_of(problem_of(tex))[0].plan
-    program = Program(plan.graph, plan.claims[0].relations[0].nodes[:1])
+    program = Program(plan.graph, plan.claims[0].relations[0].nodes[:2])
     with Balls(256).working() as balls, pytest.raises(MathError, match="past the limit"):
         program.run(balls, Extents(plan.graph, {}), {}, limits.Budget(10**7))
