@@ -201,7 +201,9 @@ def _laplacian(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
 
 
 PHRASES = (
-    Habit("syntax", "sum", _bias_added, r"A B + \mathbf{b} = \mathbf{b} + A B"),
+    Habit(
+        "syntax", "sum", _bias_added, r"B \in \R^{n \times 1}, A B + \mathbf{b} = \mathbf{b} + A B"
+    ),
     Habit("syntax", "name", _dots_on_defined, r"x := t^3, \ddot{x} = 6t"),
     Habit(
         "syntax", "product name", _laplacian, r"f(x, y) := x^2 y, \Delta f = \nabla^2 f(x, y) = 2y"
