@@ -17,7 +17,7 @@ from mdx_checks.core.judging.evidence import Evidence
 from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.judging.verdicts import Judge, Ruling
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.signs import SET_TO
+from mdx_checks.core.latex.signs import RELATION_SIGNS, SET_TO
 from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.operators.atoms import is_zero
 from mdx_checks.core.operators.indexing import INDEX
@@ -35,18 +35,6 @@ _COMMONEST_FIRST: tuple[Slip, ...] = get_args(Slip)
 # What such an edit mends may just as well rest on a symmetry or the like that was never stated.
 _MAY_BE_UNSTATED = ("transpose", "order", "index", "letter", "term", "operator")
 # The signs that are tried in place of each, the nearest first.
-_OTHER_SIGNS = {
-    "=": ("\\le", "\\ge"),
-    "<": ("\\le", ">", "\\ge"),
-    ">": ("\\ge", "<", "\\le"),
-    "\\le": ("\\ge",),
-    "\\ge": ("\\le",),
-    "\\succ": ("\\succeq", "\\prec"),
-    "\\prec": ("\\preceq", "\\succ"),
-    "\\succeq": ("\\preceq",),
-    "\\preceq": ("\\succeq",),
-    "\\ne": ("=",),
-}
 
 
 class Proposal(NamedTuple):
@@ -171,7 +159,7 @@ class _Proposer:
     def _may_be_a_bound(self) -> bool:
         """Many a wrong equation is a true inequality by chance, so there must be a sign of it."""
         chain = [x.link for x in self.plan.claims if x.link.chain == self.link.chain]
-        is_near_bounds = any(x.sign.text in _OTHER_SIGNS["="] for x in chain)
+        is_near_bounds = any(x.sign.text in RELATION_SIGNS["="].mistaken_for for x in chain)
         is_real = self.relation.left.is_scalar and not any(x.complex for x in self.relation.nodes)
         return is_real and (is_near_bounds or can_jump(self.relation))
 
@@ -251,7 +239,7 @@ class _Proposer:
 
     def _other_signs(self) -> Iterator[Proposal]:
         old = self.link.sign
-        for text in _OTHER_SIGNS.get(old.text, ()):
+        for text in RELATION_SIGNS[old.text].mistaken_for if old.text in RELATION_SIGNS else ():
             link = replace(self.link, sign=leaf("sign", text, old.span))
             relations, prospect = self._with_step(link)
             if prospect:

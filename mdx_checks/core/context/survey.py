@@ -27,16 +27,13 @@ from mdx_checks.core.context.subscripts import (
     set_named_in,
     starts_at_zero,
 )
+from mdx_checks.core.context.vectors import Evidence, Vectors, has_capital
 from mdx_checks.core.context.whole_letters import arithmetic_in, totient_letters, whole_names
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import NAMES_SET, RECURS
 from mdx_checks.core.latex.syntax import Syntax, joined
 
-# How firmly a small letter's use makes it a vector. A `likely` one is a scalar only as a second
-# reading; a `possible` one is a scalar if nothing else fits.
-Evidence = Literal["possible", "likely", "certain"]
-_STRENGTHS = ("possible", "likely", "certain")
 Role = Literal[
     "size",  # in a shape or a limit
     "count",  # in a factorial, a binomial or a power of a matrix: a size, if nothing says otherwise
@@ -59,10 +56,6 @@ Role = Literal[
     "set of points",  # the S of `\sum_{x \in S} x`
 ]
 USUAL_INDICES = frozenset(("i", "j", "k", LISTED))
-_USUAL_VECTORS = frozenset((*"xyzuvwb", "\\theta", "\\beta"))
-_USUAL_SCALARS = frozenset(
-    (*"ckst", "\\alpha", "\\gamma", "\\eta", "\\lambda", "\\sigma", "\\epsilon", "\\tau")
-)
 
 
 class Occurrence(NamedTuple):
@@ -109,7 +102,8 @@ class _Surveyor:
         self.declarations, self.scalars = declarations, scalars
         self.declared = {declaration.key: declaration for declaration in declarations}
         self.letters = {role: set(letters) for role, letters in earlier.letters.items()}
-        self.vectors, self.calls = dict(earlier.vectors), dict(earlier.calls)
+        self.vectors = Vectors(self.declared, scalars, self.letters["size"], dict(earlier.vectors))
+        self.calls = dict(earlier.calls)
         self.occurrences = list(earlier.occurrences)
         self.integrals = list(earlier.integrals)
         self.seen: set[Syntax] = set()
@@ -119,7 +113,7 @@ class _Surveyor:
             self._link(link, [d for d in self.declarations if d.link is link])
         letters = {role: frozenset(letters) for role, letters in self.letters.items()}
         return Survey(
-            letters, self.vectors, self.calls, tuple(self.occurrences), tuple(self.integrals)
+            letters, self.vectors.found, self.calls, tuple(self.occurrences), tuple(self.integrals)
         )
 
     def _link(self, link: Link, declarations: list[Declaration]) -> None:
@@ -191,7 +185,7 @@ class _Surveyor:
             self._size_letters(node, bound, "count")
         elif node.is_bracket("\\|", "\\langle"):
             for item in node.parts[0].items("list"):
-                self._holds_vectors(item)
+                self.vectors.held_in(item)
         horizons = {sup.unsigned.text for sup in node.sups} & {"T", "H"}
         if horizons and self._is_of_scalars(node.parts[0]):
             self.letters["horizon"].update(horizons)
@@ -243,13 +237,13 @@ class _Surveyor:
         if base.kind == "function":
             return
         if names.is_transposed(node) and base.is_bracket("(", "["):
-            self._holds_vectors(base.parts[0])
+            self.vectors.held_in(base.parts[0])
         if base.text in ("0", "1"):
             self._size_letters(sub, bound, "order")
         elif sub.kind != "empty" and not base.is_bracket("\\|", "\\langle"):
             self.letters["picks"].update(letters_in(sub))
             self.letters["free index"].update(set(letters_in(sub)) - bound)
-        if base.tex == "(-1)" or (base.kind in ("matrix", "bracket") and _has_capital(base)):
+        if base.tex == "(-1)" or (base.kind in ("matrix", "bracket") and has_capital(base)):
             self._exponents(sups, bound)
 
     def _exponents(self, sups: list[Syntax] | tuple[Syntax, ...], bound: frozenset[str]) -> None:
@@ -300,14 +294,14 @@ class _Surveyor:
         ):
             self._size_letters(use.sub, bound, "order")
         if any(map(is_transpose_sign, use.sups)):
-            self._evidence(use, "certain")
+            self.vectors.note(use, "certain")
         elif any(sup.tex == "'" for sup in use.sups) and not called:
-            self._evidence(use, "likely")
+            self.vectors.note(use, "likely")
         if names.CONSTANTS.get(use.base) == "e":
             self.letters["in phase"].update(
                 letter for sup in use.sups for letter in letters_in(sup)
             )
-        if self._is_matrix(use):
+        if self.vectors.is_matrix(use):
             self._exponents(use.sups, bound)
 
     def _product(
@@ -339,12 +333,8 @@ class _Surveyor:
                     self._visit(part, bound, parameters, dotted)
             else:
                 self._visit(factor, bound, parameters, dotted)
-            if use and position and not use.sups and self._acts_on_vectors(factors[position - 1]):
-                letter = names.letter_of(use.base)
-                if letter in _USUAL_VECTORS:
-                    self._evidence(use, "certain")
-                elif following is None and letter not in _USUAL_SCALARS:
-                    self._evidence(use, "likely")
+            if use and position and not use.sups:
+                self.vectors.multiplied(factors[position - 1], use, is_last=following is None)
 
     def _function(
         self,
@@ -358,7 +348,7 @@ class _Surveyor:
         if name in ("diag", "vec") and rest:
             operand = rest[0].parts[0] if rest[0].is_bracket("(", "[") else rest[0]
             if use := use_of(operand):
-                self._evidence(use, "possible")
+                self.vectors.note(use, "possible")
         if name in OPTIMA and sub and sub.kind != "empty":
             if not counts_terms(sub, free_subscripts(joined("product", (function.base, *rest)))):
                 self._sought(sub, bound, parameters, name.startswith("arg"))
@@ -367,7 +357,7 @@ class _Surveyor:
             if sub and sub.kind != "empty":
                 self._visit(sub, bound, parameters, dotted=False)
                 if name != "log" and name != "ln" and (use := use_of(sub)):
-                    self._evidence(use, "possible")
+                    self.vectors.note(use, "possible")
             return bound
         assert binder is not None
         subscripts = [letter for factor in rest for letter in free_subscripts(factor)]
@@ -421,63 +411,7 @@ class _Surveyor:
         for variable in variables:
             self._visit(variable, bound, parameters, dotted=False)
             if (use := use_of(variable)) and is_arg and len(variables) == len(items) == 1:
-                self._evidence(use, "possible")
-
-    def _is_matrix(self, use: Use) -> bool:
-        declaration = self.declared.get(use.key(use.mark)) or self.declared.get(use.base)
-        if declaration is None:
-            return names.is_capital(use.base) and use.sub is None and use.base not in self.scalars
-        if declaration.kind == "value":
-            return names.is_capital(use.base)
-        content = declaration.content
-        is_entry = use.sub is not None and declaration.subject.sub is None
-        return bool(
-            content and not is_entry and content.kind == "script" and len(content.parts) > 2
-        )
-
-    def _acts_on_vectors(self, factor: Syntax) -> bool:
-        if names.is_transposed(factor):
-            return True
-        if use := use_of(factor):
-            scalar = use.base in names.IDENTITIES or use.key() in self.letters["size"]
-            return names.is_capital(use.base) and self._is_matrix(use) and not scalar
-        return (
-            factor.base.is_bracket("(", "[")
-            and _has_capital(factor)
-            and not any(
-                part.kind == "function"
-                or part.is_bracket("|", "\\|")
-                or (names.is_transposed(part) and not names.is_capital(part.base.text))
-                for part in factor.walk()
-            )
-        )
-
-    def _holds_vectors(self, inside: Syntax) -> None:
-        """`inside` is transposed, or has a norm."""
-        terms = [term.unsigned for term in inside.items("sum")]
-        explained = any(
-            part.kind == "matrix"
-            or (part.kind == "name" and (names.is_capital(part.text) or names.is_bold(part.text)))
-            or names.is_transposed(part)
-            or (part.kind == "name" and part.text in self.declared)
-            for part in inside.walk()
-        )
-        for term in terms:
-            use = use_of(term.items("product")[-1])
-            if use and (not use.sups or use.mark) and inside.kind != "list":
-                sole = term.kind != "product" and not explained
-                self._evidence(use, "possible" if explained else "certain" if sole else "likely")
-
-    def _evidence(self, use: Use, evidence: Evidence) -> None:
-        if use.base in self.scalars:
-            return
-        key = inference_key(use.base, use.sub is not None)
-        self.vectors[key] = max(evidence, self.vectors.get(key, evidence), key=_STRENGTHS.index)
-
-
-def inference_key(base: str, subscripted: bool) -> str:
-    """All of `x_1`, `x_i`, … are of one kind, which need not be that of `x`."""
-    return base + "_" * subscripted
+                self.vectors.note(use, "possible")
 
 
 def _values_in(node: Syntax) -> list[Syntax]:
@@ -503,10 +437,6 @@ def _waves_in(body: Syntax) -> Iterator[Syntax]:
                 )
         if node.base.text == "e" and {"i", "j", "\\mathrm{i}"} & set(letters_in(node)):
             yield node
-
-
-def _has_capital(node: Syntax) -> bool:
-    return any(names.is_capital(letter) and letter != "T" for letter in letters_in(node))
 
 
 def is_integer_set(space: Syntax) -> bool:

@@ -12,14 +12,8 @@ from mdx_checks.core.context.implied import implied
 from mdx_checks.core.context.introductions import Setting
 from mdx_checks.core.context.names import Use, letters_in, subscript_parts
 from mdx_checks.core.context.subscripts import fills, index_letters, without_members
-from mdx_checks.core.context.survey import (
-    USUAL_INDICES,
-    Evidence,
-    Survey,
-    inference_key,
-    is_integer_set,
-    survey,
-)
+from mdx_checks.core.context.survey import USUAL_INDICES, Survey, is_integer_set, survey
+from mdx_checks.core.context.vectors import Evidence, inference_key
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import BOUNDS, SET_TO
 

@@ -15,8 +15,8 @@ class RelationSign(NamedTuple):
     turned: bool = False
     # Whether it introduces a name.
     defines: bool = False
-    # The sign that was most likely meant, if this one is a slip.
-    mistaken_for: str = ""
+    # The signs that may have been meant if this one is a slip, the likeliest first.
+    mistaken_for: tuple[str, ...] = ()
 
     @property
     def bounds(self) -> bool:
@@ -36,7 +36,7 @@ ARITHMETICAL_SIGNS = frozenset((CONGRUENT, INCONGRUENT, DIVIDES, NOT_DIVIDING, I
 RELATION_SIGNS = {
     sign.spellings.split()[0]: sign
     for sign in (
-        RelationSign(r"= \equiv ≡", "="),
+        RelationSign(r"= \equiv ≡", "=", mistaken_for=("\\le", "\\ge")),
         RelationSign(SET_TO, "="),
         RelationSign(
             r":= \coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜ ≝ "
@@ -45,15 +45,15 @@ RELATION_SIGNS = {
             defines=True,
         ),
         RelationSign(r"=: \eqqcolon \eqcolon ≕", "=", defines=True),
-        RelationSign(r"\ne \neq ≠", "≠"),
-        RelationSign(r"< \lt", "<", mistaken_for="\\le"),
-        RelationSign(r"> \gt", "<", turned=True, mistaken_for="\\ge"),
-        RelationSign(r"\le \leq \leqslant \leqq ≤ ⩽ ≦", "≤", mistaken_for="\\ge"),
-        RelationSign(r"\ge \geq \geqslant \geqq ≥ ⩾ ≧", "≤", turned=True, mistaken_for="\\le"),
-        RelationSign(r"\prec ≺", "≺", mistaken_for="\\preceq"),
-        RelationSign(r"\succ ≻", "≺", turned=True, mistaken_for="\\succeq"),
-        RelationSign(r"\preceq \preccurlyeq ⪯ ≼", "⪯", mistaken_for="\\succeq"),
-        RelationSign(r"\succeq \succcurlyeq ⪰ ≽", "⪯", turned=True, mistaken_for="\\preceq"),
+        RelationSign(r"\ne \neq ≠", "≠", mistaken_for=("=",)),
+        RelationSign(r"< \lt", "<", mistaken_for=("\\le", ">", "\\ge")),
+        RelationSign(r"> \gt", "<", turned=True, mistaken_for=("\\ge", "<", "\\le")),
+        RelationSign(r"\le \leq \leqslant \leqq ≤ ⩽ ≦", "≤", mistaken_for=("\\ge",)),
+        RelationSign(r"\ge \geq \geqslant \geqq ≥ ⩾ ≧", "≤", turned=True, mistaken_for=("\\le",)),
+        RelationSign(r"\prec ≺", "≺", mistaken_for=("\\preceq", "\\succ")),
+        RelationSign(r"\succ ≻", "≺", turned=True, mistaken_for=("\\succeq", "\\prec")),
+        RelationSign(r"\preceq \preccurlyeq ⪯ ≼", "⪯", mistaken_for=("\\succeq",)),
+        RelationSign(r"\succeq \succcurlyeq ⪰ ≽", "⪯", turned=True, mistaken_for=("\\preceq",)),
         RelationSign(r"\approx \simeq \approxeq \thickapprox ≈ ≃"),
         RelationSign(r"\to"),
         RelationSign(r"\ll ≪"),

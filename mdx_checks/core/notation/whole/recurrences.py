@@ -7,8 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
-from mdx_checks.core.context.survey import inference_key
 from mdx_checks.core.context.usage import Usage
+from mdx_checks.core.context.vectors import inference_key
 from mdx_checks.core.graph.dims import SCALAR, Shape
 from mdx_checks.core.graph.node import Node, Symbol
 from mdx_checks.core.graph.relation import Relation

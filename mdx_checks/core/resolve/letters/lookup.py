@@ -7,8 +7,8 @@ from typing import NamedTuple
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration, mentions
 from mdx_checks.core.context.names import Use, letters_in, split_subscript, subscript_parts
-from mdx_checks.core.context.survey import inference_key
 from mdx_checks.core.context.usage import Usage
+from mdx_checks.core.context.vectors import inference_key
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Node
