@@ -23,6 +23,7 @@ nav:
       - manual/typesetting.md
       - manual/notation.md
       - manual/analysis.md
+      - manual/spectra.md
       - manual/diagnostics.md
       - manual/audit.md
       - manual/ci.md

@@ -140,7 +140,22 @@ def _blank(match):
     return "#" * len(match[0])
 
 
+def swapped_extremes(maths):
+    """The least for the greatest, and a divisor for a multiple."""
+    others = {"max": "min", "min": "max", "sup": "inf", "inf": "sup", "gcd": "operatorname{lcm}"}
+    for match in re.finditer(r"(?<=\\)(?:max|min|sup|inf|gcd)(?![a-z])", maths):
+        yield *match.span(), others[match[0]]
+
+
+def swapped_spectra(maths):
+    """An eigenvalue for a singular value, and the reverse."""
+    for match in re.finditer(rf"\\(lambda|sigma)(?=_(?:{_GROUP}|\w)\()", maths):
+        yield *match.span(1), "sigma" if match[1] == "lambda" else "lambda"
+
+
 KINDS = {
+    "swap an extreme": swapped_extremes,
+    "swap a spectrum": swapped_spectra,
     "move a limit": moved_limits,
     "lose a Jacobian": lost_jacobians,
     "lose a boundary term": lost_boundary_terms,

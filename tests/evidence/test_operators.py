@@ -8,7 +8,6 @@ from mdx_checks.api import check_latex
 from mdx_checks.core.numeric.balls import Balls
 from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.core.operators.catalogue import RECORDS
-from mdx_checks.core.operators.spectral import SPECTRAL_RADIUS
 from mdx_checks.model.diagnostics import MathError
 from tests.evidence.graphs import POINTS, Example
 
@@ -19,8 +18,6 @@ REFUSED = {
     "upper incomplete gamma": 1,
     "lower incomplete gamma": 1,
     "slope of an eigenvalue": 1,
-    "complex eigenvalue": 1,
-    SPECTRAL_RADIUS.example: 1,
     "spectral projector": 1,
     "fractional matrix power": 1,
     "extreme eigenvalue": 2,

@@ -1,7 +1,6 @@
 """Calls such as `σ_k(M)` and `Φ(x)`, which open a claim where another name would be defined."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Context
@@ -22,7 +21,7 @@ _KINDRED = {
     "\\varphi": ("\\sqrt{2 \\pi}", "\\Phi", "gcd", "\\mid"),
     "\\phi": ("gcd", "\\mid"),
 }
-_KINDRED["\\mathrm{B}"] = _KINDRED["B"]
+_KINDRED["\\mathrm{B}"] = _KINDRED["\\mathrm{Beta}"] = _KINDRED["B"]
 _USUAL_MATRICES = frozenset((*"ABCGHJKMQSWX", "\\Sigma"))
 _OF_MATRICES = ("\\|", "\\lambda_", "\\sigma_", "{tr}", "\\det", "^{T}", "\\top")
 _NO_PARAMETERS = frozenset((*names.CONSTANTS, *names.DIFFERENTIALS, *_KINDRED, "\\Gamma", "\\mu"))
@@ -73,7 +72,10 @@ def opens_with_known_call(context: Context, chain: Sequence[Link]) -> bool:
     if head.base == "\\varphi" and parameters[0].sups:
         return True
     own = {parameter.tex for parameter in parameters} | _NO_PARAMETERS
-    is_akin = any(x in side.tex for x in _KINDRED.get(head.full_key, ()) for side in sides)
+    kindred = _KINDRED.get(head.base, ()) if head.full_key == head.base else ()
+    if head.base == "\\psi" and (head.sups or head.sub):
+        kindred = (*_KINDRED[head.base], "\\infty")
+    is_akin = any(x in side.tex for x in kindred for side in sides)
     return is_akin and all(_free_letters(side) <= own for side in sides)
 
 
@@ -82,6 +84,6 @@ def _free_letters(side: Syntax) -> set[str]:
     for part in side.walk():
         if part.kind == "script" and part.base.binder:
             bound.update(names.letters_in(part.parts[1])[:1])
-    letters = names.letters_in(side)
-    bound.update(x for d, x in pairwise(letters) if d in names.DIFFERENTIALS)
-    return set(letters) - bound
+        elif part.kind == "integral":
+            bound.update(names.letters_in(part.parts[3]))
+    return set(names.letters_in(side)) - bound

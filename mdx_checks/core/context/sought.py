@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
-from mdx_checks.core.context.heads import is_numeral
+from mdx_checks.core.context.heads import is_numeral, is_squared
 from mdx_checks.core.latex.syntax import Syntax, leaf
 
 OPTIMA = frozenset(("min", "max", "inf", "sup", "argmin", "argmax"))
@@ -69,6 +69,8 @@ def _names_in(node: Syntax) -> Iterator[Syntax]:
     if use is None:
         for part in node.parts[:1] if node.kind == "script" else node.parts:
             yield from _names_in(part)
+    elif use.base in ("\\sigma", "\\tau") and is_squared(use):
+        yield node
     elif use.sub and use.sub.kind == "number" and use.base not in names.ONES:
         yield names.without_sups(node)
     elif use.base not in (*names.CONSTANTS, *names.ONES, *names.IDENTITIES, *"ijk"):

@@ -32,6 +32,7 @@ class Special(NamedTuple):
 _SPECIALS = {
     "B": Special(special_functions.BETA, 2, "beta function"),
     "\\mathrm{B}": Special(special_functions.BETA, 2, "beta function"),
+    "\\mathrm{Beta}": Special(special_functions.BETA, 2, "beta function"),
     "\\Gamma": Special(special_functions.UPPER_GAMMA, 2, "upper gamma"),
     "\\gamma": Special(special_functions.LOWER_GAMMA, 2, "lower gamma"),
     "\\psi": Special(special_functions.DIGAMMA, 1, "digamma"),
@@ -68,7 +69,7 @@ def _end_of_call(
         return None
     arguments = names.arguments_of(bracket)
     if (
-        head.sub
+        (head.sub and (letter != "\\psi" or head.sub.kind != "number"))
         or len(arguments) != _special(head).arity
         or any(argument.kind in ("chain", "conditional") for argument in arguments)
         or any(map(names.is_transposed, factors[position : position + 2]))
@@ -83,7 +84,7 @@ def _call(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
     head, bracket = factors
     place, letter = joined("product", [head, bracket.base]), head.base.text
     function, arity, note = _special(head)
-    sups, order = list(head.sups), 0
+    sups, order = list(head.sups), order_in(head.sub, lowest=0) if head.sub else 0
     if letter == "\\Phi" and sups and sups[0].tex == "-1":
         function, sups = special_functions.NORMAL_QUANTILE, sups[1:]
     while arity == 1 and sups and (sups[0].tex == "'" or sups[0].is_bracket("(")):

@@ -10,12 +10,12 @@ from mdx_checks.core.graph.node import Fit, Node, Operator
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.numeric import eigen
 from mdx_checks.core.numeric.backend import Array, Backend
-from mdx_checks.core.operators.arithmetic import ADD, DIVIDE, scale
+from mdx_checks.core.operators.arithmetic import ADD, DIVIDE, TIMES, scale, subtract
 from mdx_checks.core.operators.atoms import identity, size, zeros_like
 from mdx_checks.core.operators.elementwise import ABS
 from mdx_checks.core.operators.function import Composite
-from mdx_checks.core.operators.indexing import entry
-from mdx_checks.core.operators.matrix import MATMUL, STACK, adjoint, beside, chain
+from mdx_checks.core.operators.indexing import counter, entry, tabulate
+from mdx_checks.core.operators.matrix import ADJUGATE, MATMUL, STACK, TRACE, adjoint, beside, chain
 from mdx_checks.core.operators.norms import greatest_entry, no_derivative
 
 
@@ -32,6 +32,15 @@ def _singular_slopes(out: Node, da: Node, a: Node) -> Node:
     gram, half = MATMUL(adjoint(a), a), MATMUL(adjoint(a), da)
     slopes = EIGENVALUE_SLOPES(gram, ADD(half, adjoint(half)))
     return DIVIDE(MATMUL(identity(a.graph, out.shape[0], a.shape[1]), slopes), scale(2, out))
+
+
+def _any_slopes(out: Node, da: Node, a: Node) -> Node:
+    """At a simple eigenvalue, the adjugate of `λI - A` is a multiple of its projector."""
+    graph, order = a.graph, a.shape[0]
+    place = counter(graph, order)
+    value = entry(out, place, size(graph, ONE))
+    projector = ADJUGATE(subtract(TIMES(value, identity(graph, order)), a))
+    return tabulate(place, None, DIVIDE(TRACE(MATMUL(projector, da)), TRACE(projector)))
 
 
 def _any_eigenvalues(run: Run, node: Node, a: Array) -> Array:
@@ -69,7 +78,7 @@ SPECTRUM = Operator(
     "complex eigenvalue",
     shape=_column_of_square,
     value=_any_eigenvalues,
-    tangents=(no_derivative,),
+    tangents=(_any_slopes,),
     example=r"A \in \mathbb{R}^{n \times n}, \quad \sum_{i=1}^n \lambda_i(A) = \operatorname{tr} A",
 )
 # Largest first. `param` counts them.

@@ -107,6 +107,10 @@ def connected(
     return [relation for relation in relations if relation not in waiting]
 
 
+def _starts(turn: int) -> list[int]:
+    return [*draws.STARTS[0], *draws.STARTS[1 + turn % 3]]
+
+
 class Domain:
     def __init__(
         self,
@@ -239,11 +243,7 @@ class Domain:
     def draw(self, size: Extents, turn: int) -> Point:
         stream = 1000 * self.seed + 2 * (turn % 2 if turn < draws.FRESH else turn)
         point = draws.draw(self.inputs, size, stream, self.batch)
-        return (
-            draws.take(point, [*draws.STARTS[0], *draws.STARTS[1 + turn % 3]])
-            if self._starts_only
-            else point
-        )
+        return draws.take(point, _starts(turn)) if self._starts_only else point
 
     def settle(
         self,
@@ -280,6 +280,9 @@ class Domain:
         if key not in self.assumptions.samples:
             self.assumptions.samples[key] = self.settle(size, self.draw(size, turn), turn, effort)
         sample: Sample = self.assumptions.samples[key]
+        if self.optimisers and not self.relations:
+            # Nothing has moved the points, so the awkward ones are still no evidence.
+            sample = sample._replace(counted=draws.GENERIC[_starts(turn)])
         return sample._replace(size=size)
 
     def evaluate(self, sample: Sample, roots: Sequence[Node]) -> tuple[Run, Array]:

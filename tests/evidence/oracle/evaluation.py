@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tests.evidence.oracle import algebra, infinite
+from tests.evidence.oracle import algebra, infinite, named
 from tests.evidence.oracle.algebra import STEP, Elastic, ShapeError, fixed, matrix, mp, number
 from tests.evidence.oracle.newton import solve
 from tests.evidence.oracle.tokens import UnreadError
@@ -56,6 +56,10 @@ class Point:
 
     def __call__(self, tree):
         kind, *parts = tree
+        if kind == "power" and parts[0] == ("name", "e") and "e" not in self.values:
+            exponent = fixed(self(parts[1]))
+            if len(exponent) == exponent.shape[1] > 1:
+                return named.exponential(exponent)
         if kind in _OF_VALUES:
             return _OF_VALUES[kind](*map(self, parts))
         return getattr(self, f"_{kind}")(*parts)
@@ -71,6 +75,9 @@ class Point:
         if name in _CONSTANTS:
             return _CONSTANTS[name]
         raise UnknownNameError(name)
+
+    def _known(self, *parts):
+        return named.value(self, *parts)
 
     def _infinite(self, *parts):
         return infinite.value(self, *parts)

@@ -193,6 +193,8 @@ class Hypotheses:
         shape[0] = 1
         if kind in ("[", "setN"):
             options = [*range(1, 5)]
+            if kind == "[" and any("dots" in token for token in rest):
+                raise UnreadError("a set with dots")
             if kind == "[":
                 options = [int("".join(x)) for x in split(rest[:-1], {","})[::2]]
             return matrix([generator.choices(options, k=shape[1])])

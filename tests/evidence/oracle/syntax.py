@@ -1,12 +1,24 @@
 """Recursive descent over tokens. A tree is a tuple: its kind, then its parts."""
 
-from tests.evidence.oracle import infinite
+from tests.evidence.oracle import infinite, named
 from tests.evidence.oracle.tokens import BRACKETS, FUNCTIONS, RELATIONS, UnreadError, split
 
 _FUNCTIONS = set(FUNCTIONS.split())
 _ENTRYWISE = (r"\odot", r"\otimes")
 _TIMES = (r"\cdot", r"\times", "*", "/")
-_ENDS = {None, "+", "-", ",", ";", "&", *_ENTRYWISE, *RELATIONS, *BRACKETS.values()}
+_ENDS = {
+    None,
+    r"\rfloor",
+    r"\bmod",
+    "+",
+    "-",
+    ",",
+    ";",
+    "&",
+    *_ENTRYWISE,
+    *RELATIONS,
+    *BRACKETS.values(),
+}
 _BARS = ("|", r"\|")
 
 
@@ -68,6 +80,8 @@ class _Parser:
         tree = None
         while (sign := self.take("+", "-")) or tree is None:
             term = self.product()
+            while self.take(r"\bmod"):
+                term = ("known", "bmod", term, self.product())
             while operator := self.take(*_ENTRYWISE):
                 term = (operator[1:], term, self.product())
             term = ("negate", term) if sign == "-" else term
@@ -134,6 +148,12 @@ class _Parser:
             return "number", token
         if token in self.callable:
             return self.call(token)
+        if token == r"\lfloor":
+            tree = self.sum()
+            self.take(r"\rfloor")
+            return "known", "floor", tree
+        if call := named.parse_call(self, token):
+            return call
         if token in _FUNCTIONS:
             return self.function(token)
         if token == r"\frac":
@@ -232,6 +252,11 @@ class _Parser:
             and ("^" in scripts or below[1] != "=")
         ):
             return "infinite", "series", below[0], tree, self.inner(below[2:])
+        if below[1:2] == [r"\mid"]:
+            zero, multiple = ("number", "0"), self.inner(below[2:])
+            divides = ("known", "congruent", multiple, zero, ("name", below[0]))
+            term = ("if", divides, tree, zero if kind == "sum" else ("number", "1"))
+            return kind, below[0], ("number", "1"), multiple, term
         if below[1:2] == [r"\ne"]:
             differ = ("relation", ("name", below[0]), r"\ne", ("name", below[2]))
             tree = ("if", differ, tree, ("number", "0" if kind == "sum" else "1"))

@@ -48,6 +48,7 @@ _REWRITES = [
     (r"(?<=\\lim)\s*(_\{[^{}]*?)\\rightarrow", r"\1\\to"),
     (r"\\left\.(.*?)\\right\|(?=_)", r"[\1]"),
     (r"\\mathcal\{O\}", "O"),
+    (r"\\gcd(?![a-z])", "«gcd»"),
     (rf"\\(?:q?quad|Rightarrow|implies|[lL]ongrightarrow|rightarrow|therefore){_END}", " , "),
     (rf"\|\||‖|\\[lr]?Vert{_END}", r"\\|"),
     (rf"\\[lr]?vert{_END}", "|"),

@@ -19,6 +19,8 @@ from mdx_checks.core.resolve.tree import Bound, Expr, NumberSet, tree_node
 from mdx_checks.model.diagnostics import MathError
 
 _AS_FUNCTIONS = {"sup": "max", "inf": "min"}
+# After other variables, a bound on one of these is its own.
+_OFTEN_BOUNDED = ("\\sigma", "\\xi")
 _LOEWNER = ("\\succ", "\\succeq")
 
 
@@ -120,7 +122,9 @@ def _shared(
             if x.tex in seen or x.tex in (y.tex for y in waiting[:n])
         ]
         opening = [x for x in waiting if not seen and not repeated and subject.kind == "name"]
-        if subject.tex in (x.tex for x in waiting):
+        if subject.tex in (x.tex for x in waiting) or (
+            sign != "\\in" and names.plain(subject.base.text) in _OFTEN_BOUNDED
+        ):
             opening = []
         elif sign == "\\in":
             opening = [x for x in opening if not resolver.usage.is_declared(x.tex)]

@@ -7,15 +7,18 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.known_heads import is_spectral
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, SCALAR
-from mdx_checks.core.graph.node import Node, reachable
+from mdx_checks.core.graph.node import Node, reachable, symbols_in
 from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.lower.builder import Builder, Env, Rules
 from mdx_checks.core.notation.spectra.ordered_lists import ORDERED_LISTS
 from mdx_checks.core.notation.spectra.symmetry import is_hermitian
 from mdx_checks.core.notation.topic import Topic
-from mdx_checks.core.operators.arithmetic import TIMES
+from mdx_checks.core.operators.arithmetic import NEGATE, ONLY_IF, TIMES, test
+from mdx_checks.core.operators.elementwise import ABS, IMAGINARY, REAL
+from mdx_checks.core.operators.function import Composite
 from mdx_checks.core.operators.indexing import INDEX, as_dim, entry
-from mdx_checks.core.operators.norms import IF_HERMITIAN, SPECTRAL_FUNCTIONS
+from mdx_checks.core.operators.matrix import TOTAL
+from mdx_checks.core.operators.norms import IF_HERMITIAN, SPECTRAL_FUNCTIONS, greatest_entry
 from mdx_checks.core.operators.spectral import (
     CONDITION_NUMBER,
     EIGENVALUES,
@@ -52,6 +55,15 @@ class SpectralValue(Expr):
     matrix: Expr
     position: Expr
     singular: bool
+
+
+@tree_node
+class ExtremeEigenvalue(Expr):
+    """The greatest, or the `least`. `record` gives it for a Hermitian matrix."""
+
+    matrix: Expr
+    record: Composite
+    least: bool
 
 
 def _end_of_call(
@@ -105,7 +117,9 @@ def _call(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
     name, sub, place = head.base.text, head.sub, joined("product", [head, bracket.base])
     operand = resolver.resolve(bracket.base, scope)
     value: Expr
-    if record := _EXTREMES.get(names.without_sups(head).tex):
+    if name == "\\lambda" and (record := _EXTREMES.get(names.without_sups(head).tex)):
+        value = ExtremeEigenvalue(place, operand, record, "min" in head.tex)
+    elif record := _EXTREMES.get(names.without_sups(head).tex):
         value = Applied(place, record, (operand,))
     elif name == "\\rho":
         value = Applied(place, SPECTRAL_RADIUS, (operand,))
@@ -119,6 +133,25 @@ def _call(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
         value = Applied(place, TIMES, (norm(operand), norm(inverse)))
     raised = with_superscripts(resolver, value, head.sups, head, scope)
     return with_scripts_of(resolver, head, bracket, raised, scope)
+
+
+def _extreme_value(builder: Builder, tree: ExtremeEigenvalue, env: Env) -> Node:
+    """Of any other matrix it is defined where all the eigenvalues are real, as for `B⁻¹A`."""
+    matrix = builder.value(tree.matrix, env)
+    builder.at(tree.matrix.place)
+    if is_hermitian(builder, matrix):
+        return tree.record(matrix)
+    values = spectrum(NEGATE(matrix) if tree.least else matrix)
+    greatest = ONLY_IF(test(TOTAL(ABS(IMAGINARY(values))), 0), greatest_entry(REAL(values)))
+    builder.require("domain", tree.place, None)
+    value = NEGATE(greatest) if tree.least else greatest
+    return _unordered(builder, value, tree) if symbols_in(matrix) else value
+
+
+def _unordered(builder: Builder, value: Node, tree: SpectralValue | ExtremeEigenvalue) -> Node:
+    written = tree.matrix.place.unbracketed.tex
+    message = f"`{written}` is not known to be symmetric, so its eigenvalues have no order"
+    return builder.doubt(value, tree.place, message, _TO_ORDER)
 
 
 def _spectral_value(builder: Builder, tree: SpectralValue, env: Env) -> Node:
@@ -139,8 +172,7 @@ def _spectral_value(builder: Builder, tree: SpectralValue, env: Env) -> Node:
     builder.at(tree.place)
     picked = _picked(builder, values, position, env, tree.singular)
     if not is_ordered and not _runs_over_all(builder, position, values, env):
-        message = f"`{tree.matrix.place.unbracketed.tex}` is not known to be symmetric, so its "
-        builder.doubt(picked, tree.place, message + "eigenvalues have no order", _TO_ORDER)
+        _unordered(builder, picked, tree)
     elif tree.singular and (letter := _unexplained_rank(builder, position)):
         message = f"nothing says what `{letter}` is, and it may be the rank"
         hint = (
@@ -209,5 +241,5 @@ SPECTRA = Topic(
         ),
     ),
     habits=(ORDERED_LISTS,),
-    rules=Rules({SpectralValue: _spectral_value}, {}),
+    rules=Rules({SpectralValue: _spectral_value, ExtremeEigenvalue: _extreme_value}, {}),
 )

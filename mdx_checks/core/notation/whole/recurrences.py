@@ -1,8 +1,9 @@
 """Hypotheses such as `F_n = F_{n-1} + F_{n-2}`, which define a sequence term by term."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,9 +13,11 @@ from mdx_checks.core.context.vectors import inference_key
 from mdx_checks.core.graph.dims import SCALAR, Shape
 from mdx_checks.core.graph.node import Node, Symbol
 from mdx_checks.core.graph.relation import Relation
+from mdx_checks.core.latex.cursor import Vocabulary
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import RECURS
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
+from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.lower.symbols import whole_value
 from mdx_checks.core.operators import atoms
@@ -38,6 +41,10 @@ from mdx_checks.model.diagnostics import NOWHERE, MathError
 _WITHIN = "within a recurrence"
 # The most first terms that a recurrence may need.
 _HIGHEST_ORDER = 32
+# One character for each kind of token, and the pattern of a range with no end.
+_SKELETON = {"letter": "k", "relation": "=", "digit": "1", "dots": "…", "text": "w", "open": "("}
+_SKELETON |= {",": ",", "close": ")", ".": "."}
+_ENDLESS = re.compile(r",?w?\(?(?P<letter>k)=(?:1,)+…\)?\.?$")
 _USUAL_STEPS = "ijkmn"
 
 
@@ -122,10 +129,64 @@ def _subscripted(node: Syntax, called: frozenset[str]) -> Syntax:
     return parts[0] if len(parts) == 1 < len(node.parts) else node.with_parts(parts)
 
 
+def _with_argument(link: Link) -> tuple[str, str] | None:
+    """The `T` and `(x)` of `T_{n+1}(x) = 2x T_n(x) - T_{n-1}(x)`."""
+    head, *rest = link.left.items("product")
+    term = _written(head) if len(rest) == 1 and rest[0].is_bracket("(") else None
+    recurs = term and _is_rule(term) and head.base.text in names.letters_in(link.right)
+    return (head.base.text, rest[0].tex) if recurs and link.sign.text in ("=", ":=") else None
+
+
+def _without_argument(
+    givens: Sequence[Link], body: Sequence[Link], base: str, argument: str
+) -> tuple[Sequence[Link], Sequence[Link]]:
+    """Only if every term has that same argument."""
+
+    @cache
+    def stripped(node: Syntax) -> Syntax:
+        parts: list[Syntax] = []
+        for before, part in zip((None, *node.parts), node.parts, strict=False):
+            follows = before and before.base.text == base and part.base.kind == "bracket"
+            if before and follows and part.base.tex == argument:
+                parts[-1] = Syntax(
+                    "script", "", (*before.parts, *part.sups), before.span.to(part.span)
+                )
+            elif follows or (part.base.text == base and part.sub and node.kind != "product"):
+                raise LookupError
+            else:
+                parts.append(
+                    stripped(part)
+                    if base in names.letters_in(part) and part.base.text != base
+                    else part
+                )
+        if len(parts) == 1 < len(node.parts):
+            return parts[0]
+        return node if tuple(parts) == node.parts else node.with_parts(parts)
+
+    try:
+        return [x.with_sides(stripped) for x in givens], [x.with_sides(stripped) for x in body]
+    except LookupError:
+        message = f"a recurrence of functions is checked only at `{argument}`"
+        raise MathError("unsupported", message) from None
+
+
+def _without_endless_range(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+    """`k = 0, 1, 2, …` after a recurrence says only what is assumed of any."""
+    found = _ENDLESS.search("".join(_SKELETON.get(token.kind, "?") for token in tokens))
+    if found is None or not found.start():
+        return tokens
+    letter, rule = tokens[found.start("letter")].text, tokens[: found.start()]
+    texts = [token.text for token in rule]
+    is_recurrence = rule[0].kind == "letter" and texts.count(texts[0]) > 1 and letter in texts
+    return rule if is_recurrence and texts[1:2] in (["_"], ["^"]) else tokens
+
+
 def _marked(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Link], list[Link]]:
     """A recurrence and its first values get a sign of their own, and so define no single name."""
     if called := {x for link in givens if (x := _recursive_function(link))}:
         givens, body = ([_with_subscripts(x, called) for x in links] for links in (givens, body))
+    for base, argument in filter(None, map(_with_argument, givens)):
+        givens, body = _without_argument(givens, body, base, argument)
     equations = {
         link: subject
         for link in givens
@@ -361,6 +422,13 @@ def _together(builder: Builder, group: tuple[str, ...], step: Node) -> Node:
 
 _FIBONACCI = (r"F_1 = F_2 = 1", r"F_{n+2} = F_{n+1} + F_n")
 RECURRENCES = (
+    Habit(
+        "formula",
+        "dots",
+        _without_endless_range,
+        r"a_n = n!",
+        ("a_0 = 1", r"a_n = n a_{n-1}, n = 1, 2, \dots"),
+    ),
     Habit("links", "", _marked, r"F_{10} = 55", _FIBONACCI),
     Habit("syntax", "script", _term, r"x_k = a^k x_0", (r"x_{k+1} = a x_k",)),
 )

@@ -53,21 +53,34 @@ def _penalties(local: Local, multipliers: Array, reach: Array) -> Array:
     return np.where(stiffness > 0, stiffness, 1.0) / np.where(steepness > 0, steepness, 1.0)
 
 
-def _step(gradient: Array, hessian: Array, reach: Array, radius: Array) -> tuple[Array, Array]:
-    """Downhill along every axis, and the least curvature beside the greatest."""
+def _step(
+    gradient: Array, hessian: Array, reach: Array, radius: Array
+) -> tuple[Array, Array, Array]:
+    """Downhill along every axis; the inverse used; and the least curvature beside the greatest."""
     curvatures, axes = np.linalg.eigh(hessian)
     steepest = np.abs(curvatures).max(axis=1, keepdims=True)
     slopes = (gradient[:, None, :] @ axes)[:, 0]
     level = (np.abs(curvatures) <= 1e-11 * steepest) & (np.abs(slopes) <= 1e-11 * steepest * reach)
-    moves = np.where(level, 0.0, slopes / (np.abs(curvatures) + np.abs(slopes) / radius + 1e-300))
+    damped = np.where(level, np.inf, np.abs(curvatures) + np.abs(slopes) / radius + 1e-300)
     least = np.where(steepest[:, 0] > 1e-200, curvatures[:, 0] / steepest[:, 0], np.nan)
-    return (axes @ moves[..., None])[..., 0], least
+    step = (axes @ (slopes / damped)[..., None])[..., 0]
+    return step, axes / damped[:, None] @ axes.swapaxes(1, 2), least
+
+
+def _bend(local: Local, step: Array, inverse: Array, taut: Array) -> Array:
+    """What keeps a step on a curved constraint, from which a straight one would soon stray."""
+    strays = np.zeros(local.values.shape)
+    for start, block in local.curvatures:
+        strays[:, start : start + block.shape[-1]] = np.einsum("pi,pijk,pj->pk", step, block, step)
+    pull = (taut * strays[:, 1:] / 2)[:, None] @ local.slopes[:, 1:]
+    bend = np.nan_to_num((pull @ inverse)[:, 0])
+    lengths = [np.abs(x).max(axis=1, keepdims=True) for x in (bend, step)]
+    return np.where(lengths[0] < 10 * lengths[1], bend, 0.0)
 
 
 def _looks_convex(local: Local, pulls: Array, is_bound: Array) -> bool:
-    for start, block in local.curvatures:
-        if start and not is_bound[start - 1] and block.any():
-            return False
+    if any(start and not is_bound[start - 1] for start, _ in local.curvatures):
+        return False
     curvatures = np.linalg.eigvalsh(np.nan_to_num(local.hessian(lagrangian_weights(pulls))))
     return bool((curvatures[:, 0] >= -1e-9 * np.abs(curvatures).max(axis=1)).all())
 
@@ -104,7 +117,9 @@ def descend(landscape: Landscape, size: Extents, point: Point, x: Array, is_boun
         hessian = local.hessian(weights) + normals.swapaxes(1, 2) * taut[:, None] @ normals
         broken = ~np.isfinite(gradient.sum(axis=1) + hessian.sum(axis=(1, 2)))
         gradient[broken], hessian[broken] = 0.0, 0.0
-        step, least = _step(gradient, hessian, reach, 1e4 * (reach + 1) if is_free else reach)
+        step, inverse, least = _step(
+            gradient, hessian, reach, 1e4 * (reach + 1) if is_free else reach
+        )
         if convex:
             convex = not (least < -1e-9).any() if is_free else _looks_convex(local, pulls, is_bound)
         length = np.abs(step).max(axis=1) / reach[:, 0]
@@ -113,6 +128,8 @@ def descend(landscape: Landscape, size: Extents, point: Point, x: Array, is_boun
             y - stiff * values, stiff * (normals @ step[..., None])[..., 0], is_bound
         )
         tried = x[live, None] - strides[..., None] * step[:, None]
+        if not is_free:
+            tried -= strides[..., None] ** 2 * _bend(local, step, inverse, taut)[:, None]
         found = landscape.values(size, here, tried)
         pulled = _pulls(found[..., 1:], y[:, None], stiff[:, None], is_bound)
         merits = found[..., 0] + ((pulled**2 - y[:, None] ** 2) / (2 * stiff[:, None])).sum(axis=2)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb
 
-from mdx_checks.core.graph.node import Graph, Optimum
+from mdx_checks.core.graph.node import Graph, Optimum, depending_on, reachable
 from mdx_checks.core.graph.program import Extents, Point, Program
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import NAN, Balls, each, log2_size
@@ -60,6 +60,10 @@ class Optimiser:
         # In a point, the multipliers are kept under this key.
         self.multipliers = atoms.raw(graph, objective.shape)
         self.is_convex = True
+        # A kink or a constraint can part the space in two without any curvature.
+        nodes = reachable([objective])
+        has_kink = any(x.op.smoothness == "piecewise" for x in depending_on(self.unknowns, nodes))
+        self.is_plain = self.is_free and not has_kink
 
     def minimise(
         self, size: Extents, point: Point, seed: int, matters: Callable[[], Array] | None
@@ -128,7 +132,10 @@ class Optimiser:
         scales = _SCALES if self.is_free else np.sqrt(_SCALES)
         probes = noise(seed, 99, (points, _MANY, count)) * scales
         probes[:, 1::3] = np.abs(probes[:, 1::3])
-        undefined = ~np.isfinite(self.landscape.values(size, point, probes).sum(axis=2))
+        smooth = self.landscape.values(size, point, probes)
+        undefined = ~np.isfinite(smooth.sum(axis=2))
+        first = np.take_along_axis(smooth[..., 0], undefined.argmin(axis=1)[:, None], axis=1)
+        typical = np.nan_to_num(np.abs(first), posinf=0)
         # Any other point that meets the constraints must be no better than the one found.
         far = np.concatenate([probes, probes[:, :8] * _DISTANCES], axis=1)
         probed = self._as_written(size, point, far, 0.0)[0]
@@ -143,7 +150,6 @@ class Optimiser:
         values, answers = self._as_written(size, point, x, 1e-5)
         arrived &= np.isfinite(values) & self._is_tight(size, point, x, values)
         lowest = np.where(arrived, values, np.inf).min(axis=1, keepdims=True)
-        typical = np.nan_to_num(np.abs(self.landscape.values(size, point, probes[:, :1])[..., 0]))
         slack = (1e-9 if self.is_free else 1e-7) * (np.abs(lowest) + typical)
         stopped = np.where(ends.feasible.reshape(points, starts) & ~arrived, values, np.inf)
         beaten = (
@@ -204,7 +210,7 @@ class Optimiser:
 
     def _second_look(self, size: Extents, rough: Point) -> Point:
         """A few starts may all have ended at a local optimum."""
-        if self.is_convex:
+        if self.is_convex and self.is_plain:
             return {}
         best = self._best(size, rough, _MANY, 0)
         if best.rivals[0] > _MOST_RIVALS:
