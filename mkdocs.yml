@@ -15,6 +15,9 @@ nav:
       - denominator-proof.md
   - In practice:
       - existence.md
+      - likelihood.md
+      - estimate.md
+      - svd.md
       - mistakes.md
       - formula-sheet.md
   - Plugin manual:
