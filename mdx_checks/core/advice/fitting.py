@@ -244,6 +244,7 @@ class Fitter:
         found: dict[Node, Syntax] = {}
         for written, node in sorted(self.read.items(), key=lambda item: len(item[0].tex)):
             is_piece = written.kind not in ("minus", "list", "chain", "number")
+            is_piece &= "\\infty" not in written.tex
             is_short = len(written.tex) <= _LONGEST_PIECE and written.tex not in sides
             if is_piece and (is_short or edits.is_symbol(written)) and node.op is not INDEX:
                 found.setdefault(node, written)

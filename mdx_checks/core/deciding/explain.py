@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mdx_checks.core.analysis.bound import VARIABLE
 from mdx_checks.core.deciding.arguments import rulings_on
 from mdx_checks.core.deciding.hearing import Hearing
 from mdx_checks.core.graph import dims
@@ -136,6 +137,8 @@ def _bracketed(plan: Plan, node: Node, names: dict[str, str], depth: int = 10) -
         return "I" if node.op is atoms.IDENTITY else str(node.param[1])
     if node.op is INDEX:
         return str(node.param[1] or "k")
+    if node.op is VARIABLE:
+        return str(node.param.name)
     if node.op is ADD:
         terms = [node]
         while terms[0].op is ADD:
@@ -145,7 +148,7 @@ def _bracketed(plan: Plan, node: Node, names: dict[str, str], depth: int = 10) -
         )
         return f"({inner(terms[0])}{''.join(later)})"
     parts = [inner(part) for part in node.args]
-    if node.op.binds == 1:
+    if node.op.binds == 1 and node.args[0].op is INDEX:
         low, high = map(inner, node.args[0].args)
         condition = f" if {parts[1]}" * (parts[1] != "1")
         return f"{node.op.name}({parts[0]} = {low}…{high}{condition}: {parts[2]})"

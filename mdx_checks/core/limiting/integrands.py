@@ -68,7 +68,7 @@ def side_of(point: Syntax) -> tuple[Syntax, int]:
 def is_variable(node: Syntax) -> bool:
     """A name, as against the function in `d(x^2)` or `de^x`. `dσ²` is by σ² itself."""
     use = names.use_of(node)
-    if use is None or use.base in names.CONSTANTS:
+    if use is None or (use.base in names.CONSTANTS and use.sups):
         return False
     is_variance = use.base in ("\\sigma", "\\tau") and [x.tex for x in use.sups] == ["2"]
     return is_variance or all(x.tex == "'" or names.is_mark(x) for x in use.sups)

@@ -5,6 +5,7 @@ from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder
 from mdx_checks.core.operators.arithmetic import TIMES
+from mdx_checks.core.operators.atoms import is_constant
 from mdx_checks.core.operators.elementwise import EXP, LOG, SQRT
 from mdx_checks.core.operators.spectral import MATRIX_EXP, MATRIX_LOG, MATRIX_ROOT
 
@@ -40,7 +41,7 @@ def raised_to_matrix(builder: Builder, base: Node, exponent: Node, place: Syntax
     """`e^A` is the matrix exponential, if `A` is known to be square."""
     if not _may_be_square(exponent):
         return None
-    exponent = exponent if base.param == "e" else TIMES(LOG(base), exponent)
+    exponent = exponent if is_constant(base, "e") else TIMES(LOG(base), exponent)
     if len(set(exponent.known_shape)) == 1:
         return MATRIX_EXP(exponent)
     return of_whole_matrix(builder, EXP, exponent, place)

@@ -101,5 +101,10 @@ def rational(node: Node) -> Fraction | None:
     return node.param if node.op is CONSTANT and isinstance(node.param, Fraction) else None
 
 
+def is_constant(node: Node, name: str) -> bool:
+    """A variable may be called `e` too."""
+    return node.op is CONSTANT and node.param == name
+
+
 def is_zero(node: Node) -> bool:
     return (node.op is FILLED and node.param[1] == 0) or rational(node) == 0

@@ -27,7 +27,7 @@ from mdx_checks.core.operators.arithmetic import (
     subtract,
     test,
 )
-from mdx_checks.core.operators.atoms import constant, rational, zeros_like
+from mdx_checks.core.operators.atoms import constant, is_constant, rational, zeros_like
 from mdx_checks.core.operators.function import Composite
 
 
@@ -333,7 +333,7 @@ def real(a: Node) -> Node:
 
 def power(base: Node, exponent: Node) -> Node:
     number = rational(exponent)
-    if base.param == "e":
+    if is_constant(base, "e"):
         return EXP(exponent)
     known = rational(base)
     if (

@@ -22,6 +22,7 @@ from mdx_checks.core.operators.arithmetic import (
     shift,
     test,
 )
+from mdx_checks.core.operators.atoms import is_constant
 from mdx_checks.core.operators.elementwise import ABS, POWER
 from mdx_checks.core.operators.indexing import SUM
 from mdx_checks.core.operators.integers import (
@@ -61,7 +62,7 @@ def _residues(builder: Builder, values: list[Node], modulus: Node, tree: Expr) -
     reals = [x for x in nodes if x.op is atoms.INPUT and not _is_whole(declarations.get(x))]
     if (
         reals
-        or any(node.param == "pi" for node in nodes)
+        or any(is_constant(node, "pi") for node in nodes)
         or not values[0].is_scalar
         or (atoms.rational(modulus) or Fraction(1)).denominator > 1
     ):
