@@ -21,6 +21,7 @@ from mdx_checks.model.diagnostics import MathError
 _AS_FUNCTIONS = {"sup": "max", "inf": "min"}
 # After other variables, a bound on one of these is its own.
 _OFTEN_BOUNDED = ("\\sigma", "\\xi")
+_USUAL_WHOLES = ("i", "j", "k", "m", "n", "N")
 _LOEWNER = ("\\succ", "\\succeq")
 
 
@@ -74,6 +75,12 @@ def _over_variables(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope
     for variable in variables:
         own = [x.parts[2] for x in constraints if _is_membership(x, variable)]
         space = set_in(resolver, own[0], scope) if own else None
+        if variable.text in _USUAL_WHOLES and not (own or usage.is_declared(variable.tex)):
+            message = f"`{variable.tex}` is read as a real number, but may be a whole one"
+            doubt = (
+                message,
+                f"if it is real, write `{variable.tex} \\in \\mathbb{{R}}` under the sign",
+            )
         unknowns.append(Unknown(resolver.resolve(variable, scope), space))
         for link in usage.hypotheses if not own else ():
             if (

@@ -101,7 +101,9 @@ def _is_plainly_symmetric(node: Node) -> bool:
 
 
 def _mirrors_itself(written: Syntax) -> bool:
-    """A matrix of numbers or small letters, or `diag(a, b)`."""
+    """A matrix of numbers or small letters, `diag(a, b)`, or a Hessian."""
+    if written.kind == "product" and written.parts[0].base.text == "nabla":
+        return [sup.tex for sup in written.parts[0].sups] == ["2"]
     if written.kind == "product":
         cells = written.parts[-1:] if written.parts[0].text == "diag" else ()
         mirrored = len(written.parts) == 2 and "," in written.tex and bool(cells)

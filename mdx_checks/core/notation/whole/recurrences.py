@@ -33,7 +33,7 @@ from mdx_checks.core.operators.sequences import (
 from mdx_checks.core.resolve.letters.entries import index_of
 from mdx_checks.core.resolve.letters.lookup import look_up
 from mdx_checks.core.resolve.letters.superscripts import Found, finish
-from mdx_checks.core.resolve.resolver import Habit, Resolver, Scope
+from mdx_checks.core.resolve.resolver import Habit, Resolver, Scope, doubted
 from mdx_checks.core.resolve.tree import Expr, Fitting, Related, tree_node
 from mdx_checks.model.diagnostics import NOWHERE, MathError
 
@@ -271,8 +271,34 @@ class Term(Expr):
     position: Expr
 
 
+@lru_cache(maxsize=64)
+def _looking_ahead(usage: Usage) -> dict[str, Link]:
+    """Hypotheses such as `G_t = r_t + γ G_{t+1}`, which are read for their one `t` alone."""
+    found = {}
+    for link in usage.hypotheses:
+        subject = _subject(link) if link.sign.text in ("=", ":=") else None
+        is_for_one = subject and usage.free_indices.isdisjoint(names.letters_in(subject.slot))
+        if subject and is_for_one and _is_rule(subject) and not _looks_back(link, subject):
+            found[subject.name] = link
+    return found
+
+
+def _past_the_rule(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    term, use = _written(node), names.use_of(node)
+    link = _looking_ahead(resolver.usage).get(term.name) if term else None
+    if not (term and use and link):
+        return None
+    if any(x.slot.tex == term.slot.tex for x in _terms_in(link.left, link.right)):
+        return None
+    value = finish(resolver, look_up(resolver, use, node, scope), node, scope)
+    message = f"`{link.tex}` is not read as a recurrence, so it says nothing of `{node.tex}`"
+    return doubted(value, node, message, "give each term by earlier ones, or state this one too")
+
+
 def _term(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
     stated = _stated(resolver.usage)
+    if _looking_ahead(resolver.usage) and (value := _past_the_rule(resolver, node, scope)):
+        return value
     term = _written(node) if stated else None
     if term is None or term.name not in stated or scope.binds(names.without_sups(node).tex):
         return None

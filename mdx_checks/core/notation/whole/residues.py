@@ -158,7 +158,7 @@ def congruence(builder: Builder, tree: Related, env: Env) -> list[Relation]:
     )
     builder.require("nonzero", written.place, modulus)
     builder.notes[Note("congruence", (written.place.tex,))] = None
-    if_prime(builder, written.place, env)
+    if_prime(builder, tree.place, env)
     builder.at(tree.left.place, tree.right.value.place)
     left, right = _residues(builder, list(sides), ABS(modulus), written)
     _doubt_stranger(builder, tree.left.place, left)
@@ -177,7 +177,7 @@ def divisibility(builder: Builder, tree: Related, env: Env) -> list[Relation]:
     divisor, multiple = builder.values((tree.left, tree.right), env)
     builder.require("nonzero", tree.left.place, divisor)
     if not env.indices:
-        if_prime(builder, tree.left.place, env)
+        if_prime(builder, tree.place, env)
     builder.at(tree.left.place, tree.right.place)
     (rest,) = _residues(builder, [multiple], ABS(divisor), tree.left)
     # One half is no multiple of anything, whatever its residue.

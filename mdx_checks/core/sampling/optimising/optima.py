@@ -22,6 +22,8 @@ from mdx_checks.model.diagnostics import MathError
 # The starts for a problem that looks convex, for any other, and for one point that is to decide.
 _FEW, _SEVERAL, _MANY = 3, 6, 32
 _SCALES = np.tile([1, 1, 4, 0.3, 1, 15, 2, 0.1, 60, 4, 1, 0.02, 400, 8, 2, 1], 2)[:, None]
+# Under constraints the first starts are near, and the last far enough to come back to any bound.
+_BOUNDED_SCALES = np.concatenate([np.sqrt(_SCALES[:20]), np.geomspace(30, 1e5, 12)[:, None]])
 _DISTANCES = np.array([1e6, -1e6, 1e12, -1e12, 1e30, -1e30, 1e3, -1e3])[:, None]
 # With more local optima than this among `_MANY` starts, a better one may have been missed.
 _MOST_RIVALS = 6
@@ -76,7 +78,7 @@ class Optimiser:
             return {}, np.zeros(points, bool)
         best = self._best(size, point, _FEW, seed) if self.is_convex else None
         if best is None or not self.is_convex:
-            best = self._best(size, point, _MANY if self.is_free and count < 3 else _SEVERAL, seed)
+            best = self._best(size, point, _MANY if count < 2 + self.is_free else _SEVERAL, seed)
         missed = (best.feasible & ~best.found)[:_ORDINARY]
         if matters and (missed.any() or best.unbounded[:_ORDINARY].any()):
             self._complain(best, missed, matters()[:_ORDINARY])
@@ -129,7 +131,7 @@ class Optimiser:
 
     def _best(self, size: Extents, point: Point, starts: int, seed: int) -> _Best:
         points, count = len(next(iter(point.values()))), self.landscape.count(size)
-        scales = _SCALES if self.is_free else np.sqrt(_SCALES)
+        scales = _SCALES if self.is_free else _BOUNDED_SCALES
         probes = noise(seed, 99, (points, _MANY, count)) * scales
         probes[:, 1::3] = np.abs(probes[:, 1::3])
         smooth = self.landscape.values(size, point, probes)
