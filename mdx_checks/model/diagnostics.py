@@ -13,7 +13,7 @@ class Span(NamedTuple):
 
     def to(self, last: "Span") -> "Span":
         """Stretch to the end of `last`, if that lies in the same formula."""
-        if last.formula != self.formula:
+        if last.formula != self.formula or last is self:
             return self
         return Span(self.formula, min(self.start, last.start), max(self.end, last.end))
 

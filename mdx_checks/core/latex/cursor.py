@@ -57,9 +57,14 @@ def depths_of(tokens: list[Token]) -> list[int]:
     """How deep each token stands; brackets count as outside themselves."""
     depths, depth = [], 0
     for token in tokens:
-        step = _NESTS.get(token.kind, 0)
-        depth = max(depth + step, 0)
-        depths.append(depth - (step > 0))
+        if token.kind not in _NESTS:
+            depths.append(depth)
+        elif _NESTS[token.kind] > 0:
+            depths.append(depth)
+            depth += 1
+        else:
+            depth -= depth > 0
+            depths.append(depth)
     return depths
 
 

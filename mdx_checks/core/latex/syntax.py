@@ -27,13 +27,14 @@ from mdx_checks.model.diagnostics import Span
 
 
 class Syntax:
-    __slots__ = ("_tex", "binder", "kind", "parts", "span", "text")
+    __slots__ = ("_below", "_tex", "binder", "kind", "parts", "span", "text")
 
     def __init__(self, kind: str, text: str, parts: Sequence["Syntax"], span: Span) -> None:
         self.kind, self.text, self.parts, self.span = kind, text, tuple(parts), span
         # Of a `function` that binds.
         self.binder: Binder | None = None
         self._tex: str | None = None
+        self._below: list[Syntax] | None = None
 
     @property
     def tex(self) -> str:
@@ -45,11 +46,15 @@ class Syntax:
         return self._tex
 
     def walk(self) -> Iterator["Syntax"]:
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            yield node
-            pending += node.parts[::-1]
+        """In reading order. Many rules walk the same tree, so the way is kept."""
+        if self._below is None:
+            self._below, pending = [], list(self.parts[::-1])
+            while pending:
+                node = pending.pop()
+                self._below.append(node)
+                if node.parts:
+                    pending += node.parts[::-1]
+        return iter([self, *self._below])
 
     def with_parts(self, parts: Sequence["Syntax"]) -> "Syntax":
         return Syntax(self.kind, self.text, parts, self.span)

@@ -285,6 +285,14 @@ class Plan:
 
     def size_names(self) -> dict[str, str]:
         """Letters for the sizes that inference left open."""
+        found: dict[str, None] = {}
+        for node in self.graph.nodes.values():
+            if node.op in (atoms.INPUT, atoms.IDENTITY, atoms.FILLED, atoms.SIZE):
+                for dim in (node.param,) if node.op is atoms.SIZE else node.shape:
+                    found.update(dict.fromkeys(dims.letters(self.graph.sizes.resolve(dim))))
+        unnamed = [name for name in found if is_open(name) or name[0] == "^"]
+        if not unnamed:
+            return {}
         taken = {
             x
             for link in (*self.usage.hypotheses, *self.setting.body)
@@ -292,12 +300,6 @@ class Plan:
             for x in letters_in(side)
         }
         spare = [letter for letter in _SPARE_LETTERS if letter not in taken]
-        found: dict[str, None] = {}
-        for node in self.graph.nodes.values():
-            if node.op in (atoms.INPUT, atoms.IDENTITY, atoms.FILLED, atoms.SIZE):
-                for dim in (node.param,) if node.op is atoms.SIZE else node.shape:
-                    found.update(dict.fromkeys(dims.letters(self.graph.sizes.resolve(dim))))
-        unnamed = [name for name in found if is_open(name) or name[0] == "^"]
         return {
             name: spare[k] if k < len(spare) else f"n_{{{k}}}" for k, name in enumerate(unnamed)
         }
