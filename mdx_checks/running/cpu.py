@@ -7,6 +7,8 @@ from importlib import import_module
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _CORE = "mdx_checks.core.judge"
+# Few blocks make this many objects, so most of a block's are dead when the collector looks.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def load_core() -> None:
@@ -26,6 +28,7 @@ def load_core() -> None:
 
 def load_core_on_one_thread() -> None:
     """Only for a process of our own: in a host's, other plugins share NumPy and its threads."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # The matrices here are tiny, and starting threads doubles the time to import NumPy.
     unset = [name for name in _BLAS_THREADS if name not in os.environ]
     os.environ.update(dict.fromkeys(unset, "1"))
