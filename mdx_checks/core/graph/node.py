@@ -247,13 +247,13 @@ def reachable(roots: Iterable[Node], through: Mapping[Node, Node] | None = None)
     opened: set[Node] = set()
     pending = list(roots)[::-1]
     while pending:
-        node = pending[-1]
-        if node in opened:
-            order[pending.pop()] = None
+        node = pending.pop()
+        if node in order:
             continue
-        opened.add(node)
         operands = node.args or ((through[node],) if through and node in through else ())
-        for operand in operands[::-1]:
-            if operand not in order:
-                pending.append(operand)
+        if operands and node not in opened:
+            opened.add(node)
+            pending += (node, *operands[::-1])
+        else:
+            order[node] = None
     return list(order)

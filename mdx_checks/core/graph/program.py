@@ -32,6 +32,7 @@ class Extents:
     def __init__(self, graph: Graph, letters: Mapping[str, int]) -> None:
         self.sizes, self.letters = graph.sizes, dict(letters)
         self._known: dict[Dim, int] = {}
+        self._shapes: dict[Shape, tuple[int, int]] = {}
 
     def __call__(self, dim: Dim) -> int:
         known = self._known.get(dim)
@@ -44,10 +45,13 @@ class Extents:
         return known
 
     def shape(self, shape: Shape) -> tuple[int, int]:
+        if known := self._shapes.get(shape):
+            return known
         rows, columns = self(shape[0]), self(shape[1])
         if rows < 1 or columns < 1:
             message = "at some allowed sizes, an array here would have no entries"
             raise MathError("size", message, None, "bound the sizes, as in `given: $m > n$`")
+        self._shapes[shape] = rows, columns
         return rows, columns
 
 
@@ -72,6 +76,7 @@ class Program:
         self.varying = depending_on([*self.inputs, *graph.recipes], nodes)
         self.kinds = Counter((node.indices, node.shape, node in self.varying) for node in nodes)
         self._steps = [(node, node.op.value, node.args) for node in self.nodes]
+        self._works: dict[tuple[Extents, int], float] = {}
 
     def run(self, backend: Backend, size: Extents, point: Point, budget: limits.Budget) -> "Run":
         run = Run(self, backend, size, budget)
@@ -93,6 +98,14 @@ class Program:
         return run
 
     def work(self, run: "Run", points: int) -> float:
+        key = (run.size, points)
+        # The range of an index may depend on the point.
+        if self.axes or key not in self._works:
+            self._works[key] = self._count_work(run, points)
+        run.work = self._works[key] / points
+        return self._works[key]
+
+    def _count_work(self, run: "Run", points: int) -> float:
         total, size = 0.0, run.size
         for (indices, shape, varies), count in self.kinds.items():
             height, width = size.shape(shape)
@@ -102,7 +115,6 @@ class Program:
             if cells > limits.ARRAY_CELLS:
                 raise limits.exceeded("the number of entries in one value", limits.ARRAY_CELLS)
             total += count * cells * (1 + min(height, width) / 4)
-        run.work = total / points
         return total
 
 

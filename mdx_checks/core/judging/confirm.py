@@ -160,9 +160,9 @@ def _observation(
     relation: Relation, truths: Array, row: int, sample: Sample, run: Run
 ) -> Observation:
     """A claim needs to hold only at the indices where it is defined."""
-    own = np.where(truths[row] == Truth.UNDEFINED, Truth.EXEMPT, truths[row])
-    at = np.unravel_index(own.argmin(), own.shape)
-    truth = Truth(own[at])
+    own = [Truth.EXEMPT if x == Truth.UNDEFINED else x for x in truths[row].ravel().tolist()]
+    truth = Truth(min(own))
+    at = np.unravel_index(own.index(truth), truths.shape[1:])
     truth = Truth.UNDEFINED if truth == Truth.EXEMPT else truth
     return Observation(
         truth,

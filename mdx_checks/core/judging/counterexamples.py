@@ -53,11 +53,8 @@ def of_values(domain: Domain, seen: Observation, names: dict[str, str]) -> Count
     relation, run = seen.relation, seen.run
     left, right = (_at(run, node, seen.at) for node in relation.nodes[:2])
     digits = next((n for n in (4, 8, 16, 32) if _rows(left, n) != _rows(right, n)), _MOST_DIGITS)
-    digits = (
-        4
-        if _rows(left, _MOST_DIGITS) == _rows(right, _MOST_DIGITS) and relation.sign in STRICT
-        else digits
-    )
+    if relation.sign in STRICT and _rows(left, _MOST_DIGITS) == _rows(right, _MOST_DIGITS):
+        digits = 4
     symbols = [node for node in visible_symbols(domain, relation) if node in run.values]
     enough = _digits_for_hypotheses(domain, seen, symbols, max(6, min(digits, 17)))
     values = [
@@ -172,6 +169,8 @@ def _number(ball: Any, digits: int) -> str:
     if not ball.is_finite():
         return {"inf": "∞", "-inf": "-∞"}.get(str(float(ball.real)), "undefined")
     real = _real(ball.real, digits)
+    if isinstance(ball, arb):
+        return real
     imaginary = _real(ball.imag, digits)
     if imaginary == "0":
         return real

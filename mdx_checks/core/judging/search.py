@@ -13,7 +13,7 @@ from mdx_checks.core.operators.arithmetic import ADD, NEGATE
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.core.sampling.draws import ORDINARY
 from mdx_checks.core.sampling.equations import CLEARANCE
-from mdx_checks.core.sampling.measure import margin
+from mdx_checks.core.sampling.measure import margin, per_point
 from mdx_checks.core.sampling.system import flatten, magnitudes, unflatten
 
 _ROUNDS = 14
@@ -46,12 +46,9 @@ class Search:
         """The margin relative to the terms, and the plain margin: each has flat spots."""
         points = len(sample.usable)
         run, usable = self.domain.evaluate(sample, self.relation.nodes)
-        gap = np.fmin.reduce(margin(self.relation, run, points).gap, axis=1)
-        weight = sum(
-            np.fmax.reduce(largest(x).reshape(len(x), -1), axis=1)
-            for x in map(run.values.__getitem__, self.terms)
-        )
-        scores = np.stack([gap / (weight + 1e-300), gap])
+        gap = per_point(np.fmin, margin(self.relation, run, points).gap)
+        weight = sum(per_point(np.fmax, largest(run.values[term])) for term in self.terms)
+        scores = np.array([gap / (weight + 1e-300), gap])
         return np.where((usable | (not screened)) & np.isfinite(scores), scores, np.inf)
 
     def promising(self, passed: list[Passed]) -> list[Sample]:

@@ -13,7 +13,7 @@ from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import DIVIDE
 from mdx_checks.core.operators.elementwise import POWER
 from mdx_checks.core.operators.integers import ARITHMETICAL
-from mdx_checks.core.sampling.measure import margin
+from mdx_checks.core.sampling.measure import margin, per_point
 
 _NOISE = 1e-12
 
@@ -73,10 +73,9 @@ def is_noise(relation: Relation, run: Run, points: int) -> Array:
     """Whether a violation is as small as the rounding of the largest number on the way to it."""
     if relation.sign in STRICT:
         return np.zeros(points, bool)
-    shortfall = -np.fmin.reduce(margin(relation, run, points).gap, axis=1)
+    shortfall = -per_point(np.fmin, margin(relation, run, points).gap)
     largest = np.zeros(points)
     for node in _summands(relation):
-        array = run.values[node]
-        largest = np.fmax(largest, np.fmax.reduce(np.abs(array).reshape(len(array), -1), axis=1))
+        largest = np.fmax(largest, per_point(np.fmax, np.abs(run.values[node])))
     noisy: Array = shortfall <= _NOISE * largest
     return noisy & (largest < 1e200)

@@ -181,7 +181,7 @@ class Trial:
         relations = [case.relation for case in cases]
         run, usable = domain.evaluate(sample, roots_of(relations))
         counted = sample.counted & usable & counts
-        if drawn and (generic := counted & np.resize(draws.GENERIC, points)).any():
+        if drawn and (generic := counted & draws.generic(points)).any():
             counted = generic
         sample = sample._replace(usable=usable, counted=counted)
         self.samples.append(sample)
@@ -196,6 +196,9 @@ class Trial:
             fine = usable & (
                 least > _SUSPECT if case.relation.sign in STRICT else least >= -_SUSPECT
             )
+            if fine.all() and not self.is_extreme:
+                case.passed.append(Passed(sample, counted, run.work))
+                continue
             doubtful = usable & ~fine & ~np.isnan(least)
             if counts and (usable & np.isnan(least)).any():
                 case.undefined.append(sample)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from mdx_checks.core.numeric.backend import Array, Kernel
 NAN: Any = arb("nan")
 _lift_real: Any = np.frompyfunc(arb, 1, 1)
 _lift_complex: Any = np.frompyfunc(acb, 1, 1)
+_is_finite: Any = np.frompyfunc(methodcaller("is_finite"), 1, 1)
 
 
 def each(kernel: Callable[..., Any], *arrays: Array) -> Array:
@@ -123,7 +125,7 @@ class Balls:
         return each(exact, x)
 
     def is_defined(self, a: Array) -> Array:
-        finite = each(lambda ball: ball.is_finite(), a).astype(bool)
+        finite = _is_finite(a).astype(bool)
         defined: Array = np.logical_and.reduce(finite, axis=(-2, -1), keepdims=True)
         return defined
 

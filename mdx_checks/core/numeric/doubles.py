@@ -15,8 +15,12 @@ _NEGLIGIBLE = 1e-11
 
 def largest(a: Array) -> Array:
     """The greatest magnitude in each matrix."""
-    result: Array = np.maximum.reduce(np.abs(a), axis=(-2, -1), keepdims=True)
-    return result
+    return highest(np.abs(a))
+
+
+def highest(a: Array) -> Array:
+    """The greatest entry of each matrix."""
+    return a if a.shape[-2:] == (1, 1) else np.maximum.reduce(a, axis=(-2, -1), keepdims=True)
 
 
 def finite_part(a: Array) -> tuple[Array, Array]:

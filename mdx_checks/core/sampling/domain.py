@@ -296,7 +296,7 @@ class Domain:
 
     def evaluate_exactly(
         self, sample: Sample, roots: Sequence[Node], balls: Balls
-    ) -> tuple[Run, Array]:
+    ) -> tuple[Run, list[int]]:
         """On balls. Also returns, for each point, the least `Truth` of any hypothesis."""
         points = len(sample.usable)
         lift = balls.lift_decimals if sample.decimal else balls.lift
@@ -308,11 +308,11 @@ class Domain:
             ]
             exact = {node: np.concatenate([point[node] for point in polished]) for node in exact}
         run = self.program(roots).run(balls, sample.size, exact, self.budget)
-        met = np.full(points, Truth.TRUE)
+        met = np.full(points, Truth.TRUE.value)
         for relation in self.relations:
             if self.is_searched or relation not in self.assumptions.built:
                 met = np.minimum(met, decide(relation, run, points).reshape(points, -1).min(axis=1))
-        return run, met
+        return run, met.tolist()
 
     def _polish(self, sample: Sample, exact: Point, balls: Balls) -> Point:
         # An equation with an integral in it is solved only as well as that is known.

@@ -84,6 +84,12 @@ _EDGE_SCALES = 10.0 ** np.array([-2, 3, -4, 6, -8, -13, 13, -30, 30, -100, 100])
 _MODERATE_SCALES = 10.0 ** np.array([-5, -12, -40])
 
 
+@lru_cache(maxsize=16)
+def generic(points: int) -> Array:
+    """Which of so many drawn points are in general position."""
+    return np.resize(GENERIC, points)
+
+
 def noise(seed: int, slot: int, shape: tuple[int, ...]) -> Array:
     return np.random.default_rng([seed % 2**64, slot]).standard_normal(shape)
 

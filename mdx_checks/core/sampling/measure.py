@@ -10,7 +10,7 @@ from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import each, principal_sums
-from mdx_checks.core.numeric.doubles import DOUBLES, largest
+from mdx_checks.core.numeric.doubles import DOUBLES, highest, largest
 
 _TINY = 1e-300
 
@@ -39,7 +39,7 @@ def margin(relation: Relation, run: Run, points: int) -> Margin:
         if difference.dtype.kind == "c":
             gap = np.where(np.abs(difference.imag) > 1e-10 * scale, -np.abs(difference.imag), gap)
     else:
-        scale = np.maximum.reduce(scale, axis=(-2, -1), keepdims=True)
+        scale = highest(scale)
         if sign in "=≠":
             gap = -largest(difference) if sign == "=" else largest(difference)
         else:
@@ -55,10 +55,15 @@ def margin(relation: Relation, run: Run, points: int) -> Margin:
     return Margin(gap.reshape(points, -1), scale.reshape(points, -1))
 
 
+def per_point(fold: np.ufunc, array: Array) -> Array:
+    """One number for each point: `fold` over all that it has."""
+    flat = array.reshape(len(array), -1)
+    return flat[:, 0] if flat.shape[1] == 1 else fold.reduce(flat, axis=1)
+
+
 def worst(relation: Relation, run: Run, points: int) -> Array:
     """The least relative margin of each point; NaN if it has none."""
-    ratio = margin(relation, run, points).relative
-    least: Array = np.fmin.reduce(ratio, axis=1) if ratio.shape[1] > 1 else ratio[:, 0]
+    least = per_point(np.fmin, margin(relation, run, points).relative)
     return np.where(least == np.inf, np.nan, least) if relation.guard else least
 
 
@@ -86,6 +91,11 @@ class Truth(IntEnum):
     EXEMPT = 6
 
 
+# Where a relation's margin is negative, zero, positive, of unknown sign, or undefined.
+_OF_SIGN = np.array([Truth.FALSE, Truth.TIE, Truth.TRUE, Truth.UNSURE, Truth.UNDEFINED])
+_OF_STRICT_SIGN = np.where(_OF_SIGN == Truth.TIE, Truth.EQUAL, _OF_SIGN)
+
+
 def decide(relation: Relation, run: Run, points: int) -> Array:
     """A `Truth` for each point and each value of the free indices, which keep their axes."""
     backend = run.backend
@@ -108,12 +118,8 @@ def decide(relation: Relation, run: Run, points: int) -> Array:
         entries = backend.sign(lowest)
         violated = (entries == -1).any(axis=axes) | (backend.sign(abs(skew)) == 1).any(axis=axes)
         signs = np.where(violated, -1.0, entries.min(axis=axes))
-    outcomes = np.array(
-        [Truth.FALSE, Truth.EQUAL if strict else Truth.TIE, Truth.TRUE, Truth.UNSURE]
-    )
-    truth = np.where(
-        defined, outcomes[np.where(np.isnan(signs), 3, signs + 1).astype(int)], Truth.UNDEFINED
-    )
+    outcomes = _OF_STRICT_SIGN if strict else _OF_SIGN
+    truth = outcomes[np.where(defined, np.where(np.isnan(signs), 3, signs + 1), 4).astype(int)]
     if relation.guard:
         truth = np.where(
             backend.doubles(run.values[relation.guard])[..., 0, 0] == 0, Truth.EXEMPT, truth

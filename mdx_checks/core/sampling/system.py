@@ -50,15 +50,18 @@ class System:
         self.slopes = tangents(residuals, self.directions, graph.recipes)
         self.plain = Program(graph, residuals)
         self.sloped = Program(graph, [*residuals, *filter(None, self.slopes)], point_axes=2)
+        # One direction for each unknown, at the sizes last used.
+        self._basis: tuple[Extents | None, Point] = None, {}
 
     def linearise(self, size: Extents, point: Point) -> tuple[Array, Array]:
         """Residuals `(points, equations)` and Jacobians `(points, equations, unknowns)`."""
         points, count = len(point[self.unknowns[0]]), sum(widths(point, self.unknowns))
         if count > limits.UNKNOWNS:
             raise limits.exceeded("the number of unknowns to solve for", limits.UNKNOWNS)
-        basis = unflatten(point, self.unknowns, np.eye(count))
-        inputs = {node: array[:, None] for node, array in point.items()}
-        inputs |= {direction: basis[node][None] for node, direction in self.directions.items()}
+        if size is not self._basis[0]:
+            basis = unflatten(point, self.unknowns, np.eye(count))
+            self._basis = size, {to: basis[node][None] for node, to in self.directions.items()}
+        inputs = {node: array[:, None] for node, array in point.items()} | self._basis[1]
         values = self.sloped.run(DOUBLES, size, inputs, self.budget).values
         rows, slopes = [], []
         for residual, slope in zip(self.residuals, self.slopes, strict=True):
