@@ -5,7 +5,7 @@ awkward and extreme ones only as far as a fixed amount of work allows.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 
@@ -28,42 +28,8 @@ from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
 # The kinds of point in a batch: ordinary ones of both signs, the awkward, and last the extreme.
-_ORDER = np.array(
-    [
-        0,
-        2,
-        10,
-        3,
-        5,
-        9,
-        1,
-        4,
-        7,
-        16,
-        17,
-        6,
-        14,
-        8,
-        27,
-        25,
-        24,
-        19,
-        13,
-        28,
-        15,
-        29,
-        12,
-        18,
-        20,
-        21,
-        22,
-        23,
-        11,
-        26,
-        31,
-        30,
-    ]
-)
+_EARLY = (0, 2, 10, 3, 5, 9, 1, 4, 7, 16, 17, 6, 14, 8, 27, 25)
+_ORDER = np.array((*_EARLY, 24, 19, 13, 28, 15, 29, 12, 18, 20, 21, 22, 23, 11, 26, 31, 30))
 _EXTREME = 4
 # The first round at a size takes this many points. Later ones grow, as far as their cost allows.
 _FIRST_ROUND, _GROWTH, _LAST_ROUND = 3, 3, 48
@@ -73,6 +39,8 @@ _EXTRA_WORK, _EXTRA_FOR_INEQUALITY = limits.WORK // 60, limits.WORK // 15
 # the sides have had no value yet, or have.
 _OPTIONAL_WORK = limits.WORK // 4
 _SEARCH_WORK = {False: limits.WORK // 8, True: limits.WORK * 3 // 4}
+# A later round may take this much, or a few times as much as the one before.
+_ROUND_WORK = limits.WORK // 5
 # Doubles are good to about this here, so balls must look at any larger gap.
 _SUSPECT = 1e-9
 _PRIME_COUNT = 17
@@ -150,12 +118,16 @@ class CostlyTrial(Trial):
         sample, order = sample._replace(usable=usable, counted=counted), order[usable[order]]
         if not len(order):
             self.samples.append(sample)
-        most = _FIRST_ROUND
+        most, work = _FIRST_ROUND, self._point_work
         while len(order) and self.open_cases():
-            count = int(np.clip(self._share / (self._point_work + 1), 1 + self._is_lacking(), most))
+            count = int(np.clip(self._share / (work + 1), 1 + self._is_lacking(), most))
             start, rows, order = domain.budget.left, order[:count], order[count:]
-            self.screen(sample.take(rows))
-            self._point_work = (start - domain.budget.left) / len(rows)
+            # One hard point must not use up the work that the points still lacking will need.
+            is_capped = most > _FIRST_ROUND and self._is_lacking()
+            cap = int(max(_ROUND_WORK, _GROWTH * work * len(rows)))
+            with self._if_affordable(cap) if is_capped else nullcontext():
+                self.screen(sample.take(rows))
+            work = self._point_work = (start - domain.budget.left) / len(rows)
             most = min(_GROWTH * most, _LAST_ROUND)
             yield True
 
