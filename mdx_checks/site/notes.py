@@ -108,6 +108,12 @@ SENTENCES = {
     "entrywise function": Sentence(
         "{0} applies to each entry", "{0} 逐元素作用", "{0}: 성분마다 적용", in_the_open=True
     ),
+    "congruence": Sentence(
+        "equalities are modulo {0}", "等式按模 {0} 理解", "등식은 법 {0}에 대한 합동"
+    ),
+    "totient": Sentence("{0} is Euler's totient function", "{0} 指欧拉函数", "{0}: 오일러 피 함수"),
+    "moebius": Sentence("{0} is the Möbius function", "{0} 指莫比乌斯函数", "{0}: 뫼비우스 함수"),
+    "primes": Sentence("{0} runs over primes", "{0} 取遍素数", "{0}: 소수만 취함"),
     "beta function": Sentence("{0} is the beta function", "{0} 指贝塔函数", "{0}: 베타 함수"),
     "gamma function": Sentence("{0} is the gamma function", "{0} 指伽马函数", "{0}: 감마 함수"),
     "digamma": Sentence("{0} is the digamma function", "{0} 指双伽马函数", "{0}: 디감마 함수"),
