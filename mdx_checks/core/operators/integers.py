@@ -65,6 +65,14 @@ def _exactly(kernel: Callable[..., int | None]) -> Callable[..., Array]:
     return value
 
 
+def _double_factorial(n: int) -> int | None:
+    if not -1 <= n < _DOUBLE_FACTORIAL:
+        return None
+    half = (n + 1) // 2
+    factorial = fmpz.fac_ui(fmpz(half))
+    return int(fmpz.bin_uiui(2 * half, half) * factorial >> half if n % 2 else factorial << half)
+
+
 def _of_entries(kernel: Callable[..., int]) -> Callable[..., Array]:
     def value(run: Run, node: Node, a: Array) -> Array:
         entries = a.reshape(*a.shape[:-2], 1, -1)
@@ -157,7 +165,7 @@ LCM = _of_wholes(
 )
 DOUBLE_FACTORIAL = _of_wholes(
     "double factorial",
-    _exactly(lambda n: math.prod(range(n, 0, -2)) if -1 <= n < _DOUBLE_FACTORIAL else None),
+    _exactly(_double_factorial),
     r"(2 n)!! = 2^n n!",
     grows=True,
     form="{0}!!",
