@@ -168,12 +168,12 @@ KINDS = {
 }
 
 
-def mutants_of(source, problem):
+def mutants_of(source, problem, kinds=KINDS):
     """Each differs from `problem`, and from the others, by more than spaces."""
     for number, formula in enumerate(problem.body):
         tex = formula.tex
         seen = {"".join(tex.split())}
-        for kind, edits in KINDS.items():
+        for kind, edits in kinds.items():
             for start, end, new in edits(_NOT_MATHS.sub(_blank, tex)):
                 text = new if isinstance(new, str) else " " + " ".join(tex[x] for x in new) + " "
                 changed = tex[:start] + text + tex[end:]

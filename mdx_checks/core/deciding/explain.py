@@ -78,7 +78,11 @@ def _symbols(plan: Plan, names: dict[str, str]) -> list[str]:
     for declaration in (*plan.usage.declarations, *plan.builder.inferred.values()):
         if node := plan.builder.nodes.get(declaration) or plan.builder.nodes.get((declaration,)):
             link = declaration.link
-            origin = f"from {link.tex}" if link else "inferred from its spelling and its use"
+            origin = (
+                f"from {link.tex}"
+                if link and link.tex
+                else "inferred from its spelling and its use"
+            )
             shape = "each member " * bool(declaration.indices) + _shape(
                 plan, node.param.member, names
             )
@@ -125,6 +129,8 @@ def _bracketed(plan: Plan, node: Node, names: dict[str, str], depth: int = 10) -
 
     if caption := plan.builder.captions.get(node):
         return f"{caption[0]}[{inner(caption[1])}]"
+    if node in plan.graph.captions:
+        return f"⟨{plan.graph.captions[node]}⟩"
     if node.op is atoms.INPUT:
         return str(node.param.name or "random")
     if node.op is atoms.NAMED:

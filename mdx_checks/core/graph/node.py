@@ -210,6 +210,8 @@ class Graph:
         self.recipes: dict[Node, Node] = {}
         self.optima: dict[Node, Optimum] = {}
         self.place: tuple[Syntax, ...] = ()
+        # For nodes that are far longer than the notation they come from, such as means.
+        self.captions: dict[Node, str] = {}
         # If the graph has random variables: the tables that some of its nodes rest on.
         self.exhibits: Callable[[Collection[Node]], Iterable[Exhibit]] | None = None
 

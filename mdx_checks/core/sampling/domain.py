@@ -8,7 +8,7 @@ import numpy as np
 
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, Dim
-from mdx_checks.core.graph.node import Graph, Node, Optimum, reachable, symbols_in
+from mdx_checks.core.graph.node import Graph, Node, Optimum, reachable
 from mdx_checks.core.graph.program import Extents, Point, Program, Run
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.numeric.backend import Array
@@ -109,6 +109,10 @@ def connected(
 
 def _starts(turn: int) -> list[int]:
     return [*draws.STARTS[0], *draws.STARTS[1 + turn % 3]]
+
+
+def _has_no_inputs(graph: Graph, relation: Relation) -> bool:
+    return all(node.op is not atoms.INPUT for node in closure(graph, relation.nodes))
 
 
 class Domain:
@@ -222,7 +226,7 @@ class Domain:
 
     def sizes(self) -> list[Extents]:
         usual = size_choices.choose(self.letters, self.rules, self.seed)
-        if of_sizes := [x for x in self.screened if not any(map(symbols_in, x.nodes))]:
+        if of_sizes := [x for x in self.screened if _has_no_inputs(self.graph, x)]:
             counts = [letter for letter in self.letters if not letter.axis]
             space = Space(counts, self.rules, of_sizes, self.seed, self.budget)
             usual = meeting(self.graph, space, usual)

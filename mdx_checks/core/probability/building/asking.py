@@ -30,6 +30,7 @@ from mdx_checks.core.probability.space import questions
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.questions import Observed
 from mdx_checks.core.probability.space.variables import coincide, outer
+from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.events import NOT
 from mdx_checks.core.probability.wording.keys import OR
 from mdx_checks.core.probability.wording.phrase import (
@@ -39,7 +40,6 @@ from mdx_checks.core.probability.wording.phrase import (
     name_of,
     phrases_in,
 )
-from mdx_checks.core.probability.wording.recognition import MAIN
 from mdx_checks.core.resolve.sets import truth_of
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note

@@ -27,6 +27,7 @@ from mdx_checks.core.probability.scanning.stated import LawFact
 from mdx_checks.core.probability.space.independence import Independent
 from mdx_checks.core.probability.space.joint import Joint, StatedLaw
 from mdx_checks.core.probability.space.variables import Listed, Random
+from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.phrase import (
     INFORMATION,
     MOMENTS,
@@ -36,7 +37,6 @@ from mdx_checks.core.probability.wording.phrase import (
     equation,
     name_of,
 )
-from mdx_checks.core.probability.wording.recognition import MAIN
 from mdx_checks.core.resolve.sets import truth_of
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError

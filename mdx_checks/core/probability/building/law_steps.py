@@ -16,8 +16,8 @@ from mdx_checks.core.probability.building.asking import Asking
 from mdx_checks.core.probability.building.distributions import distribution_of
 from mdx_checks.core.probability.space import claims
 from mdx_checks.core.probability.space.questions import Observed
+from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.phrase import Phrase, as_phrase
-from mdx_checks.core.probability.wording.recognition import MAIN
 from mdx_checks.model.diagnostics import MathError
 
 

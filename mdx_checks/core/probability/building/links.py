@@ -56,7 +56,10 @@ class Probability:
         assert isinstance(node, Phrase)
         if node.role == "size":
             return open_size(self.builder, node)
-        return _METHODS[node.role](self.asking, node, env)
+        found = _METHODS[node.role](self.asking, node, env)
+        if found.args and node.role != "either":
+            self.builder.graph.captions.setdefault(found, node.tex)
+        return found
 
     def relations(
         self,

@@ -20,6 +20,7 @@ from mdx_checks.core.probability.scanning.passage import index_letters, uses_in
 from mdx_checks.core.probability.scanning.stated import Facts
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.variables import Random
+from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.phrase import (
     INFORMATION,
     MOMENTS,
@@ -28,7 +29,6 @@ from mdx_checks.core.probability.wording.phrase import (
     equation,
     name_of,
 )
-from mdx_checks.core.probability.wording.recognition import MAIN
 from mdx_checks.model.diagnostics import MathError
 
 

@@ -1,6 +1,7 @@
 """`∝` and `+ const`: the ratio, or the difference, does not vary with the chain's variable."""
 
 from collections.abc import Sequence
+from dataclasses import replace as changed
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import called_with_variables
@@ -16,10 +17,12 @@ from mdx_checks.core.operators.arithmetic import WHERE_DEFINED
 from mdx_checks.core.operators.calculus import owner, partials
 from mdx_checks.core.probability.algebra.degrees import bare, replace
 from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.averaging.drawn import stand_in
 from mdx_checks.core.probability.building.asking import Asking
 from mdx_checks.core.probability.scanning.scripted import stem
 from mdx_checks.core.probability.scanning.stated import is_listing, without_constant
 from mdx_checks.core.probability.space.questions import is_discrete
+from mdx_checks.core.probability.space.variables import Random
 from mdx_checks.core.probability.wording.phrase import equation, phrases_in
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
@@ -81,17 +84,17 @@ def proportional(asking: Asking, link: Link, chain: Sequence[Link], env: Env) ->
     builder.at(*sides)
     if not (left.node.is_scalar and right.node.is_scalar):
         raise MathError("unsupported", "this is checked only between scalars", link.extent)
-    pairs = [_change(asking, x, sides, is_ratio, env) for x in variables]
+    changes = [_change(asking, x, sides, is_ratio, env) for x in variables]
     shown = ", ".join(x.tex for x in variables)
     if is_either:
         # A density of data given a parameter is also a likelihood. Either sense will do.
         others = [_change(asking, x, sides, is_ratio, env) for x in own]
-        pairs = [_unless(a, b, c, d) for a, b in pairs for c, d in others]
+        changes = [(*_unless(a, b, c, d), "") for a, b, _ in changes for c, d, _ in others]
         note = Note("proportional in either", (", ".join(x.tex for x in own), shown))
     else:
         note = Note("proportional" if is_ratio else "up to a constant", (shown,))
     builder.notes[note] = None
-    found = [relation_of("=", a, b, place, env) for a, b in pairs]
+    found = [changed(relation_of("=", a, b, place, env), compares=x) for a, b, x in changes]
     if is_ratio:
         found.append(
             relation_of(
@@ -111,18 +114,44 @@ def _unless(a: Node, b: Node, c: Node, d: Node) -> tuple[Node, Node]:
     return (first * a + second * b).node, (first * b + second * a).node
 
 
+def _table_of(asking: Asking, value: Syntax) -> Random | None:
+    """The `Y` of `P(Y = y)`, if it has a table: its density is then no smooth function of `y`."""
+    model = asking.model
+    events = filter(None, map(equation, model.passage.phrases("event")))
+    keys = (model.cast.key(subject) for subject, own in events if own.tex == value.tex)
+    found = next((model.variables[key] for key in keys if key in model.variables), None)
+    return found if found and found.is_tabular and value.kind == "name" else None
+
+
 def _change(
     asking: Asking, written: Syntax, sides: list[Syntax], is_ratio: bool, env: Env
-) -> tuple[Node, Node]:
-    """Two nodes that are equal if the sides change alike."""
+) -> tuple[Node, Node, str]:
+    """Two nodes that are equal if the sides change alike, and what they are."""
     model = asking.model
     node = asking.read(written, env)
     left, right = (Quantity(asking.read(x, env)) for x in sides)
     variable = next((v for v in model.variables.values() if v.symbol is bare(node)), None)
     gap = left / right if is_ratio else left - right
+    top, bottom = (x.tex for x in sides)
+    shown = f"\\frac{{{top}}}{{{bottom}}}" if is_ratio else f"{top} - ({bottom})"
+    if model.is_event(written):
+        opposite = env.with_parameters({written.tex: (1 - Quantity(node)).node})
+        first, second = (Quantity(asking.read(x, opposite)) for x in sides)
+        other = first / second if is_ratio else first - second
+        return gap.node, other.node, f"{shown}, \\quad {written.tex} \\to {written.tex}^c"
     if variable and variable.is_tabular:
         here = model.grounded(gap.node)
-        return here, replace(here, {variable.axis: variable.axis.args[0]})
+        return here, replace(here, {variable.axis: variable.axis.args[0]}), shown
+    if owned := _table_of(asking, written):
+        x, at = stand_in(model.graph, node.shape), indexing.index("", *owned.axis.args)
+        owned.positions[x], owned.is_told_apart = at, True
+        first, second = (
+            Quantity(asking.read(side, env.with_parameters({written.tex: x}))) for side in sides
+        )
+        del owned.positions[x]
+        each = (first / second if is_ratio else first - second).node
+        each = replace(each, {x: replace(owned.value, {owned.axis: at})})
+        return each, replace(each, {at: at.args[0]}), shown
     is_whole = (
         indexing.as_dim(node)
         or (variable and is_discrete(model.main, variable))
@@ -136,10 +165,11 @@ def _change(
         moved = env.with_parameters({written.tex: (Quantity(node) + 1).node})
         first, second = (Quantity(asking.read(x, moved)) for x in sides)
         # Past the end of the support, there is nothing to compare.
-        return gap.node, WHERE_DEFINED(
+        later = WHERE_DEFINED(
             (first / second if is_ratio else first - second).node,
             (1 / first).node if is_ratio else first.node,
         )
+        return gap.node, later, f"{shown}, \\quad {written.tex} \\to {written.tex} + 1"
     if owner(node) is None:
         raise MathError(
             "ambiguous",
@@ -149,4 +179,5 @@ def _change(
     slopes = [Quantity(partials(model.grounded(x.node), node)) for x in (left, right)]
     if is_ratio:
         slopes = [slopes[0] / model.grounded(left.node), slopes[1] / model.grounded(right.node)]
-    return slopes[0].node, slopes[1].node
+    by = f"\\frac{{\\partial}}{{\\partial {written.tex}}}"
+    return slopes[0].node, slopes[1].node, by + " \\ln" * is_ratio

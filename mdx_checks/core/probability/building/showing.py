@@ -11,8 +11,8 @@ from mdx_checks.core.operators.arithmetic import TIMES
 from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.variables import Random
+from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.phrase import phrases_in
-from mdx_checks.core.probability.wording.recognition import MAIN
 
 _PAIRS, _MEANS = 3, 2
 

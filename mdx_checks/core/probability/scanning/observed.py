@@ -154,7 +154,8 @@ def read_values(labels: Labels) -> Values:
                 is_own = item.tex in numbers and all(
                     x.tex != item.tex for x in found.owners.values()
                 )
-                is_member = stated.kind == "script" and stated.base.text == item.base.text
+                first = stated.main[0] if isinstance(stated, Phrase) else stated
+                is_member = first.kind == "script" and first.base.text == item.base.text
                 owner = owner if is_own or is_member or item.tex == stated.tex else stated
                 owner = (
                     variable_of(item, True)

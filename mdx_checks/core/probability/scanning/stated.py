@@ -21,6 +21,7 @@ from mdx_checks.core.probability.scanning.cast import Cast
 from mdx_checks.core.probability.scanning.observed import Values
 from mdx_checks.core.probability.scanning.passage import index_letters
 from mdx_checks.core.probability.scanning.scripted import MEMBERS, has_phrase
+from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.keys import ALL_INDEPENDENT
 from mdx_checks.core.probability.wording.phrase import (
     MOMENTS,
@@ -30,7 +31,6 @@ from mdx_checks.core.probability.wording.phrase import (
     name_of,
     phrases_in,
 )
-from mdx_checks.core.probability.wording.recognition import MAIN
 from mdx_checks.model.diagnostics import MathError
 
 CONSTANTS = frozenset(

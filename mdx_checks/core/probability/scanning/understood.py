@@ -365,6 +365,10 @@ def ranges_of_parameters(facts: Facts) -> Iterator[Link]:
         moment = as_phrase(link.left, "covariance")
         if moment and len({x.tex for x in moment.main}) == 1 and not cast.random_in(link.right):
             yield from _range(facts, link.right, "spread", link.right, shown=False)
+        elif (mean := as_phrase(link.left, "mean")) and link.right.kind == "name":
+            first, *rest = mean.main[0].items("product")
+            if len(rest) == 1 and names.is_transposed(rest[0]) and stem(rest[0]).tex == first.tex:
+                yield from _range(facts, link.right, "covariance", link.right, shown=False)
 
 
 def _is_sigma(node: Syntax) -> bool:

@@ -8,6 +8,15 @@ from mdx_checks.core.probability.wording.phrase import named
 from mdx_checks.model.diagnostics import MathError
 
 Items = list[Syntax]
+MAIN = "p"
+
+
+def law_name(base: str) -> str:
+    """`P`, `Pr` and `p` are one law, and so are `Q` and `q`."""
+    letter = names.letter_of(base)
+    if letter in ("Pr", "Prob", "pr", "prob"):
+        return MAIN
+    return letter if letter[0] == "\\" else letter.lower()
 
 
 def items_of(node: Syntax) -> Items:

@@ -182,6 +182,7 @@ def _conditions(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
         while 0 <= end < len(tokens) and depths[end] >= depths[at]:
             token, is_level = tokens[end], depths[end] == depths[at]
             is_past = bool(bars) == (step < 0) and token.kind == ","
+            is_past &= step > 0 or any(x.kind == "relation" for x in tokens[:end])
             if is_level and (is_past or token.kind in ("row", "connective", "condition", "text")):
                 break
             if is_level and token.kind == "relation" and token.text != "=":
@@ -197,7 +198,40 @@ def _conditions(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
     return tokens
 
 
+def _open_places(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+    """The dot of `a ~ π(· | s)` is the variable. Elsewhere it is one that has no name."""
+    tokens = list(tokens)
+    for at in range(1, len(tokens) - 1):
+        before, dot, after = tokens[at - 1 : at + 2]
+        if (before.text, dot.text) == ("(", "\\cdot") and after.text in ("|", "\\mid"):
+            head = _head_before(tokens, at - 1)
+            head -= 2 * (head > 1 and tokens[head - 1].kind in "_^")
+            is_drawn = head > 1 and tokens[head - 1].text == "\\sim"
+            if is_drawn and tokens[head - 2].kind == "letter":
+                tokens[at] = tokens[head - 2]._replace(span=dot.span)
+            elif not is_drawn:
+                tokens[at] = Token("letter", "\\varsigma", dot.span)
+    return tokens
+
+
+def _sigma_as_sum(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+    """A covariance has no equation in its subscript."""
+    return [
+        token._replace(kind="word", text="sum", font="command")
+        if token.text == "\\Sigma" and [x.text for x in tokens[n + 1 : n + 5]][::3] == ["_", "="]
+        else token
+        for n, token in enumerate(tokens)
+    ]
+
+
 HABITS = (
+    Habit("formula", "\\Sigma", _sigma_as_sum, r"\Sigma_{k=1}^n k = n (n + 1) / 2"),
+    Habit(
+        "formula",
+        "\\cdot",
+        _open_places,
+        r"\mathbb{E}_{a \sim \pi(\cdot \mid s)}[a] = \sum_a \pi(a \mid s) \, a",
+    ),
     Habit("formula", "B C D E G K L M N P U c", _law_words, r"X \sim Bern(p), E[X] = p"),
     Habit("formula", " ".join(_SETS), _set_signs, r"P(A \cap B) \le P(A \cup B)"),
     Habit(

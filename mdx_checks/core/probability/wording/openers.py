@@ -12,7 +12,7 @@ from mdx_checks.core.latex.signs import DEFINING_SIGNS, INDEPENDENT, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.probability.laws.named_laws import LAWS
 from mdx_checks.core.probability.laws.record import Law
-from mdx_checks.core.probability.wording.phrase import Phrase, Role, name_of
+from mdx_checks.core.probability.wording.phrase import Phrase, Role, name_of, named
 
 _WORDS: dict[str, Role] = {
     **dict.fromkeys(("var", "cov"), "covariance"),
@@ -58,7 +58,7 @@ class Opening(NamedTuple):
     @property
     def has_event(self) -> bool:
         return any(
-            part.kind == "chain" or part.text in ("\\cap", "\\cup", "\\setminus")
+            part.kind == "chain" or part.text in ("\\cap", "\\cup", "\\setminus", "\\emptyset")
             for part in self.inside.walk()
         )
 
@@ -139,7 +139,8 @@ class Heads:
         elif sign == ":":
             self.functions.update(x.base.text for x in subjects(link.left))
         elif sign == "\\in" or (sign in (*DEFINING_SIGNS, "=") and is_given):
-            self.declared.update(x.text for x in link.left.items("list") if x.kind == "name")
+            own = {x.text for x in link.left.items("list") if x.kind == "name"}
+            self.declared |= own - set("XYZ") if right.is_bracket("\\{") else own
         is_conditional = right.is_bracket("(") and right.parts[0].kind == "conditional"
         self.is_probabilistic |= sign == INDEPENDENT or (sign == "\\perp" and is_conditional)
         for side in (link.left, link.right):
@@ -189,7 +190,10 @@ class Heads:
             return self.is_probabilistic or is_marked or base not in self._alone
         if base in self.random or (call.has_event and role == "information"):
             return False
-        capitals = all(names.is_capital(x.base.text) and name_of(x) for x in items)
+        capitals = all(
+            x.kind == "dots" or (names.is_capital(x.base.text) and name_of(x)) for x in items
+        )
+        capitals |= self.is_probabilistic and set(names.letters_in(call.inside)) <= set("XYZ")
         about_random = not self.random.isdisjoint(mentions(call.inside))
         if role == "information":
             is_parted = call.inside.text == ";" or (call.has_bar and len(items) > 2)
@@ -209,6 +213,12 @@ class Heads:
         if base in self._alone and not (call.opener == "[" and self.is_probabilistic):
             return False
         return about_random or (has_capital and (self.is_probabilistic or call.opener == "["))
+
+    def owner(self, value: Syntax) -> Syntax:
+        """The `X` of `x`, if the block has it."""
+        capital = names.capitalised(value.text) if value.kind == "name" else ""
+        is_used = any(capital in mentions(x.inside) for own in self.calls.values() for x in own)
+        return named(capital, value) if is_used else value
 
     def _law_names(self, item: Syntax) -> set[str]:
         head = item.items("product")[0]
@@ -337,6 +347,7 @@ def _is_varied(call: Opening) -> bool:
 def _is_variable_like(item: Syntax) -> bool:
     letters = names.letters_in(item)
     is_event = bool(letters) and item.kind == "product" and all(map(names.is_capital, letters))
+    is_event |= item.kind == "sum" and len(letters) > 1 and all(x in "ABCDEF" for x in letters)
     return item.kind == "dots" or is_event or names.use_of(item) is not None
 
 

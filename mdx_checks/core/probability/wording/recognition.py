@@ -10,10 +10,12 @@ from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.probability.laws.named_laws import LAWS
 from mdx_checks.core.probability.wording import openers
 from mdx_checks.core.probability.wording.bracketed import (
+    MAIN,
     Items,
     as_poisson,
     is_parameter,
     items_of,
+    law_name,
     parted,
     unknown_law,
 )
@@ -32,20 +34,7 @@ from mdx_checks.core.probability.wording.phrase import (
 )
 from mdx_checks.model.diagnostics import MathError
 
-MAIN = "p"
 _INDICATORS = (*names.ONES, *names.IDENTITIES, "1")
-
-
-def law_name(base: str) -> str:
-    """`P`, `Pr` and `p` are one law, and so are `Q` and `q`."""
-    letter = names.letter_of(base)
-    return (
-        MAIN
-        if letter in ("Pr", "Prob", "pr", "prob")
-        else letter
-        if letter[0] == "\\"
-        else letter.lower()
-    )
 
 
 class Recogniser:
@@ -222,9 +211,7 @@ class Recogniser:
                 or (heads.is_probabilistic and head.text == "E")
                 or following.base.text in heads.random
             )
-            role = (
-                ("mean" if head.text == "E" else "covariance") if is_known and is_random else None
-            )
+            role = openers.PLAIN_LETTERS[head.text] if is_known and is_random else None
         elif head.base.text in openers.PLAIN_LETTERS and not (
             role == "mean" and (head.sub or is_random)
         ):
@@ -308,6 +295,8 @@ class Recogniser:
         if role == "divergence" or (role == "entropy" and all(map(self._is_law, main))):
             if len(main + extra) not in ((2,) if role == "divergence" else (1, 2)) or given:
                 raise MathError("syntax", "this needs two laws, with `\\|` between", written.span)
+            if role == "divergence" and (found := self._as_information(main + extra, written)):
+                return found
             laws = [self.law(item) for item in main + extra]
             return Phrase(Sense("cross entropy" if role == "entropy" else role), written, laws)
         if extra or (
@@ -320,6 +309,19 @@ class Recogniser:
         values = [self._item(x) if role == "entropy" else self.value(x) for x in main]
         under = self._under(head.sub) if head.sub and role != "entropy" else []
         return Phrase(Sense(role), written, values, [self._item(x) for x in given], (), under)
+
+    def _as_information(self, laws: Items, written: Syntax) -> Phrase | None:
+        """`KL(p(x, y) ‖ p(x) p(y))`."""
+        factors = [x for law in laws for x in self.value(law).items("product")]
+        found = [x for x in factors if isinstance(x, Phrase) and x.sense.name == MAIN]
+        if len(found) != 3 or len(factors) != 3 or any(x.given or x.extra for x in found):
+            return None
+        whole, first, second = ([item.tex for item in x.main] for x in found)
+        sides = [
+            Syntax("list", ",", list(map(self.heads.owner, x.main)), x.span) for x in found[1:]
+        ]
+        is_parted = sorted(whole) == sorted(first + second)
+        return Phrase(Sense("information"), written, sides) if is_parted else None
 
     def _is_law(self, item: Syntax) -> bool:
         head, *rest = item.items("product")
