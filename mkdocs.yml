@@ -25,6 +25,7 @@ nav:
       - manual/blocks.md
       - manual/typesetting.md
       - manual/notation.md
+      - manual/probability.md
       - manual/analysis.md
       - manual/spectra.md
       - manual/diagnostics.md

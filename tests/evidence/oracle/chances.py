@@ -12,7 +12,7 @@ import numpy as np
 
 from tests.evidence.oracle.tokens import UnreadError
 
-_LAWS, _TOLERANCE = 150, 1e-9
+_LAWS, _TOLERANCE = 150, 1e-7
 _AXES = {letter: at for letters in ("XYZ", "xyz", "ABC") for at, letter in enumerate(letters)}
 _TOKEN = re.compile(r"\\sum_\{i=1\}\^n|X_[i12]|\\bar X|\\[A-Za-z]+|\S")
 _ENDS = {*"+-)]},;=", r"\mid", r"\le", r"\ge", ""}
@@ -29,7 +29,8 @@ class Space:
         self.size = 2 if re.search("[ABC][^a-z]", tex) else 3
         self.chance = self._table(givens)
         self.chance = self.chance / self.chance.sum()
-        self.values = [self._along(2 * generator.normal(size=self.size), at) for at in self.axes]
+        drawn = generator.choice([0.3, 2, 10]) * generator.normal(size=(self.count, self.size))
+        self.values = [self._along(drawn[at], at) for at in self.axes]
         if IID in givens:
             self.values = [self._along(self.values[0].ravel(), at) for at in self.axes]
         if "E[X] = 0" in givens:

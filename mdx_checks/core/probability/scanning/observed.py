@@ -50,6 +50,7 @@ def _as_numbers(passage: Script) -> dict[str, Syntax]:
             nodes += [
                 x for item in phrase.main for x, _, _ in uses_in(item) if not _in_density(x, item)
             ]
+            nodes += [x for x in phrase.given if name_of(x) and names.is_capital(x.base.text)]
     for link in passage.givens:
         if link.sign.text == ":" and link.right.parts[0].text == "\\Omega":
             nodes += subjects(link.left)
