@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import mentions
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import BOUNDS, INDEPENDENT, LAW_SIGNS
@@ -281,7 +282,13 @@ class _Caster:
             if letter_key(cast, x) == letter
         }
         own = [x for x in self.densities if x.sense.name == phrase.sense.name and x.main]
-        if all(map(has_it, own)) or len(values) > 1 or key.endswith("_") or self._is_declared(item):
+        # A hypothesis of independence leaves it out too.
+        is_apart = item.base.text not in GREEK and any(
+            x.sign.text in ("\\perp", INDEPENDENT) and key not in mentions(x.right)
+            for x in cast.hypotheses
+        )
+        is_everywhere = all(map(has_it, own)) and not is_apart
+        if is_everywhere or len(values) > 1 or key.endswith("_") or self._is_declared(item):
             return None
         if key in {
             cast.key(x)
@@ -294,7 +301,7 @@ class _Caster:
             [has_it(x) for x in phrases_in(side, "density") if x in own]
             for side in self.passage.sides
         ]
-        is_assumed = any(phrase in x.left.walk() for x in cast.hypotheses)
+        is_assumed = is_apart or any(phrase in x.left.walk() for x in cast.hypotheses)
         if letter in _DATA_LETTERS and (is_assumed or any(len(set(found)) > 1 for found in sides)):
             return cast.add(item)
         hint = f"put it after `;`, or add `given: ${item.tex}: \\Omega \\to \\mathbb{{R}}$`"

@@ -8,6 +8,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.signs import IDENTICALLY, INDEPENDENTLY
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
+from mdx_checks.core.probability.laws.named_laws import NORMAL
 from mdx_checks.core.probability.scanning.passage import Script, index_letters, restated, uses_in
 from mdx_checks.core.probability.wording.keys import SLICE
 from mdx_checks.core.probability.wording.phrase import (
@@ -142,7 +143,7 @@ class Labels:
     def _vectors(self) -> set[str]:
         """After `w ~ Dir(α)`, `w_i` is an entry, unless it has a hypothesis of its own."""
         givens = self.passage.givens
-        stated = [x.left for x in givens if as_phrase(x.right, "law")]
+        stated = [x.left for x in givens if _is_law_of_vectors(x.right)]
         bare = {
             x.text
             for side in stated
@@ -161,7 +162,7 @@ class Labels:
             x.base.text
             for side in self.passage.sides
             for x, _, _ in uses_in(side)
-            if x.sub and x.sub.tex in ("i", "j", "k")
+            if x.sub and x.sub.tex in tuple("ijk123")
         }
 
     def _spread_runs(self) -> None:
@@ -270,6 +271,14 @@ class Labels:
             return None
 
         passage.rewrite(rule)
+
+
+def _is_law_of_vectors(node: Syntax) -> bool:
+    law = as_phrase(node, "law")
+    if law is None or law.sense.law is None:
+        return False
+    has_matrix = any(map(names.is_capital, names.letters_in(law.extra[-1])))
+    return bool(law.sense.law.total) or (law.sense.law is NORMAL and has_matrix)
 
 
 def stem_tex(tex: str) -> str:

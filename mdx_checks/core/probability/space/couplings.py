@@ -58,9 +58,7 @@ class Coupled:
 
     @cached_property
     def shares(self) -> dict[str, Quantity]:
-        names = ["independent", *self._extremes]
-        if "opposed" not in names or len(self.factors) != 2:
-            names.append("mixed")
+        names = ["independent", *self._extremes, "mixed"]
         weights = [Quantity(square(atoms.raw(self.graph, dims.SCALAR))) for _ in names]
         total = reduce(add, weights)
         return {name: weight / total for name, weight in zip(names, weights, strict=True)}

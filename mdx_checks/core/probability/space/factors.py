@@ -61,7 +61,7 @@ class NamedFactor(Factor):
 
     @cached_property
     def _offset(self) -> Node:
-        """So that dependence on a Gaussian vector favours no direction."""
+        """So that dependence on a Gaussian favours no direction, and has no symmetry."""
         return SIN(atoms.raw(self.source.x.graph, self.source.x.shape))
 
     def bump(self, member: Node | None = None) -> Quantity:
@@ -72,7 +72,7 @@ class NamedFactor(Factor):
         source = source if source.law.bump else source.general()
         assert source.law.bump is not None
         at = Quantity(source.x)
-        if source.law is NORMAL and not source.x.is_scalar:
+        if source.law is NORMAL and not (member and source.x.is_scalar):
             at += source.parameters[1].apply(matrix.TRACE).sqrt() * self._offset
         return source.law.bump(at, *source.parameters)
 

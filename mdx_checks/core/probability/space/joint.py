@@ -26,6 +26,8 @@ from mdx_checks.core.probability.space.independence import Consequences, Indepen
 from mdx_checks.core.probability.space.variables import Random
 from mdx_checks.model.diagnostics import MathError
 
+# Among so many variables, every three may depend on each other beyond their pairs.
+_FEW = 4
 # What is done in place of taking the mean over a variable.
 Special = Mapping[Random, Callable[[Node], Node]]
 
@@ -185,11 +187,12 @@ class Joint:
         for a, b in combinations(stated, 2):
             if a not in self.parents[b] and not self._are_parted(a, b):
                 links.append((a, b))
-        for three in combinations([v for v in stated if not self.parents[v]], 3):
+        roots = [v for v in stated if not self.parents[v]]
+        for three in combinations(roots, 3):
             # What three share, beyond their pairs, is lost when any one of them is averaged away.
             is_free = not any(x.variables.issuperset(three) for x in self.statements)
             is_parted = any(self.known.hold([a], [b]) for a, b in combinations(three, 2))
-            if is_free and is_parted:
+            if is_free and (is_parted or len(roots) <= _FEW):
                 links.append(three)
         return links
 
