@@ -4,9 +4,10 @@ from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.operators import atoms, elementwise
 from mdx_checks.core.operators.arithmetic import ADD, CHOOSE, DIVIDE, NEGATE, ONLY_IF, TEST, TIMES
 from mdx_checks.core.operators.elementwise import ABS, EXP, FLOOR, LOG, POWER, SQRT
+from mdx_checks.core.operators.special_functions import NORMAL_QUANTILE
 from mdx_checks.core.probability.algebra.degrees import Dependence, bare, replace, slope
 from mdx_checks.core.probability.algebra.quantity import Quantity
-from mdx_checks.core.probability.laws.law_operators import NORMAL_CDF, NORMAL_QUANTILE
+from mdx_checks.core.probability.laws.law_operators import NORMAL_CDF
 
 _INVERSES: dict[Operator, Operator] = {
     EXP: LOG,

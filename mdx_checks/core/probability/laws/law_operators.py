@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -90,18 +89,6 @@ NORMAL_CDF = Operator(
     smoothness="analytic",
     entrywise=True,
     saturation=lambda z: 0.75 * z * z,
-)
-NORMAL_QUANTILE = Operator(
-    "normal quantile",
-    shape=_alike,
-    value=_entrywise(
-        lambda p: -arb(2).sqrt() * (2 * p).erfcinv() if 0 < p < 1 else balls.NAN,
-        lambda p: NormalDist().inv_cdf(p) if 0 < p < 1 else math.nan,
-    ),
-    tangents=(lambda out, dp, p: (Quantity(dp) / standard_normal(Quantity(out))).node,),
-    example=r"Z \sim \mathcal{N}(0, 1), \quad P(Z \le F_Z^{-1}(a)) = a",
-    smoothness="analytic",
-    entrywise=True,
 )
 # The probability below the first operand, for a Gamma law of this shape and rate 1.
 GAMMA_CDF = Operator(

@@ -124,7 +124,7 @@ class Heads:
 
     def _note(self, link: Link, is_given: bool) -> None:
         sign, right = link.sign.text, link.right
-        if sign in LAW_SIGNS and is_law(right, is_given):
+        if sign in LAW_SIGNS and is_law(right, is_given or sign != "\\sim"):
             self.is_probabilistic = True
             self.laws.add(right.items("product")[0].base.text)
             self.random.update(x.base.text for x in subjects(link.left))

@@ -56,7 +56,7 @@ class Recogniser:
         link = replace(link, others=tuple(self.link(x, is_given) for x in link.others))
         self._link = link
         sign, left, right = link.sign.text, link.left, link.right
-        if sign in LAW_SIGNS and is_law(right, is_given):
+        if sign in LAW_SIGNS and is_law(right, is_given or sign != "\\sim"):
             law = right if right.text == ALL_INDEPENDENT else self.law(as_poisson(left, right))
             self._done[right] = law
             return replace(link, left=self._side(left), right=law)
@@ -436,12 +436,10 @@ class Recogniser:
         elif sub:
             name += f"_{{{sub.tex}}}"
         name += "".join(f"^{{{sup.tex}}}" for sup in head.sups if sup.kind != "number")
-        if name.endswith("^{'}"):
-            raise MathError(
-                "unsupported",
-                "write the derivative of a density with `\\frac{d}{dx}`",
-                written.span,
-            )
+        if name.endswith(("^{'}", "^{-1}")):
+            message = "the prime and the inverse of a density are not read"
+            hint = "write a derivative with `\\frac{d}{dx}`, and a reciprocal as a fraction"
+            raise MathError("unsupported", message, written.span, hint)
         main, given = ([self._item(x, base != "p") for x in items] for items in (main, given))
         sense = Sense("density", name, base)
         return Phrase(sense, written, main, given, [self.value(x) for x in extra], under)
