@@ -1,6 +1,7 @@
 """Generated sites: true two-step derivations, each with its own letters and coefficients."""
 
 import random
+import re
 from itertools import count, cycle, islice
 from string import Template
 
@@ -95,6 +96,23 @@ def pages(how_many, blocks_each):
         + "\n".join(f"{PROSE}\n{text}" for text in islice(supply, blocks_each))
         for number in range(how_many)
     ]
+
+
+def notes(how_many, displays_each):
+    """The same pages as nobody has marked them up: each hypothesis is a sentence."""
+    unmarked = (re.sub(r"^///.*\n", "", x, flags=re.M) for x in pages(how_many, displays_each))
+    sections = (page.replace(PROSE, "## A result\n") for page in unmarked)
+    return [re.sub(r"^ +given: (.*)", r"Let \1.", page, flags=re.M) for page in sections]
+
+
+def long_section(givens):
+    """One page, on which each `given` block declares a matrix that the next block uses."""
+    text = "# A section\n"
+    for k in range(1, givens + 1):
+        matrix = f"A_{{{k}}}"
+        text += f"\n/// given\n\nLet ${matrix} \\in \\mathbb{{R}}^{{m \\times n}}$.\n\n///\n\n"
+        text += block([], f"({k + 1} {matrix}^T {matrix})^T", f"= {k + 1} {matrix}^T {matrix}")
+    return [text]
 
 
 def long_chain(steps):

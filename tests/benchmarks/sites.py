@@ -1,5 +1,6 @@
-"""Times real `mkdocs` processes on a site, with and without the plugin."""
+"""Times real processes on a site: `mkdocs`, with and without the plugin, and `mdx-checks`."""
 
+import os
 import shutil
 import signal
 import socket
@@ -7,8 +8,11 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
+COMMAND = Path(sys.executable).with_name("mdx-checks")
+STATES = ("cold", "after one edit", "unchanged")
 PLAIN = "markdown_extensions:\n  - pymdownx.arithmatex: {generic: true}\nplugins: [search]\n"
 CHECKED = "plugins: [search, mdx_checks]\n"
 # Registered first, so it runs last: by then the build has waited for its children.
@@ -34,6 +38,14 @@ def timed(*command, cwd=None):
     if run.returncode:
         sys.exit(f"{command[-1]} failed in {cwd}:\n{run.stdout[-3000:]}{run.stderr[-3000:]}")
     return seconds, run.stdout
+
+
+def cpu_seconds(*command):
+    """Of a command and all the processes that it has waited for."""
+    before = os.times()
+    timed(*command)
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4])
 
 
 class Site:
@@ -65,6 +77,13 @@ class Site:
     def build_after_edit(self):
         self.edit()
         return self.build().seconds
+
+    def command_seconds(self, name, state):
+        if state == "cold":
+            shutil.rmtree(self.folder / ".cache", ignore_errors=True)
+        elif state == "after one edit":
+            self.edit()
+        return timed(COMMAND, name, "docs", cwd=self.folder)[0]
 
     @contextmanager
     def serving(self):
