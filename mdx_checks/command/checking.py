@@ -14,6 +14,7 @@ from mdx_checks.report.machine import CheckedBlock
 from mdx_checks.running.cache import Cache
 from mdx_checks.running.cpu import load_core_on_one_thread
 from mdx_checks.running.project import Projects
+from mdx_checks.running.recall import PageMemory
 
 
 class Report(NamedTuple):
@@ -68,14 +69,19 @@ def check_files(
 def _judge(
     files: list[File], seed: int, cache: Cache, progress: Callable[[int, int], None] | None
 ) -> list[list[Outcome]]:
-    # Loaded late, so that MathJax starts in its own process meanwhile.
-    load_core_on_one_thread()
-    from mdx_checks.running.check import check
-    from mdx_checks.running.workers import Workers
+    memories = [PageMemory(file.page, file.project.settings, seed, cache) for file in files]
+    due = [pair for pair in zip(files, memories, strict=True) if pair[1].outcomes is None]
+    if due:
+        # Loaded late, so that MathJax starts in its own process meanwhile.
+        load_core_on_one_thread()
+        from mdx_checks.running.check import check
+        from mdx_checks.running.workers import Workers
 
-    to_come, started = sum(len(file.page.blocks) for file in files), []
-    with closing(Workers(cache, progress)) as workers:
-        for file in files:
-            to_come -= len(file.page.blocks)
-            started.append(check(file.page, file.project.settings, seed, workers, to_come))
-        return [each.outcomes() for each in started]
+        to_come, started = sum(len(file.page.blocks) for file, _ in due), []
+        with closing(Workers(cache, progress)) as workers:
+            for file, _ in due:
+                to_come -= len(file.page.blocks)
+                started.append(check(file.page, file.project.settings, seed, workers, to_come))
+            for (_, memory), each in zip(due, started, strict=True):
+                memory.keep(each.outcomes())
+    return [memory.outcomes or [] for memory in memories]

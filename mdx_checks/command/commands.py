@@ -76,7 +76,7 @@ def run_explain(path: Path, line: int, projects: Projects, seed: int) -> int:
     (outcome,) = Check([question], Workers(Cache(None))).outcomes()
     print(f"{shown_path(first.path)}:{first.line}: {outcome.block.kind}", end="\n\n")
     if not question.faults:
-        print(*map(terminal.harmless, explain(outcome.question.problem).splitlines()), sep="\n")
+        print(*map(terminal.harmless, explain(question.problem).splitlines()), sep="\n")
         print()
     terminal.write_findings((locate(each, file.source) for each in outcome.failures), sys.stdout)
     return FAILED if outcome.failures else PASSED

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mdx_checks.document.page import Block, Fault, Page
-from mdx_checks.document.question import Question
+from mdx_checks.document.question import PlacedBlock
 from mdx_checks.model.diagnostics import Diagnostic
 from mdx_checks.model.problem import Counterexample, Judgement, Step
 
@@ -22,7 +22,7 @@ class Failure(NamedTuple):
 class Outcome:
     """A block and its judgement. The block passes if it has no `failures`."""
 
-    question: Question
+    question: PlacedBlock
     judgement: Judgement
 
     @property

@@ -68,7 +68,7 @@ def questions(page: Page, settings: Settings, seed: int) -> Iterator[Question]:
         sections[-1] = sections[-1]._replace(earlier=earlier + (claims or ()))
         unread = chain(_misplaced_relations(item, formulas), _split_formulas(item, page, formulas))
         faults = tuple(islice(item.faults or unread, _MOST_FAULTS))
-        yield Question(item, problem, givens + body, faults)
+        yield Question(item, givens + body, faults, problem)
 
 
 def _not_new(body: tuple[Formula, ...], earlier: tuple[Formula, ...]) -> frozenset[str]:

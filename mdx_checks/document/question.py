@@ -11,14 +11,13 @@ from mdx_checks.model.problem import Problem
 
 
 @dataclass(frozen=True)
-class Question:
-    """`maths` is where each of `problem.formulas` stands in the page.
+class PlacedBlock:
+    """`maths` is where each of its problem's formulas stands in the page.
 
     With `faults`, the block is not well formed, and what it asks would be a guess.
     """
 
     block: Block
-    problem: Problem
     maths: tuple[Maths, ...]
     faults: tuple[Fault, ...]
 
@@ -39,3 +38,8 @@ class Question:
             list(accumulate((end - start + 1 for start, end in maths.rows[:-1]), initial=0))
             for maths in self.maths
         ]
+
+
+@dataclass(frozen=True)
+class Question(PlacedBlock):
+    problem: Problem

@@ -33,6 +33,16 @@ def test_a_stored_verdict_gives_the_same_report(site, judged):
     assert stored == site.report("--no-cache")
 
 
+def test_checking_unchanged_pages_loads_no_maths(site):
+    site.page(block(TRUE))
+    site.write(
+        "probe.py",
+        "import sys\nfrom mdx_checks.cli import main\nmain(['check', 'docs'])\n"
+        "print('numpy' in sys.modules)",
+    )
+    assert [site.run("probe").output.split()[-1] for _ in range(2)] == ["True", "False"]
+
+
 def test_a_rebuild_judges_only_what_changed(site, judged):
     site.page(block(TRUE))
     site.write("docs/other.md", block("y = y"))
