@@ -33,8 +33,9 @@ SYNONYMS = [
 ]
 # A command with any words that it holds, or a function typed without its backslash, or a letter.
 _PIECE = re.compile(
-    r"\\(?:text(?!bf)\w*|mathrm|mathsf|mathbb|mathcal|operatorname\*?|begin|end|color|tag|label)"
-    r"\s*(?:\{[^{}]*\})+|\\[a-zA-Z]+|\\.|%.*|tr|Tr|det|log|exp|diag|rank|vec|max|min|sin|cos|Var|Cov"
+    r"\\(?:text(?!bf)\w*|math(?:rm|sf|bb|cal)|operatorname\*?|begin|end|color|tag|label)"
+    r"\s*\{[^{}]*\}(?:\{[lcr|]+\})?|\\[a-zA-Z]+|\\.|%.*"
+    r"|tr|Tr|det|log|exp|diag|rank|vec|max|min|sin|cos|Var|Cov"
     r"|([a-zA-Z])"
 )
 _TRANSPOSE = re.compile(r"\^(?:T|\{-?T\})")
@@ -73,7 +74,8 @@ def variants(problem):
                 given = Formula(rf"{name} \in \mathbb{{R}}{shape}")
                 yield f"with {given.tex}", replace(problem, givens=(given, *problem.givens))
     for pattern, synonym in SYNONYMS:
-        if re.search(pattern, text):
+        # Beside a `T` that is a value, `^T` may be a power.
+        if re.search(pattern, text) and not ("T" in letters and "T" in pattern):
             yield f"with {synonym}", _edited(problem, partial(re.sub, pattern, synonym))
 
 

@@ -70,9 +70,11 @@ def note_written(
         builder.written[WrittenDerivative(name, source, "\\partial" in place.tex, denies)] = None
 
 
-def _has_derivative(side: Syntax) -> bool:
+def _has_derivative(usage: Usage, *sides: Syntax) -> bool:
+    signs = {"partial", "nabla", "'", *names.DIFFERENTIALS - usage.by_base.keys()}
     return any(
-        x.text in ("partial", "nabla", "'", *names.DIFFERENTIALS) or x.text.startswith(_DOTS)
+        x.text in signs or x.text.startswith(_DOTS) or x.tex.startswith("\\frac{d")
+        for side in sides
         for x in side.walk()
     )
 
@@ -86,7 +88,7 @@ def _equations(usage: Usage) -> list[Link]:
         if link.sign.text in ("=", SET_TO)
         and link not in defining
         and link not in usage.restrictions
-        and not (link.alternatives or _has_derivative(link.left) or _has_derivative(link.right))
+        and not (link.alternatives or _has_derivative(usage, link.left, link.right))
         and usage.free_indices.isdisjoint((*free_letters(link.left), *free_letters(link.right)))
     ]
 
@@ -170,7 +172,9 @@ class Followers:
             (
                 x.right
                 for x in builder.usage.hypotheses
-                if x.left.tex in rates and x.sign.text == "=" and not _has_derivative(x.right)
+                if x.left.tex in rates
+                and x.sign.text == "="
+                and not _has_derivative(builder.usage, x.right)
             ),
             None,
         )

@@ -178,7 +178,8 @@ def _variables_of(usage: Usage, node: Syntax) -> set[str]:
     while pending:
         name = pending.pop()
         declaration = usage.declared.get(name)
-        if name in seen or name in usage.sizes or name in names.CONSTANTS or name in ("T", "d"):
+        is_sign = declaration is None and name in (*names.CONSTANTS, "T", "d")
+        if name in seen or name in usage.sizes or is_sign:
             continue
         seen.add(name)
         if declaration and declaration.kind == "value" and declaration.content:

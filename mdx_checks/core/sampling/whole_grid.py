@@ -94,6 +94,8 @@ def screened(
     moving = {x: dim for x, dim in written.items() if set(space.names) & set(dims.letters(dim))}
     if any(name not in size.letters for dim in moving.values() for name in dims.letters(dim)):
         return None
+    if any(x.op is atoms.INPUT and x not in point and x not in graph.recipes for x in nodes):
+        return None
     program = Program(graph, roots, given=moving)
     for count, top in _EFFORTS[2 if program.axes else 0 if dense else 1 :]:
         choices = _allowed(space, size, count, top)
