@@ -18,8 +18,8 @@ from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.lower.calls import bind
 from mdx_checks.core.lower.relations import relate, relation_of
 from mdx_checks.core.lower.symbols import Family, inferred_shape, shape_in
-from mdx_checks.core.notation.optimal.problems import OverVariables, Unknown, over_either
 from mdx_checks.core.notation.optimal.subject_to import SUBJECT_TO
+from mdx_checks.core.notation.optimal.unknowns import OverVariables, Unknown, over_either
 from mdx_checks.core.notation.sums import extreme_term
 from mdx_checks.core.notation.topic import Topic
 from mdx_checks.core.operators import atoms

@@ -48,7 +48,7 @@ _ENDLESS = re.compile(r",?w?\(?(?P<letter>k)=(?:1,)+…\)?\.?$")
 _USUAL_STEPS = "ijkmn"
 
 
-class Written(NamedTuple):
+class WrittenTerm(NamedTuple):
     """A term: `name` tells `x_k` from `x^{(k)}`, and `slot` is what counts it."""
 
     name: str
@@ -74,25 +74,25 @@ class Written(NamedTuple):
         return names.without_sups(self.node, self.name[-1] == "^").replacing(self.slot, written)
 
 
-def _written(node: Syntax) -> Written | None:
+def _written(node: Syntax) -> WrittenTerm | None:
     use = names.use_of(node) if node.kind == "script" else None
     if use and use.sups and use.sups[0].is_bracket("("):
-        return Written(use.base + "^", use.sups[0].parts[0], node)
-    return Written(use.base + "_", use.sub, node) if use and use.sub else None
+        return WrittenTerm(use.base + "^", use.sups[0].parts[0], node)
+    return WrittenTerm(use.base + "_", use.sub, node) if use and use.sub else None
 
 
-def _terms_in(*sides: Syntax) -> Iterator[Written]:
+def _terms_in(*sides: Syntax) -> Iterator[WrittenTerm]:
     return (found for side in sides for node in side.walk() if (found := _written(node)))
 
 
-def _subject(link: Link) -> Written | None:
+def _subject(link: Link) -> WrittenTerm | None:
     """The term that stands alone on the left."""
     found = _written(link.left)
     is_bare = found and len(link.left.sups) + bool(link.left.sub) == 1
     return found if found and is_bare and found.offset else None
 
 
-def _is_rule(term: Written) -> bool:
+def _is_rule(term: WrittenTerm) -> bool:
     return bool(term.offset and term.offset[0])
 
 
@@ -101,7 +101,7 @@ def _recursive_function(link: Link) -> str | None:
     head, *rest = link.left.items("product")
     if link.sign.text not in ("=", ":=") or len(rest) != 1 or not rest[0].is_bracket("(", "["):
         return None
-    term = Written(head.text, rest[0].parts[0], head)
+    term = WrittenTerm(head.text, rest[0].parts[0], head)
     recurs = head.kind == "name" and head.text in names.letters_in(link.right)
     return head.text if recurs and _is_rule(term) and term.slot.tex[0] in _USUAL_STEPS else None
 
@@ -223,7 +223,7 @@ def _with_sign(link: Link) -> Link:
     return replace(link, sign=leaf("sign", RECURS, link.sign.span), ranges=())
 
 
-def _looks_back(link: Link, subject: Written) -> bool:
+def _looks_back(link: Link, subject: WrittenTerm) -> bool:
     """Whether it gives each term by earlier ones, with no end."""
     assert subject.offset
     letter, lead = subject.offset
@@ -253,9 +253,9 @@ def _reached(name: str, rules: dict[str, Link]) -> list[str]:
 
 
 @lru_cache(maxsize=64)
-def _stated(usage: Usage) -> dict[str, list[tuple[Written, Link]]]:
+def _stated(usage: Usage) -> dict[str, list[tuple[WrittenTerm, Link]]]:
     """For each sequence, its rule and then its first values."""
-    found: dict[str, list[tuple[Written, Link]]] = {}
+    found: dict[str, list[tuple[WrittenTerm, Link]]] = {}
     for link in usage.hypotheses:
         if link.sign.text == RECURS and (term := _subject(link)):
             own = found.setdefault(term.name, [])
