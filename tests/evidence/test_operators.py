@@ -13,6 +13,7 @@ from tests.evidence.graphs import POINTS, Example
 
 # The derivatives that the checker refuses to take, by their lowest order.
 REFUSED = {
+    "singular adjugate": 1,
     "recurrence": 1,
     "term": 1,
     "upper incomplete gamma": 1,

@@ -39,7 +39,7 @@ def _any_slopes(out: Node, da: Node, a: Node) -> Node:
     graph, order = a.graph, a.shape[0]
     place = counter(graph, order)
     value = entry(out, place, size(graph, ONE))
-    projector = ADJUGATE(subtract(TIMES(value, identity(graph, order)), a))
+    projector = SINGULAR_ADJUGATE(subtract(TIMES(value, identity(graph, order)), a))
     return tabulate(place, None, DIVIDE(TRACE(MATMUL(projector, da)), TRACE(projector)))
 
 
@@ -80,6 +80,14 @@ SPECTRUM = Operator(
     value=_any_eigenvalues,
     tangents=(_any_slopes,),
     example=r"A \in \mathbb{R}^{n \times n}, \quad \sum_{i=1}^n \lambda_i(A) = \operatorname{tr} A",
+)
+# The usual rule for its slope would need the inverse.
+SINGULAR_ADJUGATE: Operator = Operator(
+    "singular adjugate",
+    shape=Fit.square,
+    value=ADJUGATE.value,
+    tangents=(no_derivative,),
+    example=r"A \in \mathbb{R}^{2 \times 2}, \quad \frac{d}{dt} \sum_i \lambda_i(A + t I) = 2",
 )
 # Largest first. `param` counts them.
 SINGULAR_VALUES = Operator(
