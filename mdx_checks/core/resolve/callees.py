@@ -198,7 +198,7 @@ def may_be_call(resolver: Resolver, use: Use, bracket: Syntax, scope: Scope) -> 
     if base in ("i", "j") and base in usage.survey.letters["in phase"]:
         return False
     if base in STATISTICAL_NAMES and not use.sups:
-        raise not_checked(STATISTICAL_NAMES[base], bracket.span)
+        raise not_checked(f"{STATISTICAL_NAMES[base]} in this form", bracket.span)
     is_entry = use.sub is not None and any(
         twin in usage.by_base or twin in usage.alone or twin in scope.parameters
         for twin in usage.twins(base, 2)

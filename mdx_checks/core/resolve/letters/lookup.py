@@ -230,7 +230,7 @@ def _whole_family(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> 
 def _undeclared(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found:
     usage, base, sub, mark = resolver.usage, use.base, use.sub, use.mark
     if base in STATISTICAL_NAMES and (len(base) > 1 and base != "\\mathbf{E}"):
-        raise not_checked(STATISTICAL_NAMES[base], place.span)
+        raise not_checked(f"{STATISTICAL_NAMES[base]} in this form", place.span)
     if derived := _derived(resolver, use, place, scope):
         return derived
     if (names.is_word(base) and not _is_quantity(usage, use)) or place.base.kind == "accent":
