@@ -63,7 +63,8 @@ def variants(problem):
     spare = [x for x in LOADED if x not in letters and f"mathrm{{{x}}}" not in text]
     lists = [x.tex.partition(r"\in")[0] for x in problem.givens if r"\in " in x.tex]
     declared = {name.strip() for names in lists for name in names.split(",")}
-    for old in sorted((declared & letters) - set(LOADED + "Ft")):
+    in_words = "".join(x[0] for x in _PIECE.finditer(text) if x[0].isalpha() and not x[1])
+    for old in sorted((declared & letters) - set(LOADED + "Ft" + in_words)):
         # `a_{ij}` is an entry of `A`, so the two would have to change together.
         for new in spare if old.swapcase() not in letters else ():
             if new.isupper() == old.isupper() and new.swapcase() not in letters - set("ij"):

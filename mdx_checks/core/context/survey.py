@@ -287,6 +287,7 @@ class _Surveyor:
             use.sub
             and use.base in (*names.IDENTITIES, *names.ONES, names.ZERO)
             and not called
+            and use.sub.unbracketed.kind != "chain"
             and use.key() not in self.declared
             and not (
                 use.base in names.IDENTITIES and len(index_letters(subscript_parts(use.sub))) == 2

@@ -11,7 +11,7 @@ from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Node, reachable, symbols_in
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.syntax import Syntax, joined
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf
 from mdx_checks.core.limiting.integrands import (
     USUAL_VARIABLES,
     free_names,
@@ -95,6 +95,13 @@ def _sides(chain: Sequence[Link]) -> list[Syntax]:
     return [chain[0].left, *(link.right for link in chain)]
 
 
+def _stands_bare(name: str, side: Syntax) -> bool:
+    def without_labelled(node: Syntax) -> Syntax:
+        return leaf("number", "1", node.span) if node.sub and node.base.text == name else node
+
+    return name in free_names(side.rewritten(without_labelled))
+
+
 def is_indefinite(builder: Builder, chain: Sequence[Link]) -> bool:
     sides = _sides(chain)
     integrals = [part for side in sides for part in side.walk() if is_unlimited(part)]
@@ -103,7 +110,9 @@ def is_indefinite(builder: Builder, chain: Sequence[Link]) -> bool:
     own = {
         x for node in integrals for x in names.letters_in(node.parts[3])
     } - names.CONSTANTS.keys()
-    free = set().union(*map(free_names, sides))
+    # The `μ_0` beside `∫ … dμ` is another name.
+    labelled = {x.tex for node in integrals for x in node.parts[3].walk() if x.sub}
+    free = {x for side in sides for x in free_names(side) if labelled or _stands_bare(x, side)}
     is_by_function = any(
         not is_variable(x) for node in integrals if node.parts[3].tex for x in variables_of(node)
     )

@@ -10,8 +10,9 @@ from mdx_checks.core.graph.node import Graph, Node
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.lower.plain_conditions import goes_without_saying
 from mdx_checks.core.lower.ranges import Ranges
-from mdx_checks.core.operators import arithmetic, atoms, elementwise, indexing
+from mdx_checks.core.operators import atoms
 from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.tree import Bound, Expr, Guess, Related
 from mdx_checks.model.diagnostics import Diagnostic, MathError
@@ -210,37 +211,7 @@ class Builder:
 
     def require(self, requirement: Requirement, place: Syntax, node: Node | None) -> None:
         """Tell the reader what a formula needs in order to be defined, unless that is plain."""
-        plain = node and node.is_scalar and _is_positive(node, requirement == "nonnegative")
-        if not plain:
-            inner = place.unbracketed
+        inner = place.unbracketed
+        if not goes_without_saying(self.usage, requirement, inner, node):
             within = next((d for d in self.defining[::-1] if d.kind == "value"), None)
             self.conditions.setdefault(Condition(requirement, inner.tex), set()).add(within)
-
-
-def _is_positive(node: Node, or_zero: bool, depth: int = 8) -> bool:
-    op = node.op
-    if op is atoms.CONSTANT:
-        return not node.complex
-    if node.complex or not depth:
-        return False
-    if op in (atoms.SIZE, elementwise.EXP, elementwise.COSH):
-        return True
-    if or_zero and (op is elementwise.ABS or (op is arithmetic.TIMES and len(set(node.args)) == 1)):
-        return True
-    if op is indexing.SUM:
-        return _is_positive(node.args[-1], or_zero, depth - 1)
-    signed = (atoms.rational(arg) or 0 for arg in node.args)
-    if op not in (
-        arithmetic.ADD,
-        arithmetic.TIMES,
-        arithmetic.DIVIDE,
-        atoms.NAMED,
-        elementwise.SQRT,
-    ):
-        return False
-    if any(number < 0 for number in signed):
-        return False
-    strict = [_is_positive(arg, or_zero, depth - 1) for arg in node.args]
-    if op is arithmetic.ADD and any(strict) and not or_zero:
-        return all(_is_positive(arg, True, depth - 1) for arg in node.args)
-    return all(strict)

@@ -201,7 +201,10 @@ class Recogniser:
         """`E X²` takes the rest of the product, up to a sign or the next phrase."""
         head, heads = factors[position], self.heads
         following = factors[position + 1]
-        first = names.letters_in(following) if following.base.is_bracket("|", "\\|") else []
+        # `E|X|` and `E e^{tX}` are about a letter inside the factor.
+        is_wrapped = following.base.is_bracket("|", "\\|") or following.base.text in names.CONSTANTS
+        is_wrapped |= following.base.kind in ("number", "frac", "root")
+        first = names.letters_in(following) if is_wrapped else []
         is_random = any(
             names.is_capital(x) or x in heads.random for x in first or [following.base.text]
         )
