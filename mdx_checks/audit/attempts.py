@@ -259,7 +259,7 @@ class Surroundings:
         stems = set(map(terms.stem, symbols))
         # A law makes a step far costlier to judge, and most steps are algebra.
         sides = [self.step.left, self.step.right, *(x.link.right for x in facts)]
-        is_random = any(map(_speaks_of_chance, sides))
+        is_random = any(map(speaks_of_chance, sides))
         found: dict[str, Fact] = {}
         declared: set[str] = set()
         for fact in self.earlier:
@@ -360,7 +360,8 @@ def restatements(facts: Iterable[Fact], step: Link) -> list[Fact]:
     return [fact for fact in facts if wanted in fact.pairs or wanted[::-1] in fact.pairs]
 
 
-def _speaks_of_chance(side: Syntax) -> bool:
+def speaks_of_chance(side: Syntax) -> bool:
+    """Whether it has an expectation, a probability or a density such as `f_X`."""
     return any(
         node.base.tex in NOT_FUNCTIONS or (node.sub and names.is_capital(node.sub.tex[:1]))
         for parent in side.walk()

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import zip_longest
 
 from mdx_checks.audit import terms
-from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings
+from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings, speaks_of_chance
 from mdx_checks.audit.chains import TOO_DEEP, Chain, Passage, passages_of
 from mdx_checks.audit.facts import EQUALITIES, Fact, facts_of, is_statement
 from mdx_checks.audit.manuscript import Manuscript
@@ -161,6 +161,8 @@ class Examiner:
         """A capital, or a letter before a bracket, is a number if the page uses it as one."""
         step, givens, usage = tried.attempt.step, tried.attempt.givens, self._usage
         sides = [step.left, step.right, *(fact.link.right for fact in givens)]
+        if any(map(speaks_of_chance, sides)):
+            return []  # Declared, a random variable would be a constant.
         known = counts_in(*sides).union(
             *(x.subjects for x in givens if x.kind == "value" or x.is_declaration)
         )

@@ -110,6 +110,7 @@ def test_a_slip_is_found_through_a_fact(notes):
         "$$C_2(x) = 2x^2 - 1$$\n\n$$C_2(0) = 2 \\times 0^2$$",
         "$$x = 2 \\text{ or } x = -2$$\n\n$$x + 1 = -1$$",
         "$$y = 1 \\quad \\text{if } x = 0$$\n\n$$y + 1 = 2$$",
+        "$$y = e^{tX} + \\frac{1}{E[X]}$$\n\n$$E[X^2] + 1 = E[X]^2 + 1$$",
         "$$p/q < c$$\n\n$$\\frac{p}{q} < c$$",
         "Let $x > 1$ and $x < 0$.\n\n$$|x| + x = 5x$$",
         "Let $x = 1$ and $x = 2$.\n\n$$x + 1 = 3$$",

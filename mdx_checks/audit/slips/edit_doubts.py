@@ -129,7 +129,7 @@ class Mending:
     def _moves_a_symbol(self) -> bool:
         """One that comes or goes may be 0 or 1."""
         known = terms.symbols_in(self.step.left, self.step.right).keys()
-        moved = self.before.keys() ^ self.after.keys()
+        moved = {*(self.before - self.after), *(self.after - self.before)}
         return bool(moved & self.attempt.unbalanced or self.after.keys() - known)
 
 

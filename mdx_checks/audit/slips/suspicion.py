@@ -69,7 +69,10 @@ class Suspicion(NamedTuple):
         needed = self.trier.pruned(tried._replace(attempt=attempt._replace(step=mended))).attempt
         shaky = [fact for fact in needed.facts if not false.is_firm(fact)]
         is_telling = kind in TELLING and false.is_in_chain and false.size > SMALL
-        if shaky and not (is_telling and all(map(false.around.is_displayed, shaky))):
+        if shaky and not (
+            is_telling
+            and all(false.around.is_displayed(x) and not terms.is_name(x.link.right) for x in shaky)
+        ):
             return None
         is_leaning = any(x.kind != "trait" and x not in false.around.cited for x in needed.facts)
         stands_out = false.support or (false.is_tidy and false.size >= MIDDLING)
