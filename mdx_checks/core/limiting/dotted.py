@@ -87,6 +87,10 @@ def series_with_dots(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | N
         message = "the terms before these dots do not show one pattern"
         hint = "show three terms of one form, or write a `\\sum` or an `O(…)`"
         raise MathError("dots", message, node.parts[-1].span, hint)
+    shown = _shown(node)
+    if node.parts[len(shown)].kind == "minus" and not any("-" in term.tex for term in shown):
+        message = "these dots are subtracted, but every term before them is added"
+        raise MathError("dots", message, node.parts[-1].span, "write `+` before the dots")
     letter = leaf("name", found.letter, node.span)
     inner = scope.with_indices([found.letter, *dict(found.courses)])
     body = Filling(node, resolver.resolve(found.general, inner), found.courses)
