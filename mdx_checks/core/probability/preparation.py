@@ -41,6 +41,7 @@ def prepared(
     passage.givens += recogniser.laws.values()
     premises.laws_as_statements(passage)
     premises.assume_premises(passage)
+    premises.populations(passage)
     follows = choices.two_valued_calls(passage)
     bind_values(passage)
     choices.list_summed_values(passage)

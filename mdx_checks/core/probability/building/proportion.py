@@ -23,7 +23,7 @@ from mdx_checks.core.probability.scanning.scripted import stem
 from mdx_checks.core.probability.scanning.stated import is_listing, without_constant
 from mdx_checks.core.probability.space.questions import is_discrete
 from mdx_checks.core.probability.space.variables import Random
-from mdx_checks.core.probability.wording.phrase import equation, phrases_in
+from mdx_checks.core.probability.wording.phrase import Phrase, equation, phrases_in
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
@@ -134,6 +134,9 @@ def _change(
     gap = left / right if is_ratio else left - right
     top, bottom = (x.tex for x in sides)
     shown = f"\\frac{{{top}}}{{{bottom}}}" if is_ratio else f"{top} - ({bottom})"
+    if isinstance(written, Phrase):
+        message = f"nothing shows which variable of `{written.tex}` the sides are compared in"
+        raise MathError("ambiguous", message, written.span, "write the constant out")
     if model.is_event(written):
         opposite = env.with_parameters({written.tex: (1 - Quantity(node)).node})
         first, second = (Quantity(asking.read(x, opposite)) for x in sides)

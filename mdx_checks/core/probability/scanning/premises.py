@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.signs import DEFINING_SIGNS, INDEPENDENT, LAW_SIGNS
-from mdx_checks.core.latex.syntax import Syntax
-from mdx_checks.core.probability.scanning.passage import Script, restated
+from mdx_checks.core.latex.signs import DEFINING_SIGNS, IDENTICALLY, INDEPENDENT, LAW_SIGNS
+from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
+from mdx_checks.core.probability.scanning.passage import Script, restated, uses_in
 from mdx_checks.core.probability.wording.phrase import (
     MOMENTS,
     Phrase,
@@ -15,6 +16,7 @@ from mdx_checks.core.probability.wording.phrase import (
     equation,
     name_of,
     phrases_in,
+    rewritten,
 )
 
 
@@ -40,6 +42,44 @@ def laws_as_statements(passage: Script) -> None:
         goes_on = at and link.chain == earlier.chain and earlier.sign.text in LAW_SIGNS
         if goes_on and as_phrase(link.right, "law") and link.sign.text in ("=", "\\sim"):
             passage.body[at] = restated(link, earlier.left, link.right, "\\sim")
+
+
+def populations(passage: Script) -> None:
+    """Beside an iid sample `X_1, …, X_n`, a bare `X` in a moment or event is any one of its members."""
+    samples = [as_phrase(x.left, "statement") for x in passage.givens if x.sign.text == IDENTICALLY]
+    bases = {x.base.text for side in samples if side for x in side.main if x.sub}
+    bases = {x for x in bases if names.is_capital(x) and not names.is_bold(x)}
+    stated = [
+        x
+        for link in passage.givens
+        if not isinstance(link.left, Phrase)
+        for x in subjects(link.left)
+    ]
+    bases -= {x.text for x in stated if x.kind == "name"}
+    uses = [x for side in passage.sides for x, _, _ in uses_in(side)]
+    bases -= {x.base.text for x in uses if not x.sub and names.is_transposed(x)}
+
+    # The sample's own law already says what `X ~ F` does.
+    laws = {x.right.tex for x in passage.givens if x.sign.text == IDENTICALLY}
+    for at, link in enumerate(passage.givens):
+        if link.sign.text == "\\sim" and link.left.tex in bases and link.right.tex in laws:
+            said = Phrase(Sense("statement", "said"), link.left)
+            passage.givens[at] = restated(link, said, said, "=")
+
+    def member(node: Syntax) -> Syntax | None:
+        if node.base.text not in bases:
+            return None
+        return scripted(node.base, leaf("number", "1", node.span), *node.sups)
+
+    def rule(node: Syntax) -> Syntax | None:
+        moment = as_phrase(node, "event", *MOMENTS)
+        own = [x for x, _, _ in uses_in(node) if x.base.text in bases] if moment else []
+        if not (moment and own) or any(x.sub for x in own):
+            return None
+        return moment.changed(main=[rewritten(x, member) for x in moment.main])
+
+    if bases:
+        passage.rewrite(rule)
 
 
 def assume_premises(passage: Script) -> None:
@@ -77,10 +117,10 @@ def _is_premise(link: Link, earlier: list[Link], later: list[Link]) -> bool:
         follows = next((x.connective for x in later if x.connective not in ("", "\\land")), "")
         is_first = not any(x.connective for x in (*earlier, link) if x.connective != "\\land")
         return follows == "\\Rightarrow" and is_first and all(map(name_of, left.main))
-    subjects = [(equation(x) or (x,))[0] for x in left.main]
-    if not subjects or not all(name_of(x) or x.kind == "dots" for x in subjects):
+    about = [(equation(x) or (x,))[0] for x in left.main]
+    if not about or not all(name_of(x) or x.kind == "dots" for x in about):
         return False
-    own = _letters(*(x.base for x in subjects))
+    own = _letters(*(x.base for x in about))
     if sign in LAW_SIGNS:
         return own.isdisjoint(known) and isinstance(link.right, Phrase)
     rest = [link.right, *(x.right for x in later if x.chain == link.chain)]
