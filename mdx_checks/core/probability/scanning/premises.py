@@ -45,7 +45,7 @@ def laws_as_statements(passage: Script) -> None:
 
 
 def populations(passage: Script) -> None:
-    """Beside an iid sample `X_1, …, X_n`, a bare `X` in a moment or event is any one of its members."""
+    """Beside an iid sample `X_1, …, X_n`, a bare `X` in a moment or event is any one member."""
     samples = [as_phrase(x.left, "statement") for x in passage.givens if x.sign.text == IDENTICALLY]
     bases = {x.base.text for side in samples if side for x in side.main if x.sub}
     bases = {x for x in bases if names.is_capital(x) and not names.is_bold(x)}
