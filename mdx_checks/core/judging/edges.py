@@ -12,6 +12,7 @@ from mdx_checks.core.judging.traits import is_arithmetical, is_noise
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import CHOOSE, TEST, shift, subtract
 from mdx_checks.core.operators.elementwise import ABS, FLOOR
+from mdx_checks.core.operators.indexing import PICK
 from mdx_checks.core.sampling import draws
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.core.sampling.equations import Effort
@@ -66,6 +67,14 @@ def _is_maximum(node: Node) -> bool:
     return gap.args[:1] == node.args[1:2] and gap is subtract(*node.args[1:])
 
 
+def _whole_of(gap: Node) -> Node:
+    """To solve for zero at every index of a recipe's ingredient is to make all of it zero."""
+    if gap.op is PICK and gap.indices and gap.args[0].op is atoms.INPUT:
+        whole = gap.args[0]
+        return whole if whole.param.role == "raw" and whole.is_column else gap
+    return gap
+
+
 def _switches(domain: Domain, relation: Relation) -> list[Node]:
     """What is zero where the formula jumps, unless the awkward points reach that anyway."""
     inputs = [x for x in domain.inputs if not x.param.choices]
@@ -77,7 +86,7 @@ def _switches(domain: Domain, relation: Relation) -> list[Node]:
             gap = node.args[0].args[0] if node.args[0].op is ABS else node.args[0]
             parts = reachable([gap])
             has_slope = all(part.op.smoothness != "stepwise" for part in parts if part in varying)
-            if has_slope and not gap.complex and gap not in inputs:
+            if has_slope and not gap.complex and _whole_of(gap) not in inputs:
                 found[shift(gap, -1) if node.op is FLOOR else gap] = None
     return list(found)[:_SWITCHES]
 

@@ -167,8 +167,10 @@ class Solver:
         live = np.arange(len(x))
         previous, stalls = x.copy(), np.zeros(len(x))
         best, last = np.full(len(x), np.inf), np.full(len(x), np.inf)
+        fixed = {node: array for node, array in start.items() if node not in self.unknowns}
         for round_ in range(_ROUNDS):
-            point = unflatten(take(start, live), self.unknowns, x[live])
+            here = x[live]
+            point = unflatten(start, self.unknowns, here) | take(fixed, live)
             residual, jacobian = self.system.linearise(size, point)
             reach = np.maximum(magnitudes(point, self.unknowns), floor[live])
             jacobian = jacobian * reach[:, None, :]
@@ -182,7 +184,6 @@ class Solver:
             step *= reach * np.minimum(1, 30 / (length + 1e-300))[:, None]
             # Go half the way back from a step that left the domain or made things far worse.
             back = broken | ((error > 30 * last[live]) & ~small)
-            here = x[live]
             x[live] = np.where(back[:, None], (here + previous[live]) / 2, here - step)
             previous[live] = np.where(back[:, None], previous[live], here)
             last[live] = np.where(back, last[live], error)
