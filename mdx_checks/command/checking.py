@@ -72,7 +72,7 @@ def _judge(
     memories = [PageMemory(file.page, file.project.settings, seed, cache) for file in files]
     due = [pair for pair in zip(files, memories, strict=True) if pair[1].outcomes is None]
     if due:
-        # Loaded late, so that MathJax starts in its own process meanwhile.
+        # Imported late: a run that finds every page in the cache needs no maths.
         load_core_on_one_thread()
         from mdx_checks.running.check import check
         from mdx_checks.running.workers import Workers

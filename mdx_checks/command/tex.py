@@ -12,6 +12,7 @@ from mdx_checks.document.page import Block, Extent
 from mdx_checks.document.source import is_notebook
 from mdx_checks.report.findings import Finding, locate
 from mdx_checks.running.cache import Cache
+from mdx_checks.running.cpu import load_core_on_one_thread
 
 
 class TexCheck:
@@ -40,7 +41,10 @@ class TexCheck:
             # Imported late: a run that finds every page in the cache needs none of it.
             from mdx_checks.site.draft import Draft, Style
             from mdx_checks.site.formulas import Arithmatex
+            from mdx_checks.site.typeset.worker import start_engine
 
+            start_engine()
+            load_core_on_one_thread()  # It names the operators that MathJax is taught.
             style = Style(project.settings, "en", Arithmatex())
             self._draft = Draft(
                 replace(page, faults=[]), style, (), self._locate, project.config_file or file.path

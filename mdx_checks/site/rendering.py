@@ -22,6 +22,7 @@ from mdx_checks.site.formulas import as_block
 from mdx_checks.site.hosts import HostPage
 from mdx_checks.site.output.labels import Guest
 from mdx_checks.site.output.slots import SLOT
+from mdx_checks.site.typeset.worker import start_engine
 
 if TYPE_CHECKING:
     from mdx_checks.running.check import Check
@@ -87,6 +88,8 @@ class Renderer:
             self._feed_typesetter()
 
     def _check(self, job: Job) -> None:
+        if job.style.settings.typeset and job.page.maths:
+            start_engine()
         load_core()
         # Imported late: a build that finds every page in the cache never loads NumPy.
         from mdx_checks.running.check import check

@@ -93,6 +93,19 @@ _lock = threading.Lock()
 _worker: _Worker | None = None
 
 
+def _running_worker() -> _Worker:
+    global _worker
+    if _worker is None or _worker.stopped:
+        _worker = _Worker()
+    return _worker
+
+
+def start_engine() -> None:
+    """Ahead of the first page, so that MathJax loads while the maths core does."""
+    with _lock:
+        _running_worker()
+
+
 def submit_page(
     formulas: Sequence[Formula],
     macros: Sequence[str] = (),
@@ -103,7 +116,6 @@ def submit_page(
 
     Macros, labels and equation numbers reach across the page, and no further.
     """
-    global _worker
     request = {
         "prelude": prelude(),
         "macros": list(macros),
@@ -112,9 +124,7 @@ def submit_page(
         "formulas": [(formula.tex, formula.display) for formula in formulas],
     }
     with _lock:
-        if _worker is None or _worker.stopped:
-            _worker = _Worker()
-        return _worker.send(request)
+        return _running_worker().send(request)
 
 
 def typeset_page(
