@@ -27,7 +27,6 @@ nav:
       - manual/notation.md
       - manual/probability.md
       - manual/analysis.md
-      - manual/spectra.md
       - manual/diagnostics.md
       - manual/audit.md
       - manual/ci.md

@@ -49,6 +49,11 @@ class Usage:
     def functions(self) -> frozenset[str]:
         return frozenset(d.subject.base for d in self.declarations if d.is_function)
 
+    @cached_property
+    def constants(self) -> frozenset[str]:
+        """Those of `e`, `π` and the like that are not declared as something else."""
+        return frozenset(names.CONSTANTS.keys() - self.declared.keys())
+
     @property
     def summed(self) -> frozenset[str]:
         return self.survey.letters["summed"]

@@ -109,7 +109,7 @@ def is_indefinite(builder: Builder, chain: Sequence[Link]) -> bool:
         return False
     own = {
         x for node in integrals for x in names.letters_in(node.parts[3])
-    } - names.CONSTANTS.keys()
+    } - builder.usage.constants
     # The `μ_0` beside `∫ … dμ` is another name.
     labelled = {x.tex for node in integrals for x in node.parts[3].walk() if x.sub}
     free = {x for side in sides for x in free_names(side) if labelled or _stands_bare(x, side)}

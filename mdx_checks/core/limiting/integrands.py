@@ -76,7 +76,7 @@ def is_variable(node: Syntax) -> bool:
 
 def likeliest_variable(usage: Usage, node: Syntax) -> list[Syntax]:
     """The letters that may be the variable of this expression: one, if that is plain."""
-    letters = sorted(free_names(node) - names.CONSTANTS.keys() - usage.functions - usage.sizes)
+    letters = sorted(free_names(node) - usage.constants - usage.functions - usage.sizes)
     usual = [x for x in USUAL_VARIABLES if x in letters]
     unknown = [x for x in usual if not usage.is_declared(x)]
     found = unknown or usual or letters

@@ -157,7 +157,7 @@ def _centre(name: Syntax, argument: Syntax) -> Syntax | None:
 
 
 def _symbols(usage: Usage, node: Syntax, with_exponents: bool) -> list[Syntax]:
-    if (use := names.use_of(node)) and use.base not in names.CONSTANTS:
+    if (use := names.use_of(node)) and use.base not in usage.constants:
         name = names.without_sups(node, keep=bool(use.mark))
         own = [] if use.base in usage.functions or use.base in names.IDENTITIES else [name]
         return own + [
@@ -189,7 +189,7 @@ def implied_motions(usage: Usage, rests: Sequence[Rest], link: Link) -> list[Mot
         letters = sorted(
             (free_names(link.left) | free_names(link.right))
             - ORDERS.keys()
-            - names.CONSTANTS.keys()
+            - usage.constants
             - usage.functions
         )
         found = [

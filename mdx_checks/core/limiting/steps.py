@@ -192,7 +192,7 @@ def _by_default(builder: Builder, link: Link, chain: Sequence[Link]) -> list[Mot
 def _in_what_sense(builder: Builder, link: Link) -> MathError:
     letters = (
         (free_names(link.left) | free_names(link.right))
-        - names.CONSTANTS.keys()
+        - builder.usage.constants
         - builder.usage.functions
     )
     likely = [

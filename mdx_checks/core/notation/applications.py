@@ -178,7 +178,7 @@ def _variables_of(usage: Usage, node: Syntax) -> set[str]:
     while pending:
         name = pending.pop()
         declaration = usage.declared.get(name)
-        is_sign = declaration is None and name in (*names.CONSTANTS, "T", "d")
+        is_sign = name in usage.constants or (declaration is None and name in ("T", "d"))
         if name in seen or name in usage.sizes or is_sign:
             continue
         seen.add(name)
