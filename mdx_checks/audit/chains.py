@@ -14,6 +14,7 @@ from mdx_checks.core.context.words import bare_words, spelt_in
 from mdx_checks.core.latex.cursor import Vocabulary, depths_of
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.rows import clauses_of, has_relation, states_something
+from mdx_checks.core.latex.signs import CONGRUENT
 from mdx_checks.core.latex.spellings import LAYOUT_ENVIRONMENTS
 from mdx_checks.core.latex.statements import links_of
 from mdx_checks.core.latex.tidy import Token, is_unchecked_relation, mentions_relation, tokens_of
@@ -134,7 +135,7 @@ def _links(formulas: list[list[Token]], passage: Passage) -> list[Link]:
     for _ in range(_MENDINGS):
         formulas = [tokens for tokens in formulas if tokens]
         try:
-            return with_moduli(links_of(formulas, vocabulary, given=False), ())
+            return _congruent(links_of(formulas, vocabulary, given=False), formulas)
         except RecursionError:
             break
         except MathError as error:
@@ -145,6 +146,13 @@ def _links(formulas: list[list[Token]], passage: Passage) -> list[Link]:
             formulas = mended
     passage.lost += [(x.span, why) for tokens in formulas for x in _signs(tokens)]
     return []
+
+
+def _congruent(links: list[Link], formulas: list[list[Token]]) -> list[Link]:
+    """Each `≡` gets the modulus of its chain, since it is judged apart. An `=` stays exact."""
+    typed = {token.span for tokens in formulas for token in tokens if token.font == CONGRUENT}
+    covered = zip(links, with_moduli(links, ()), strict=True)
+    return [wide if link.sign.span in typed else link for link, wide in covered]
 
 
 def _signs(tokens: list[Token]) -> list[Token]:

@@ -28,6 +28,7 @@ def rows(*sides):
         (r"Let $x \in \mathbb{R}^n$, $n \le 10$ and $y := 2x$.", [O, O, O]),
         ("$$(a + b)^2$$\n\n$$= a^2 + 2ab + b^2$$\n\nand so\n\n$$= a(a + 2b) + b^2$$", [C, C]),
         (r"$$10^3 \equiv 3^3 \equiv 6 \pmod 7$$", [C, C]),
+        (r"$$3 + 4 = 9 \equiv 1 \pmod 2$$", [O, C]),
         # One bad token costs its own steps.
         (rows("2x", "x + x", r"x \heartsuit 2", "3x - x", "x + x"), [C, U, U, C]),
         (rows("2x", "x + x", "(x + x", "2x") + rows("y", "y") + "$$ { x = 2x $$", None),
