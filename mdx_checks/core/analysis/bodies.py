@@ -83,6 +83,9 @@ def _recipe(run: Run, owner: Node, roots: Sequence[Node]) -> _Recipe:
         is_outer = dummy not in node.indices and node.indices <= owner.indices
         if is_outer and node in run.values:
             recipe.captured.append(node)
+            # A sum reads the limits of its index.
+            for limit in node.args if node.op is INDEX else ():
+                visit(limit)
             return
         for arg in node.args:
             visit(arg)
