@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from mdx_checks.site.typeset import assets, engine, head, standalone_css
-from mdx_checks.site.typeset.names import own_css, own_html
+from mdx_checks.site.typeset.elements import own_css, own_html
 from tests.typeset.pages import mathml, page, spoken
 
 

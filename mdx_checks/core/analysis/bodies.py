@@ -27,6 +27,7 @@ from mdx_checks.core.numeric.truncation.estimate import (
 from mdx_checks.core.operators.arithmetic import CHOOSE
 from mdx_checks.core.operators.indexing import INDEX
 from mdx_checks.core.operators.matrix import INVERSE, MATMUL, MATRIX_POWER
+from mdx_checks.core.resolve.tree import Call
 from mdx_checks.model import limits
 
 # A call is split so that no value has many more entries than this.
@@ -45,7 +46,7 @@ _BALL_SHARE = 0.2
 _GOAL_IN_DOUBLES = 1e-10
 
 
-class Call(Run):
+class BodyRun(Run):
     """One call of a body."""
 
     __slots__ = ("goal", "owners")
@@ -59,7 +60,7 @@ class Call(Run):
 
 def gauge_for(run: Run) -> Gauge:
     """More bits ask for a smaller remainder."""
-    if isinstance(run, Call):
+    if isinstance(run, BodyRun):
         return Gauge(run.backend, run.goal)
     if isinstance(run.backend, Balls):
         return Gauge(run.backend, 2.0 ** -(64 if run.backend.bits <= 256 else 96))
@@ -138,7 +139,7 @@ class Problems:
             if len(x) > stride:
                 starts = range(0, len(x), stride)
                 return np.concatenate([call(owners[k:][:stride], x[k:][:stride]) for k in starts])
-            inner, count = Call(run, gauge, owners), len(x)
+            inner, count = BodyRun(run, gauge, owners), len(x)
             values = inner.values
             values.update((n, v if len(v) == 1 else v[owners]) for n, v in captured.items())
             values[dummy] = x.reshape(count, *(1,) * (run.ndim - 1))
@@ -171,7 +172,7 @@ class Problems:
             _SPECIAL if node.is_matrix and not (op.entrywise or op.jumps or op is CHOOSE) else 1
         )
 
-    def _afford(self, index: Node, inner: Call, count: int, cost: float) -> None:
+    def _afford(self, index: Node, inner: BodyRun, count: int, cost: float) -> None:
         """Refuse before the values along a new index are made, not after."""
         cells = count * prod(inner.values[x].size for x in index.indices if _runs(x, inner))
         if cells > limits.ARRAY_CELLS:
@@ -182,7 +183,7 @@ class Problems:
         """As a value of the run: NaN where the method failed, and on balls with the remainder."""
         run, failed = self.run, found.failed
         value = found.value
-        if isinstance(run, Call) and failed.any() and len(failed) == len(run.owners):
+        if isinstance(run, BodyRun) and failed.any() and len(failed) == len(run.owners):
             # A slice near the edge of a region is too thin to get many digits, or to need them.
             largest = np.zeros(run.owners.max() + 1)
             np.maximum.at(largest, run.owners, np.where(failed, 0, found.mass))
@@ -204,7 +205,7 @@ class Problems:
         return value.reshape(*self.stack, *run.size.shape(self.node.shape))
 
 
-def _runs(index: Node, inner: Call) -> bool:
+def _runs(index: Node, inner: BodyRun) -> bool:
     return index.op is INDEX and len(inner.values.get(index, ())) == 1
 
 
@@ -215,7 +216,7 @@ def _widened(ball: arb | acb, remainder: float, is_rough: bool) -> arb | acb:
 
 def is_stand_in(run: Run, node: Node) -> bool:
     """Whether this value is only passed through, on the way to the operator that calls it."""
-    return not isinstance(run, Call) and any(index.op is VARIABLE for index in node.indices)
+    return not isinstance(run, BodyRun) and any(index.op is VARIABLE for index in node.indices)
 
 
 def nothing(run: Run, node: Node) -> Array:

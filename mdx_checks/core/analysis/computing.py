@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
-from mdx_checks.core.analysis.bodies import Call, Problems, is_stand_in, nothing
+from mdx_checks.core.analysis.bodies import BodyRun, Problems, is_stand_in, nothing
 from mdx_checks.core.analysis.bound import varying_with
 from mdx_checks.core.analysis.integrals import INTEGRAL
 from mdx_checks.core.analysis.proof import proven
@@ -62,7 +62,7 @@ def integral_value(run: Run, node: Node, low: Array, high: Array) -> Array:
     if is_stand_in(run, node):
         return nothing(run, node)
     problems = Problems(run, node)
-    is_outermost = problems.gauge.bits and not isinstance(run, Call)
+    is_outermost = problems.gauge.bits and not isinstance(run, BodyRun)
     if is_outermost and (proof := proven(problems, problems.flat(low), problems.flat(high))):
         return problems.result(proof, proven=True)
     if any(part.op is INTEGRAL for part in _inner(node)):

@@ -3,7 +3,7 @@
 import numpy as np
 from flint import acb
 
-from mdx_checks.core.analysis.bodies import Call, Problems
+from mdx_checks.core.analysis.bodies import BodyRun, Problems
 from mdx_checks.core.analysis.bound import varying_with
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.numeric.backend import Array
@@ -52,7 +52,7 @@ class _Analytic:
         # An exception cannot pass through Arb, so it waits here.
         self.error: Exception | None = None
 
-    def _inspect(self, call: Call) -> None:
+    def _inspect(self, call: BodyRun) -> None:
         self.is_clear = all(z.real > 0 for x in self.operands for z in call.values[x].flat)
 
     def at(self, places: Array) -> Array:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from mdx_checks.model.problem import Formula
-from mdx_checks.site.typeset.names import own_css, own_html
+from mdx_checks.site.typeset.elements import own_css, own_html
 from mdx_checks.site.typeset.prelude import prelude
 
 

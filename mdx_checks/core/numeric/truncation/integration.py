@@ -18,7 +18,7 @@ from mdx_checks.core.numeric.truncation.estimate import (
 )
 from mdx_checks.core.numeric.truncation.quadrature import (
     MOST_HALVINGS,
-    Pieces,
+    Stretches,
     cut_up,
     gathered,
     integrate_pieces,
@@ -79,7 +79,7 @@ def _integrated(integrand: Integrand, low: Array, high: Array, gauge: Gauge) -> 
     return found._replace(value=np.where(backwards[:, None], -found.value, found.value))
 
 
-def _waves(function: Function, phases: Function, pieces: Pieces, gauge: Gauge) -> Estimate:
+def _waves(function: Function, phases: Function, pieces: Stretches, gauge: Gauge) -> Estimate:
     """An oscillating tail is a series: each term is the integral over a quarter of a wave."""
     direction, count = gauge.middles(pieces.width), len(pieces.owner)
     angles = tabulated(phases, pieces.owner, gauge.lift(np.outer(direction, [_NEAR, _FAR])))
@@ -106,7 +106,7 @@ def _waves(function: Function, phases: Function, pieces: Pieces, gauge: Gauge) -
 
     rows = np.arange(count)
     end = edge(rows, np.zeros(count))
-    bounded = Pieces(rows, pieces.start, end, end - pieces.start, np.zeros(count, bool))
+    bounded = Stretches(rows, pieces.start, end, end - pieces.start, np.zeros(count, bool))
     head = integrate_pieces(restricted(function, pieces.owner), bounded, gauge)
     tail = sum_series(Terms(panels, np.where(is_wave, 0, np.inf)), gauge)
     # A longer rule, over the first whole wave, shows what the short one misses.

@@ -35,7 +35,7 @@ _MIDDLE = 1.5
 _NEARLY = 1e-7
 
 
-class Pieces(NamedTuple):
+class Stretches(NamedTuple):
     """Each runs from `start` to `end`. An `endless` one runs the way of its `width`, ±1."""
 
     owner: Array
@@ -44,11 +44,11 @@ class Pieces(NamedTuple):
     width: Array
     endless: Array
 
-    def take(self, rows: Array) -> "Pieces":
-        return Pieces(*(part[rows] for part in self))
+    def take(self, rows: Array) -> "Stretches":
+        return Stretches(*(part[rows] for part in self))
 
 
-def cut_up(low: Array, high: Array, cuts: Cuts, gauge: Gauge) -> Pieces:
+def cut_up(low: Array, high: Array, cuts: Cuts, gauge: Gauge) -> Stretches:
     """For `low ≤ high`. Zero is always a cut."""
     count, bottom, top = len(low), gauge.middles(low), gauge.middles(high)
     owner = np.concatenate([cuts.owner, np.arange(count)])
@@ -68,7 +68,7 @@ def cut_up(low: Array, high: Array, cuts: Cuts, gauge: Gauge) -> Pieces:
     endless = leftwards | rightwards
     width = np.where(endless, gauge.lift(np.where(leftwards, -1, 1)), end - start)
     start = np.where(leftwards, end, start)
-    return Pieces(owner[first], start, np.where(endless, start, end), width, endless)
+    return Stretches(owner[first], start, np.where(endless, start, end), width, endless)
 
 
 def _nodes(t: Array, bits: int) -> tuple[Array, Array]:
@@ -97,7 +97,7 @@ def _level(halvings: int, reach: int, bits: int) -> tuple[Array, Array, Array]:
 
 
 def _terms(
-    function: Function, pieces: Pieces, nodes: tuple[Array, ...], row: Array, column: Array
+    function: Function, pieces: Stretches, nodes: tuple[Array, ...], row: Array, column: Array
 ) -> Array:
     """Weighted, but not yet by the step or the width."""
     t, offsets, weights = nodes
@@ -109,7 +109,7 @@ def _terms(
 
 
 def integrate_pieces(
-    function: Function, pieces: Pieces, gauge: Gauge, halvings: int = MOST_HALVINGS
+    function: Function, pieces: Stretches, gauge: Gauge, halvings: int = MOST_HALVINGS
 ) -> Estimate:
     """An estimate for each piece. Its mass is that of all the pieces of its owner."""
     found, lingers = _Refinement(function, pieces, gauge, _REACH).run(halvings)
@@ -127,7 +127,7 @@ def integrate_pieces(
 
 
 class _Refinement:
-    def __init__(self, function: Function, pieces: Pieces, gauge: Gauge, reach: int) -> None:
+    def __init__(self, function: Function, pieces: Stretches, gauge: Gauge, reach: int) -> None:
         self.function, self.pieces, self.gauge, self.reach = function, pieces, gauge, reach
         self.widths = np.abs(gauge.middles(pieces.width))
         # A ball wider than this, which depends on the mass, has lost its digits to cancellation.
@@ -233,7 +233,7 @@ def _rungs(side: int, bits: int) -> tuple[Array, Array, Array]:
     return (side * _RUNGS, *_nodes(side * _RUNGS, bits))
 
 
-def _runaway(function: Function, piece: Pieces, gauge: Gauge, side: int) -> float | None:
+def _runaway(function: Function, piece: Stretches, gauge: Gauge, side: int) -> float | None:
     """±∞ if towards this end the terms keep one sign and never shrink; 0 if they die away."""
     columns = np.arange(len(_RUNGS))
     terms = _terms(function, piece, _rungs(side, gauge.bits), 0 * columns, columns)[:, 0]
@@ -248,7 +248,7 @@ def _runaway(function: Function, piece: Pieces, gauge: Gauge, side: int) -> floa
     return np.inf if last[0] > 0 else -np.inf
 
 
-def gathered(pieces: Pieces, found: Estimate) -> Estimate:
+def gathered(pieces: Stretches, found: Estimate) -> Estimate:
     """From an estimate for each piece to one for each owner."""
     starts = np.flatnonzero(np.diff(pieces.owner, prepend=-1))
     return Estimate(
