@@ -2,12 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mkdocs.config.base import ConfigErrors, ConfigWarnings
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
@@ -20,12 +19,15 @@ from mdx_checks.report import terminal
 from mdx_checks.report.findings import Finding, in_order, summary, unreadable
 from mdx_checks.running.cache import Cache
 from mdx_checks.site import assets
-from mdx_checks.site.hosts import HostPage, SnippetWatch, mkdocs_file, mkdocs_page
+from mdx_checks.site.hosts import HostPage, SnippetWatch, mkdocs_file, mkdocs_page, mkdocs_path
 from mdx_checks.site.output import slots
 from mdx_checks.site.output.pages import Pages
 from mdx_checks.site.outside.bypassed import check_if_bypassed
 from mdx_checks.site.outside.site_macros import at_their_lines
 from mdx_checks.site.rendering import Renderer
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer  # slow to load, and a build has no server
 
 log = get_plugin_logger(NAME)
 _TO_ENCRYPT = "html_to_encrypt"
@@ -102,7 +104,7 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     @event_priority(100)
     def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
-        path = mkdocs_page(page.file, config).path
+        path = mkdocs_path(page.file, config)
         if path in self._build.unreadable:
             # MkDocs would stop here with a traceback. Other plugins still expect a path.
             page.file.content_string, page.file.abs_src_path = "", str(path)
@@ -131,12 +133,12 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         page.content = page.content and slots.without_tex(page.content)
         secret = getattr(page, "encryptcontent", {})
         if content := secret.get(_TO_ENCRYPT):
-            path, root = mkdocs_page(page.file, config).path, get_relative_url(".", page.url)
+            path, root = mkdocs_path(page.file, config), get_relative_url(".", page.url)
             secret[_TO_ENCRYPT] = self._build.output.with_own_sheet(content, path, root)
 
     @event_priority(100)
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        build, path = self._build, mkdocs_page(page.file, config).path
+        build, path = self._build, mkdocs_path(page.file, config)
         file, root = Path(page.file.abs_dest_path), get_relative_url(".", page.url).rstrip("/")
         output, shown = build.output.fill(output, path, root)
         findings = build.renderer.findings([*shown, *build.renderer.jobs_of(path)])
@@ -186,7 +188,7 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
             self._build.progress.clear()
             self._build.renderer.close()
 
-    def on_serve(self, server: LiveReloadServer, /, **_: Any) -> None:
+    def on_serve(self, server: "LiveReloadServer", /, **_: Any) -> None:
         self._snippets.start(server)
 
 

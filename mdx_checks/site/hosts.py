@@ -39,15 +39,18 @@ def host_page(md: Any) -> HostPage:
 
 def mkdocs_page(file: Any, config: Any) -> HostPage:
     meta = getattr(file.page, "meta", {})
-    in_docs = Path(config.docs_dir, file.src_uri)
     return HostPage(
-        Path(file.abs_src_path or in_docs),
+        mkdocs_path(file, config),
         mkdocs_file(config),
         # mkdocs-static-i18n gives each file a locale.
         meta.get("lang") or getattr(file, "locale", None),
         config.theme.get("language") or config.theme.get("locale"),
-        _snippets(config, in_docs),
+        _snippets(config, config.docs_dir, file.src_uri),
     )
+
+
+def mkdocs_path(file: Any, config: Any) -> Path:
+    return Path(file.abs_src_path) if file.abs_src_path else Path(config.docs_dir, file.src_uri)
 
 
 def mkdocs_file(config: Any) -> Path:
@@ -63,13 +66,13 @@ def _zensical_page(context: Any) -> HostPage:
     return HostPage(path, config_file, context.page.meta.get("lang"), language, snippets)
 
 
-def _snippets(config: Any, page: Path) -> Mapping[str, Any] | None:
+def _snippets(config: Any, *page: str | Path) -> Mapping[str, Any] | None:
     if SNIPPETS not in config["markdown_extensions"]:
         return None
     options = config["mdx_configs"].get(SNIPPETS, {})
     # MkDocs gives a bare `!relative` its value only while it converts the page.
     bases = [
-        str(page.parent if type(base).__name__ == "RelativeDirPlaceholder" else base)
+        str(Path(*page).parent if type(base).__name__ == "RelativeDirPlaceholder" else base)
         for base in snippet_bases(options)
     ]
     # The host does the downloading, and reports a snippet that is missing.
