@@ -27,7 +27,6 @@ from mdx_checks.core.numeric.truncation.estimate import (
 from mdx_checks.core.operators.arithmetic import CHOOSE
 from mdx_checks.core.operators.indexing import INDEX
 from mdx_checks.core.operators.matrix import INVERSE, MATMUL, MATRIX_POWER
-from mdx_checks.core.resolve.tree import Call
 from mdx_checks.model import limits
 
 # A call is split so that no value has many more entries than this.
@@ -123,7 +122,7 @@ class Problems:
         return spread.reshape(self.count, *(1,) * (self.run.ndim - 3), *value.shape[-2:])
 
     def function(
-        self, roots: Sequence[Node], inspect: Callable[[Call], None] | None = None
+        self, roots: Sequence[Node], inspect: Callable[[BodyRun], None] | None = None
     ) -> Function:
         """All the entries of all the roots, side by side. `inspect` is shown each call."""
         run, gauge, dummy = self.run, self.gauge, self.node.args[0]
