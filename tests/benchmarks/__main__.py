@@ -104,7 +104,8 @@ def cases(paths):
         ms = [1e3 * seconds / max(1, len(judgement.steps)) for _, judgement, seconds in results]
         print(
             f"{path.name}: {right}/{len(results)} verdicts as labelled; "
-            f"CPU ms a step: median {median(ms):.2f}, mean {fmean(ms):.2f}, most {max(ms):.0f}"
+            f"{sum(seconds for *_, seconds in results):.2f} s of CPU; "
+            f"ms a step: median {median(ms):.2f}, mean {fmean(ms):.2f}, most {max(ms):.0f}"
         )
 
 
