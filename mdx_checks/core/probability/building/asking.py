@@ -451,12 +451,13 @@ class Asking:
 
 
 def open_size(builder: Builder, phrase: Phrase) -> Node:
-    """The length of a vector, or 1 if a scalar fits better."""
+    """The length of a vector, or 1. What is used as a vector stays one, even if that fits badly."""
     key = phrase.sense.name
     if ("length", key) not in builder.nodes:
-        is_vector = builder.open_kinds[key] = bool(phrase.sense.head) != (
-            key in builder.choices.flipped
-        )
+        is_vector = True
+        if phrase.sense.head != "certain":
+            is_flipped = key in builder.choices.flipped
+            is_vector = builder.open_kinds[key] = bool(phrase.sense.head) != is_flipped
         builder.nodes["length", key] = atoms.size(
             builder.graph, builder.graph.sizes.fresh(INFERRED) if is_vector else ONE
         )

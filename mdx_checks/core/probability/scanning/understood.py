@@ -115,6 +115,8 @@ class Shapes:
             )
         for text in self.cast.labels.plain:
             self._note(named(text, passage.sides[0]))
+        # A capital in a law only suggests a vector, but a transpose or a bold letter shows one.
+        self.suggested, self.vectors = self.vectors, set()
         for side in passage.sides:
             self._evidence_in(side)
 
@@ -215,12 +217,22 @@ class Shapes:
                     and self._acts(before)
                 ):
                     self.vectors.add(self.cast.key(factor))
-            if node.is_bracket("\\|"):
+            if node.is_bracket("\\|") or self._is_transposed_sum(node):
                 self.vectors.update(
                     self.cast.key(x.unsigned)
-                    for x in node.parts[0].items("sum")
+                    for x in node.base.parts[0].items("sum")
                     if name_of(x.unsigned)
                 )
+
+    def _is_transposed_sum(self, node: Syntax) -> bool:
+        """`(X - μ)^T`, but not the power `(1 - p)^T`."""
+        if not (names.is_transposed(node) and node.base.is_bracket("(", "[")):
+            return False
+        terms = [term.unsigned for term in node.base.parts[0].items("sum")]
+        is_power = node.sups[0].tex in self.usage.alone or any(x.kind == "number" for x in terms)
+        return not is_power and any(
+            name_of(x) and self.cast.key(x) in self.cast.parts for x in terms
+        )
 
     def _acts(self, factor: Syntax) -> bool:
         """Whether it is surely a matrix, or a row."""
@@ -241,7 +253,7 @@ class Shapes:
     @property
     def has_arrays(self) -> bool:
         return (
-            bool(self.vectors)
+            bool(self.vectors or self.suggested)
             or any(
                 names.is_bold(x.text)
                 or names.is_transposed(x)
@@ -284,7 +296,8 @@ class Shapes:
                     and not any(names.is_bold(x) for x in own)
                 )
             )
-            is_vector = not self.vectors.isdisjoint(own)
+            evidence = "" if self.suggested.isdisjoint(own) else "likely"
+            evidence = evidence if self.vectors.isdisjoint(own) else "certain"
             for key in keys:
                 sample = self.samples[key]
                 if (
@@ -299,7 +312,7 @@ class Shapes:
                 size = (
                     declared[0]
                     if declared
-                    else Phrase(Sense("size", root, "vector" * is_vector), ("n", sample.span))
+                    else Phrase(Sense("size", root, evidence), ("n", sample.span))
                 )
                 size = (
                     joined("product", [size, leaf("times", "\\times", sample.span), size])
