@@ -19,6 +19,7 @@ _ON_ANGLES = frozenset(("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh"
 _ON_NUMBERS = frozenset(("ln", "arcsin", "arccos", "arctan"))
 _OF_ARRAYS = frozenset(("\\otimes", "\\odot", "\\circ", "\\oslash", "nabla"))
 _ARRAY_MARKS = frozenset(("-T", "-H", "+", "*", "\\dagger"))
+_OF_WHOLE_MATRICES = frozenset(("tr", "det", "rank", "adj", "vec", "diag"))
 _LOEWNER = ("≺", "⪯")
 
 
@@ -66,7 +67,7 @@ def _signs_in(link: Link) -> frozenset[str]:
     nodes = [node for side in (link.left, link.right) for node in side.walk()]
     is_shaped = link.sign.text == "\\in" and any(x.kind != "mark" for x in link.right.sups)
     signs = {
-        "array": is_shaped or any(names.is_transposed(x) or names.is_bold(x.text) for x in nodes),
+        "array": is_shaped or any(map(_shows_array, nodes)),
         "square": any(
             x.base.kind == "name" and not names.is_capital(x.base.text) and x.sups[0].tex == "2"
             for x in nodes
@@ -75,6 +76,11 @@ def _signs_in(link: Link) -> frozenset[str]:
         "bare capital": any(map(names.is_capital, bare_names(link.left, link.right))),
     }
     return frozenset(sign for sign, is_there in signs.items() if is_there)
+
+
+def _shows_array(node: Syntax) -> bool:
+    is_operation = node.kind == "function" and node.text in _OF_WHOLE_MATRICES
+    return is_operation or names.is_transposed(node) or names.is_bold(node.text)
 
 
 def _capitals(links: Sequence[Link], declarations: Sequence[Declaration]) -> Kinds:

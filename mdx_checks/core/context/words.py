@@ -107,6 +107,15 @@ def _primed_subjects(
             yield run[0].text + "'"
 
 
+def _is_reason(word: Token, tokens: list[Token]) -> bool:
+    """Text before the `=` of a later row may give its reason, as in `\\text{(expand)} &= …`."""
+    first = next(token for token in tokens if token.kind not in ("begin", "&"))
+    if word.kind != "text" or word is first:
+        return False
+    is_name = word.text.isascii() and word.text.isalnum()
+    return word.text.startswith(("(", "[")) or not (is_name or first.kind == "text")
+
+
 def spelt_in(tokens: list[Token]) -> Spelt:
     letters, words, possible, defined, equated = set(), set(), set(), set(), set()
     starts = [n for n, x in enumerate(tokens, 1) if x.kind in _BEFORE_SUBJECT or x.text in _ROLES]
@@ -114,6 +123,8 @@ def spelt_in(tokens: list[Token]) -> Spelt:
         None, (_subject_at(tokens, n) for n in (0, *starts))
     ):
         name, introduced = "".join([token.text for token in run]), role in ("defines", "declares")
+        if role == "equates" and _is_reason(run[0], tokens):
+            continue
         if introduced:
             defined.add(name)
         elif role == "equates" and reuses:
