@@ -20,3 +20,9 @@ def judged(monkeypatch):
         verdicts, "judge", lambda problem: problems.append(problem) or judge(problem)
     )
     return problems
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _interruptible():
+    """A shell's background job ignores Ctrl-C, and so would the servers that these tests stop."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)

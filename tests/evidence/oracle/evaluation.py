@@ -108,6 +108,8 @@ class Point:
 
     def _function(self, name, *operands):
         function = algebra.FUNCTIONS.get(name) or functools.partial(algebra.each, getattr(mp, name))
+        if len(operands) > 2:
+            raise UnreadError("a function of so many arguments")
         return function(*(fixed(self(x)) for x in operands))
 
     def _arbitrary(self, tree):
