@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from mdx_checks.running import answers as verdicts

@@ -370,6 +370,12 @@ class _Caster:
                 cast.fixed[key] = stem(node)
             else:
                 cast.add(node, doubt=_either(node))
+        # Were nothing random, `Var(ax) = 2 Var(ax)` would hold for no good reason.
+        for argument in averaged if not cast.parts else ():
+            symbols = [x for x in cast.symbols(argument) if cast.key(x) not in cast.usage.sizes]
+            if symbols and not name_of(argument):
+                cast.fixed.pop(cast.key(symbols[-1]), None)
+                cast.add(symbols[-1], doubt=_either(symbols[-1]))
 
 
 def _either(node: Syntax) -> tuple[str, str, str]:
