@@ -24,7 +24,7 @@ RECIPES = (
 TASKS = {
     "site": ("site", ["mkdocs build --strict"]),
     "serve": ("site", ["mkdocs serve"]),
-    "test": ("test", ["pytest"]),
+    "test": ("test", ["pytest -n auto --maxprocesses 4 --dist worksteal"]),
     "lint": ("dev", ["ruff check", "ruff format --check", "lint-imports", "mypy"]),
     "benchmark": ("site", ["python -m tests.benchmarks"]),
 }

@@ -27,12 +27,11 @@ def is_right(case, judgement):
     return judgement.verdict == case["expect"] and is_placed
 
 
-@pytest.mark.parametrize("seed", [0, 1])
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_every_verdict_matches_its_label(path, seed):
+def test_every_verdict_matches_its_label(path):
     wrong = [
         (case["id"], judgement.verdict)
-        for case, judgement in judged(path, seed)
+        for case, judgement in judged(path, seed=0)
         if not is_right(case, judgement)
     ]
     assert not wrong

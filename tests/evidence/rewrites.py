@@ -88,4 +88,6 @@ def equal_pairs(draw, shape, depth):
 def identities(draw, depth=3):
     """(left, right, a symbol of their shape)."""
     shape = draw(st.sampled_from(SIZES)) + draw(st.sampled_from(SIZES))
-    return *draw(equal_pairs(shape, draw(st.integers(1, depth)))), draw(equal_pairs(shape, 0))[0]
+    pair = draw(equal_pairs(shape, draw(st.integers(1, depth))))
+    # On a scalar, `^T` may be a power.
+    return tuple(x.replace("^T", r"^{\top}") for x in (*pair, draw(equal_pairs(shape, 0))[0]))
