@@ -18,9 +18,9 @@ def given(tex, *options):
 
 
 def test_a_given_lasts_to_the_end_of_its_section():
-    claim = block("a b c = c b a")
+    claim, own = block("a b c = c b a"), block("a b = b a", "given: $c > 0$")
     page = (
-        f"{given('a > 0')}# One\n{claim}## Two\n{given('b > 0')}{block('a b = b a', 'given: $c > 0$')}"
+        f"{given('a > 0')}# One\n{claim}## Two\n{given('b > 0')}{own}"
         f"### Three\n{claim}```\n# code\n```\n{claim}\nFour\n----\n{claim}"
     )
     in_force = ["".join(each.tex[0] for each in problem.givens) for problem in problems(page)]
