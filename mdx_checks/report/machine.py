@@ -40,7 +40,7 @@ def _block(outcome: Outcome, source: Source, rejected: list[Finding]) -> dict[st
         **place_fields(source.place(block.fence.start)),
         "kind": block.kind,
         "id": block.anchor,
-        "verdict": judgement.verdict,
+        "verdict": "error" if rejected else judgement.verdict,
         "passed": not (outcome.failures or rejected),
         "message": "\n".join(_message(finding) for finding in findings),
         "steps": [

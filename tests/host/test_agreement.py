@@ -112,7 +112,7 @@ def test_tex_that_mathjax_rejects_fails_both(site, page, place):
 def test_a_block_with_rejected_tex_has_not_passed(site):
     site.page(block(BAD_NOTE) + block(TRUE))
     bad, good = site.report()["blocks"]
-    assert (bad["verdict"], bad["passed"], good["passed"]) == ("holds", False, True)
+    assert (bad["verdict"], bad["passed"], good["passed"]) == ("error", False, True)
     assert [each["code"] for each in bad["diagnostics"]] == ["bad-tex"]
 
 

@@ -16,14 +16,14 @@ _LONGEST_QUOTE = 90
 
 
 @dataclass(eq=False)
-class Place:
+class Slot:
     """A part of a side. A `label` is in a subscript or a limit, and stands for no value."""
 
     syntax: Syntax
-    parent: "Place | None" = None
+    parent: "Slot | None" = None
     position: int = 0
     label: bool = False
-    children: list["Place"] = field(default_factory=list)
+    children: list["Slot"] = field(default_factory=list)
 
     @property
     def within(self) -> str:
@@ -67,27 +67,27 @@ class Place:
         return self.parent.side_with(self.parent_with(new)) if self.parent else new
 
 
-def places_in(side: Syntax) -> list[Place]:
+def places_in(side: Syntax) -> list[Slot]:
     """The outermost first."""
-    places = [Place(side)]
+    places = [Slot(side)]
     for place in places:
         place.children = list(_children(place))
         places += place.children
     return places
 
 
-def _children(place: Place) -> Iterator[Place]:
+def _children(place: Slot) -> Iterator[Slot]:
     node = place.syntax
     if node.kind == "accent":
         return
     is_script, is_sign = node.kind == "script", node.base.kind == "function"
     has_base = is_script and len(node.parts) > 2 and not is_sign
     if has_base:
-        yield Place(scripted(*node.parts[:2]), place, _BASE, place.label)
+        yield Slot(scripted(*node.parts[:2]), place, _BASE, place.label)
     for position, part in list(enumerate(node.parts))[2 * has_base :]:
         if part.kind not in ("empty", "times", "sign", "mark", "dots", "text"):
             is_label = is_script and position > 0 and (position == 1 or is_sign or _is_sign(part))
-            yield Place(part, place, position, place.label or is_label)
+            yield Slot(part, place, position, place.label or is_label)
 
 
 def _is_sign(sup: Syntax) -> bool:
@@ -98,7 +98,7 @@ class Edit(NamedTuple):
     """`words` say what is wrong, if there is more to say than what to put in the place."""
 
     kind: Slip
-    place: Place
+    place: Slot
     new: Syntax
     words: str = ""
 
@@ -227,7 +227,7 @@ def applied(function: str, operand: Syntax) -> Syntax:
     return joined("product", [leaf("function", function, inner.span), bracketed(inner)])
 
 
-def without(place: Place) -> Syntax:
+def without(place: Slot) -> Syntax:
     """The parent, without this term or factor."""
     assert place.parent is not None
     whole = place.parent.syntax

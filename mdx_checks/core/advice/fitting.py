@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdx_checks.core.advice import edits, slips
-from mdx_checks.core.advice.edits import Edit, Place, number
+from mdx_checks.core.advice.edits import Edit, Slot, number
 from mdx_checks.core.advice.slips import Pieces, Spot
 from mdx_checks.core.graph.node import Node, depending_on
 from mdx_checks.core.graph.program import Run
@@ -76,12 +76,12 @@ class Fitter:
     ) -> None:
         self.relation, self.run, self.derivatives, self.sizes = relation, run, derivatives, sizes
         self.read = {x: node for x, node in read.items() if node in run.values}
-        self.routes: dict[Place, Route] = {}
+        self.routes: dict[Slot, Route] = {}
         self._node_of = {_key(x): node for x, node in self.read.items()}
-        self._parts: dict[Place, list[tuple[Place, Node]]] = {}
+        self._parts: dict[Slot, list[tuple[Slot, Node]]] = {}
         self._pieces: dict[tuple[frozenset[Node], tuple[int, ...]], Pieces | None] = {}
 
-    def follow(self, places: list[Place], root: Node) -> None:
+    def follow(self, places: list[Slot], root: Node) -> None:
         """Turn to one side, and find the places whose values can be changed on their own."""
         relation, values = self.relation, self.run.values
         self.places, self.root = places, root
@@ -107,7 +107,7 @@ class Fitter:
                         legs = (leg, *route.legs) if nodes else route.legs
                         self.routes[child] = Route(node, legs, indices)
 
-    def covers(self, place: Place) -> bool:
+    def covers(self, place: Slot) -> bool:
         """Whether the usual slips in this place have been tried, or it holds no value."""
         parent = place.parent
         is_folded = edits.number_in(place.syntax) is not None or place.position < 0
@@ -120,7 +120,7 @@ class Fitter:
         """Whether its value cannot be had from the new values of its operands."""
         return node in self.derivatives or node.op is INDEX or node.op.truncates
 
-    def _one_of_twins(self, place: Place, node: Node, whole: Node, nodes: list[Node]) -> Leg | None:
+    def _one_of_twins(self, place: Slot, node: Node, whole: Node, nodes: list[Node]) -> Leg | None:
         """Equal operands are one node, as in `a + a`, so the change of one is worked out."""
         old, known = self.run.values[node], self.run.values[whole]
         operators = {x.op for x in nodes}
@@ -132,7 +132,7 @@ class Fitter:
             return (lambda new: old / new) if place.position else (lambda new: new / old)
         return None
 
-    def _read_below(self, place: Place) -> Iterator[tuple[Place, Node]]:
+    def _read_below(self, place: Slot) -> Iterator[tuple[Slot, Node]]:
         for child in place.children:
             if not child.label and child.syntax.base.kind != "function":
                 node = self._node_of.get(_key(child.syntax))
@@ -150,7 +150,7 @@ class Fitter:
         largest = np.fmax.reduce(gaps.reshape(len(gaps), -1), axis=1)
         return list((largest <= self._tolerance).nonzero()[0])
 
-    def _followed(self) -> Iterator[tuple[Place, Route]]:
+    def _followed(self) -> Iterator[tuple[Slot, Route]]:
         for place in self.places[:_PLACES]:
             if (route := self.routes.get(place)) and not is_zero(route.node):
                 yield place, route
@@ -181,7 +181,7 @@ class Fitter:
         yield from self._cross_terms()
         yield from self._alternating_signs()
 
-    def _spot(self, place: Place, route: Route) -> Spot:
+    def _spot(self, place: Slot, route: Route) -> Spot:
         values, axes = self.run.values, [self.run.axes[x] for x in route.indices]
         # Indices that never meet may share an axis, and a piece must not make them meet.
         indices = route.node.indices.union(

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import NamedTuple, get_args
 
 from mdx_checks.core.advice import rewrites, unstated
-from mdx_checks.core.advice.edits import Edit, Place, is_symbol, places_in
+from mdx_checks.core.advice.edits import Edit, Slot, is_symbol, places_in
 from mdx_checks.core.advice.fitting import Fitter, with_bases
 from mdx_checks.core.advice.screening import Prospect, Screen, can_jump
 from mdx_checks.core.graph.dims import SCALAR, Shape
@@ -300,7 +300,7 @@ class _Proposer:
     def _stray_indices(self) -> set[str]:
         return {x.param[1] for x in self.relation.left.indices ^ self.relation.right.indices}
 
-    def _against_a_clash(self, places: list[Place]) -> list[Iterator[Edit]]:
+    def _against_a_clash(self, places: list[Slot]) -> list[Iterator[Edit]]:
         """The slip lies in or beside what does not fit."""
         clash = self.relation.clashes(self.screen.sample.size)[0].place
         span = clash[0].span.to(clash[-1].span) if clash else self.link.extent
@@ -320,7 +320,7 @@ class _Proposer:
             rewrites.of_brackets(near),
         ]
 
-    def _beyond_fitting(self, places: list[Place], fitter: Fitter) -> list[Iterator[Edit]]:
+    def _beyond_fitting(self, places: list[Slot], fitter: Fitter) -> list[Iterator[Edit]]:
         indices, symbols = self._letters
         unfitted = [x for x in places if not fitter.covers(x)]
         arrays = {tex for tex, shape in self._shapes.items() if shape != SCALAR}

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 
 from mdx_checks.core.advice import edits
-from mdx_checks.core.advice.edits import Edit, Place
+from mdx_checks.core.advice.edits import Edit, Slot
 from mdx_checks.core.context import names
 from mdx_checks.core.graph.dims import ONE, SCALAR, Shape
 from mdx_checks.core.latex.scripts import is_transpose_sign
@@ -20,7 +20,7 @@ _SWAPPED_LETTERS = 4
 _SIMPLE_DENOMINATOR = 12
 
 
-def frobenius(side: Place, matrices: Collection[str]) -> Iterator[Edit]:
+def frobenius(side: Slot, matrices: Collection[str]) -> Iterator[Edit]:
     """Many write `\\|X\\|_2` for the root of the sum of the squares of the entries."""
     new, changed = side.syntax, []
     for node in side.syntax.walk():
@@ -37,7 +37,7 @@ def frobenius(side: Place, matrices: Collection[str]) -> Iterator[Edit]:
 
 
 def of_indices(
-    places: list[Place], letters: Collection[str], stray: Collection[str]
+    places: list[Slot], letters: Collection[str], stray: Collection[str]
 ) -> Iterator[Edit]:
     """Another index in a subscript, or two the other way round."""
     labels = [x for x in places if x.label and not _is_limit(x)]
@@ -52,7 +52,7 @@ def of_indices(
             yield from (Edit("index", place, new) for new in others)
 
 
-def of_limits(places: list[Place], letters: Collection[str]) -> Iterator[Edit]:
+def of_limits(places: list[Slot], letters: Collection[str]) -> Iterator[Edit]:
     """A limit or an index that is off by one, or another count for a limit."""
     for place in places:
         old = place.syntax
@@ -72,13 +72,13 @@ def of_limits(places: list[Place], letters: Collection[str]) -> Iterator[Edit]:
             yield from (Edit("index", place, edits.shifted(old, step)) for step in (-1, 1))
 
 
-def _is_limit(place: Place) -> bool:
+def _is_limit(place: Slot) -> bool:
     while place.label and place.parent:
         place = place.parent
     return place.syntax.base.kind == "function"
 
 
-def of_order(places: list[Place]) -> Iterator[Edit]:
+def of_order(places: list[Slot]) -> Iterator[Edit]:
     """Two neighbouring factors the other way round."""
     for place in places:
         old = place.syntax
@@ -92,7 +92,7 @@ def of_order(places: list[Place]) -> Iterator[Edit]:
                 yield Edit("order", place, old.with_parts([x for unit in swapped for x in unit]))
 
 
-def of_transposes(places: list[Place], shapes: Mapping[str, Shape]) -> Iterator[Edit]:
+def of_transposes(places: list[Slot], shapes: Mapping[str, Shape]) -> Iterator[Edit]:
     for place in places:
         old = place.syntax
         is_bare = shapes.get(old.tex, SCALAR) != SCALAR and place.within != "script"
@@ -101,7 +101,7 @@ def of_transposes(places: list[Place], shapes: Mapping[str, Shape]) -> Iterator[
             yield Edit("transpose", place, edits.transposed(old), words)
 
 
-def of_scalar_terms(places: list[Place]) -> Iterator[Edit]:
+def of_scalar_terms(places: list[Slot]) -> Iterator[Edit]:
     """A scalar that is added to an array, made a multiple of `I` or `\\mathbf{1}`."""
     for place in places:
         term = place.syntax.unsigned
@@ -112,7 +112,7 @@ def of_scalar_terms(places: list[Place]) -> Iterator[Edit]:
 
 
 def of_shapes(
-    places: list[Place], shapes: Mapping[str, Shape], symbols: list[Syntax]
+    places: list[Slot], shapes: Mapping[str, Shape], symbols: list[Syntax]
 ) -> Iterator[Edit]:
     """Where shapes disagree: a letter of another shape, or a lost factor or operator."""
     known = [(x, shapes[x.syntax.tex]) for x in places if x.syntax.tex in shapes and not x.label]
@@ -150,7 +150,7 @@ def _units(factors: tuple[Syntax, ...]) -> list[tuple[Syntax, ...]]:
     return units
 
 
-def of_other_shapes(places: list[Place], matrices: Collection[str]) -> Iterator[Edit]:
+def of_other_shapes(places: list[Slot], matrices: Collection[str]) -> Iterator[Edit]:
     """A matrix for another of any shape, where only a scalar comes of it."""
     for place in places:
         old = place.syntax
@@ -160,7 +160,7 @@ def of_other_shapes(places: list[Place], matrices: Collection[str]) -> Iterator[
             )
 
 
-def of_decimals(places: list[Place]) -> Iterator[Edit]:
+def of_decimals(places: list[Slot]) -> Iterator[Edit]:
     """A decimal that stands for a simple fraction, or that was rounded the wrong way."""
     for place in places:
         text = place.syntax.text
@@ -178,7 +178,7 @@ def _may_be_array(node: Syntax) -> bool:
     return node.base.kind in ("name", "accent", "matrix") or node.base.is_bracket("(", "[")
 
 
-def of_brackets(places: list[Place]) -> Iterator[Edit]:
+def of_brackets(places: list[Slot]) -> Iterator[Edit]:
     """Brackets round a sum that should not be there, or that were lost."""
     for place in places:
         old = place.syntax
@@ -217,7 +217,7 @@ def of_brackets(places: list[Place]) -> Iterator[Edit]:
             yield Edit("bracket", place, joined("sum", [first, *inner.parts[1:]]))
 
 
-def of_names(places: list[Place], symbols: Collection[str]) -> Iterator[Edit]:
+def of_names(places: list[Slot], symbols: Collection[str]) -> Iterator[Edit]:
     """One function for its twin, `^T` for `^H`, and two letters that have changed places."""
     side = places[0]
     for place in places:
@@ -234,7 +234,7 @@ def of_names(places: list[Place], symbols: Collection[str]) -> Iterator[Edit]:
         yield Edit("letter", side, new, f"has `{a}` and `{b}` in each other's places")
 
 
-def of_fractions(places: list[Place]) -> Iterator[Edit]:
+def of_fractions(places: list[Slot]) -> Iterator[Edit]:
     """A fraction upside down, but for its coefficient."""
     for place in places:
         if place.syntax.kind == "frac":
@@ -245,7 +245,7 @@ def of_fractions(places: list[Place]) -> Iterator[Edit]:
                 yield Edit("power", place, turned)
 
 
-def of_conjugates(places: list[Place]) -> Iterator[Edit]:
+def of_conjugates(places: list[Slot]) -> Iterator[Edit]:
     for place in places:
         old = place.syntax
         if old.kind == "script" and len(old.parts) == 3 and is_transpose_sign(old.parts[2]):
@@ -253,7 +253,7 @@ def of_conjugates(places: list[Place]) -> Iterator[Edit]:
             yield Edit("transpose", place, edits.marked(scripted(*old.parts[:2]), other))
 
 
-def of_values(places: list[Place], symbols: Collection[str]) -> Iterator[Edit]:
+def of_values(places: list[Slot], symbols: Collection[str]) -> Iterator[Edit]:
     """The commonest slips, for the places whose values cannot be changed on their own."""
     for place in places:
         old = place.syntax
@@ -273,7 +273,7 @@ def of_values(places: list[Place], symbols: Collection[str]) -> Iterator[Edit]:
             yield from (Edit("letter", place, leaf("name", x, old.span)) for x in alike)
 
 
-def of_bounds(places: list[Place], sizes: Collection[str]) -> Iterator[Edit]:
+def of_bounds(places: list[Slot], sizes: Collection[str]) -> Iterator[Edit]:
     """For an inequality: a rounded number, a root too many, or a number where a size belongs."""
     yield from of_decimals(places)
     for place in places:

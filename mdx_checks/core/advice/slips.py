@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdx_checks.core.advice import edits
-from mdx_checks.core.advice.edits import Edit, Place, number, short
+from mdx_checks.core.advice.edits import Edit, Slot, number, short
 from mdx_checks.core.context.names import is_transposed
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, negated
 from mdx_checks.core.numeric.backend import Array
@@ -50,9 +50,9 @@ class Spot(NamedTuple):
     matrices that can stand before or after it.
     """
 
-    place: Place
+    place: Slot
     value: Array
-    parts: list[tuple[Place, Array]]
+    parts: list[tuple[Slot, Array]]
     scalars: Pieces | None
     alike: Pieces | None
     square: tuple[Pieces | None, Pieces | None]
@@ -90,7 +90,7 @@ def tries_for(spot: Spot) -> Iterator[Tries]:
         yield from _of_an_array(spot)
 
 
-def rescaled(place: Place, factor: Fraction, sizes: Mapping[str, int]) -> Iterator[Edit]:
+def rescaled(place: Slot, factor: Fraction, sizes: Mapping[str, int]) -> Iterator[Edit]:
     """A term times `factor`: as a number, and as each size letter that has that value here."""
     term = place.syntax
     what = f"the term {short(term.unsigned)}"
@@ -248,12 +248,12 @@ def _lost_pieces(spot: Spot) -> Iterator[Tries]:
         yield Tries(value - alike.values, lambda k: lost_term(place, negated(alike.written[k])))
 
 
-def _lost_factor(place: Place, factor: Syntax) -> Edit:
+def _lost_factor(place: Slot, factor: Syntax) -> Edit:
     words = f"{short(place.syntax.unsigned)} lacks a factor of {short(factor)}"
     return Edit("factor", place, edits.scaled(place.syntax, factor), words)
 
 
-def _extra_factor(place: Place, factor: Syntax) -> Edit:
+def _extra_factor(place: Slot, factor: Syntax) -> Edit:
     term = place.syntax
     items = term.unsigned.items("product")
     if len(items) > 1 and (twin := next((x for x in items if x.tex == factor.tex), None)):
@@ -262,7 +262,7 @@ def _extra_factor(place: Place, factor: Syntax) -> Edit:
     return _lost_factor(place, edits.fraction(number(1, term), factor))
 
 
-def lost_term(place: Place, term: Syntax) -> Edit | None:
+def lost_term(place: Slot, term: Syntax) -> Edit | None:
     if term.unsigned.tex == place.syntax.unsigned.tex:
         return None
     words = "" if place.parent else f"lacks the term {short(term)}"
