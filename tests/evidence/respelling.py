@@ -35,7 +35,7 @@ SYNONYMS = [
 _PIECE = re.compile(
     r"\\(?:text(?!bf)\w*|math(?:rm|sf|bb|cal)|operatorname\*?|begin|end|color|tag|label)"
     r"\s*\{[^{}]*\}(?:\{[lcr|]+\})?|\\[a-zA-Z]+|\\.|%.*"
-    r"|tr|Tr|det|log|exp|diag|rank|vec|max|min|sin|cos|Var|Cov"
+    r"|tr|Tr|det|log|exp|diag|rank|vec|max|min|sin|cos|Var|Cov|const"
     r"|([a-zA-Z])"
 )
 _TRANSPOSE = re.compile(r"\^(?:T|\{-?T\})")
@@ -60,6 +60,9 @@ def variants(problem):
     """Each with a name."""
     text = " ".join(formula.tex for formula in problem.formulas)
     letters = {piece[1] for piece in _PIECE.finditer(_TRANSPOSE.sub("", text))}
+    if not re.search(r"[A-QSU-Z]|\\mathbf|\\mathbb\{R\}\^", text):
+        # With no array in sight, `^T` may be a power.
+        letters |= set(text) & {"T"}
     spare = [x for x in LOADED if x not in letters and f"mathrm{{{x}}}" not in text]
     lists = [x.tex.partition(r"\in")[0] for x in problem.givens if r"\in " in x.tex]
     declared = {name.strip() for names in lists for name in names.split(",")}

@@ -178,7 +178,16 @@ class Heads:
         if base in self.laws and not named_law(calls[0].head, is_due=True):
             return "density"
         role = PLAIN_LETTERS.get(base)
-        if role is None or base in self.declared or any(map(self._defines, calls)):
+        # Beside a number `E`, the `E[X]` of a random `X` is still its mean.
+        is_mean = role == "mean" and all(
+            call.opener == "[" and not self.random.isdisjoint(mentions(call.inside))
+            for call in calls
+        )
+        if (
+            role is None
+            or (base in self.declared and not is_mean)
+            or any(map(self._defines, calls))
+        ):
             return None
         return role if any(self.opens(role, call) for call in calls) else None
 
