@@ -13,7 +13,7 @@ from mdx_checks.core.analysis.series import SERIES
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import STRICT
-from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, Observation, examine, roots_of
+from mdx_checks.core.judging.confirm import Observation, examine, roots_of
 from mdx_checks.core.judging.evidence import Evidence, Passed, no_sizes
 from mdx_checks.core.judging.search import Search
 from mdx_checks.core.judging.traits import is_noise, numbers_in
@@ -187,10 +187,7 @@ class CostlyTrial(Trial):
         for case, observed in zip(cases, zip(*found, strict=True), strict=True):
             held = np.zeros(len(sample.usable), bool)
             for row, seen in zip(rows, observed, strict=True):
-                if seen.truth in REFUTING and case.is_open:
-                    case.refutation = seen
-                held[row] = seen.truth in CONFIRMING and sample.counted[row]
-                case.unsure += seen.truth == Truth.UNSURE
+                held[row] = case.take_in(seen) and sample.counted[row]
                 used = [x for n, x in seen.run.remainders.items() if n in case.relation.truncated]
                 if held[row] and not all(x.proven for x in used):
                     case.notes[Note("estimate")] = None

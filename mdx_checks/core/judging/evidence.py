@@ -6,9 +6,10 @@ from typing import NamedTuple
 from mdx_checks.core.graph.node import Mismatch, Node
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.judging.confirm import Observation
+from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, Observation
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling.domain import Domain, Sample
+from mdx_checks.core.sampling.measure import Truth
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError, Span
 from mdx_checks.model.problem import Note
@@ -53,6 +54,13 @@ class Evidence:
     outrun: Node | None = None
     # What a tick would rest on, such as an estimate.
     notes: dict[Note, None] = field(default_factory=dict)
+
+    def take_in(self, seen: Observation) -> bool:
+        """Record what balls show at one point. True if the relation held there."""
+        if seen.truth in REFUTING and self.is_open:
+            self.refutation = seen
+        self.unsure += seen.truth == Truth.UNSURE
+        return seen.truth in CONFIRMING
 
     @property
     def is_open(self) -> bool:

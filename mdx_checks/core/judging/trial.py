@@ -11,7 +11,7 @@ from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.graph.sizes import is_open
 from mdx_checks.core.judging import edges
-from mdx_checks.core.judging.confirm import CONFIRMING, REFUTING, examine, roots_of
+from mdx_checks.core.judging.confirm import examine, roots_of
 from mdx_checks.core.judging.evidence import Evidence, Passed, no_sizes
 from mdx_checks.core.judging.search import Search
 from mdx_checks.core.judging.touching import find_touching
@@ -243,10 +243,7 @@ class Trial:
             held = np.zeros(len(sample.usable), bool)
             for row, observed in zip(rows, found, strict=True):
                 seen = observed[position]
-                if seen.truth in REFUTING and case.is_open:
-                    case.refutation = seen
-                held[row] = seen.truth in CONFIRMING and sample.counted[row]
-                case.unsure += seen.truth == Truth.UNSURE
+                held[row] = case.take_in(seen) and sample.counted[row]
                 if suspected and self.domain.optimisers and seen.truth == Truth.UNDEFINED:
                     self._doubt_optimum(case, sample.take([row]))
             if counts:
