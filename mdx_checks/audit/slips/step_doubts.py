@@ -86,7 +86,7 @@ def _is_only_an_argument(false: FalseStep, attempt: Attempt) -> bool:
 def _takes_call_for_product(attempt: Attempt) -> bool:
     """Nobody brackets one letter to multiply by it, but `x(t)` is read so beside a bare `x`."""
     links = [attempt.step, *(fact.link for fact in attempt.givens)]
-    nodes = [x for link in links for side in (link.left, link.right) for x in side.walk()]
+    nodes = [x for link in links for x in link.walk()]
     calls = [call for node in nodes for call in terms.calls_among(node)]
     single = ("name", "script", "number")
     called = {head.tex for head, bracket in calls if bracket.base.parts[0].kind in single}

@@ -26,7 +26,7 @@ def complex_names(
     marked = [x for x in links if any(sign in x.tex for sign in (_BAR, "{Re}", "{Im}"))]
     if not marked:
         return ComplexNames(has_complex_set)
-    nodes = [node for link in links for side in (link.left, link.right) for node in side.walk()]
+    nodes = [node for link in links for node in link.walk()]
     parts = [
         b.base
         for x in nodes

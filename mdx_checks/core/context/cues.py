@@ -64,7 +64,7 @@ def kinds_of(links: Sequence[Link], declarations: Sequence[Declaration]) -> Kind
 
 @lru_cache(maxsize=4096)
 def _signs_in(link: Link) -> frozenset[str]:
-    nodes = [node for side in (link.left, link.right) for node in side.walk()]
+    nodes = list(link.walk())
     is_shaped = link.sign.text == "\\in" and any(x.kind != "mark" for x in link.right.sups)
     signs = {
         "array": is_shaped or any(map(_shows_array, nodes)),

@@ -236,8 +236,7 @@ def _has_structure(context: Context, base: str) -> bool:
     return any(
         names.is_transposed(part) and part.base.text == base
         for link, _ in context.in_force
-        for side in (link.left, link.right)
-        for part in side.walk()
+        for part in link.walk()
     )
 
 

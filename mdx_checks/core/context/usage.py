@@ -135,7 +135,7 @@ def usage_of(setting: Setting) -> Usage:
 def _is_among_indices(usage: Usage, link: Link) -> bool:
     if link.sign.text not in (*BOUNDS, "\\ne", "=", SET_TO) or "_" in link.tex:
         return False
-    letters = {*letters_in(link.left), *letters_in(link.right)} - usage.sizes
+    letters = link.letters - usage.sizes
     return bool(letters) and letters <= usage.free_indices
 
 

@@ -8,7 +8,6 @@ from itertools import pairwise
 from mdx_checks.core.advice.repairs import repairs_for
 from mdx_checks.core.context import names
 from mdx_checks.core.context.introductions import is_update
-from mdx_checks.core.context.names import letters_in
 from mdx_checks.core.deciding.alternatives import is_alternative, ruling_on_alternatives
 from mdx_checks.core.deciding.hearing import Hearing, as_premise
 from mdx_checks.core.judging.verdicts import Ruling
@@ -67,14 +66,8 @@ def _passages(body: Sequence[Link]) -> list[list[Group]]:
 
 
 def _is_apart(first: Link, before: Link, passage: list[Group], body: Sequence[Link]) -> bool:
-    letters = {x for group in passage for n in group for x in _letters(body[n])}
-    return first.sign.span.formula != before.sign.span.formula or letters.isdisjoint(
-        _letters(first)
-    )
-
-
-def _letters(link: Link) -> set[str]:
-    return {*letters_in(link.left), *letters_in(link.right)}
+    letters = {x for group in passage for n in group for x in body[n].letters}
+    return first.sign.span.formula != before.sign.span.formula or letters.isdisjoint(first.letters)
 
 
 class _Argument:
@@ -234,13 +227,13 @@ def _is_plain(link: Link) -> bool:
     factors = [x for side in (link.left, link.right) for x in side.unsigned.items("product")]
     simple = all(x.base.kind in ("name", "number") for x in factors)
     return is_plain_bound(link) or (
-        simple and len(factors) <= 4 and any(map(names.is_capital, _letters(link)))
+        simple and len(factors) <= 4 and any(map(names.is_capital, link.letters))
     )
 
 
 def _is_equation_to_solve(link: Link) -> bool:
     """With no bracket, fraction or function to work out, as in `3x = x + 4`, nothing can slip."""
-    parts = [x for side in (link.left, link.right) for x in side.walk()]
+    parts = list(link.walk())
     return not any(
         x.kind in ("bracket", "frac", "function", "root", "matrix") or x.text == "'" for x in parts
     )
@@ -256,7 +249,7 @@ def _after_updates(body: Sequence[Link], rulings: Mapping[int, Ruling]) -> dict[
                 number > at
                 and link.chain != update.chain
                 and ruling.verdict == "refuted"
-                and update.left.base.text in _letters(link)
+                and update.left.base.text in link.letters
             ):
                 message = f"`{update.left.tex}` may be its value before the update, or after it"
                 found[number] = Ruling(

@@ -120,20 +120,8 @@ def _is_bare_condition(chain: Chain, claims: list[Chain], row: list[Chain]) -> b
         return False
     if all(map(is_plain_bound, claims[-1])):
         return False
-    letters = {
-        x.text
-        for link in chain
-        for side in (link.left, link.right)
-        for x in side.walk()
-        if x.kind == "name"
-    }
-    used = {
-        x.text
-        for claim in claims
-        for link in claim
-        for side in (link.left, link.right)
-        for x in side.walk()
-    }
+    letters = {letter for link in chain for letter in link.letters}
+    used = {x.text for claim in claims for link in claim for x in link.walk()}
     # After `p = …`, `0 < p < 1` says something of the result.
     return bool(letters & used) and not any(claim[0].left.text in letters for claim in claims)
 

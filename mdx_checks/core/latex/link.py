@@ -1,6 +1,6 @@
 """One step or hypothesis, as syntax."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -73,6 +73,15 @@ class Link:
     def _written(self) -> str:
         ranges = "".join(", \\quad " + span.tex for span in self.ranges)
         return f"{self.left.tex} {self.sign.text} {self.right.tex}{ranges}"
+
+    def walk(self) -> Iterator[Syntax]:
+        """Every node of both sides."""
+        yield from self.left.walk()
+        yield from self.right.walk()
+
+    @property
+    def letters(self) -> set[str]:
+        return {node.text for node in self.walk() if node.kind == "name"}
 
     @property
     def extent(self) -> Span:

@@ -26,7 +26,7 @@ def _everywhere(links: Links, rule: Callable[[Syntax], Syntax]) -> list[Link]:
 
 
 def _nodes(links: Links) -> Iterator[Syntax]:
-    return (node for link in links for side in (link.left, link.right) for node in side.walk())
+    return (node for link in links for node in link.walk())
 
 
 def _declared(links: Links) -> dict[str, Syntax]:

@@ -197,7 +197,7 @@ class Plan:
         """Only the values of the indices that meet the restrictions count."""
         builder = self.builder
         for link in restrictions:
-            letters = {*letters_in(link.left), *letters_in(link.right)} - self.usage.sizes
+            letters = link.letters - self.usage.sizes
             if letters <= env.statement.free.keys():
                 chain = joined("chain", [link.left, link.sign, link.right])
                 guard = builder.value(truth_of(builder.resolver, chain, builder.scope_of(env)), env)

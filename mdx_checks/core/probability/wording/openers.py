@@ -331,7 +331,7 @@ class Heads:
 
 def _always_averages(links: Sequence[Link]) -> bool:
     """Whether every `E` stands before something about `X`, `Y` or `Z`, as in `E|X|` and `E X²`."""
-    parts = [x for link in links for side in (link.left, link.right) for x in side.walk()]
+    parts = [x for link in links for x in link.walk()]
     uses = {x for x in parts if x.kind == "name" and x.text == "E"}
     pairs = (pair for x in parts if x.kind == "product" for pair in pairwise(x.parts))
     averaging = {head for head, after in pairs if not mentions(after).isdisjoint("XYZ")}
@@ -341,12 +341,7 @@ def _always_averages(links: Sequence[Link]) -> bool:
 
 def _is_varied(call: Opening) -> bool:
     """Whether a derivative by its argument shows that it is any function."""
-    below = [
-        x.parts[1]
-        for side in (call.link.left, call.link.right)
-        for x in side.walk()
-        if x.kind == "frac"
-    ]
+    below = [x.parts[1] for x in call.link.walk() if x.kind == "frac"]
     return any(
         x.tex.startswith(("d ", "\\partial", "\\mathrm{d}")) and call.inside.tex in mentions(x)
         for x in below
