@@ -7,7 +7,7 @@ The arguments of a call lie along the axis of points, so a body may hold sums an
 import re
 from collections.abc import Callable, Sequence
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import acb, arb
@@ -16,7 +16,7 @@ from mdx_checks.core.analysis.bound import VARIABLE
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.program import Remainder, Run
 from mdx_checks.core.numeric.backend import Array, Backend
-from mdx_checks.core.numeric.balls import Balls, each
+from mdx_checks.core.numeric.balls import Balls, blurred, each
 from mdx_checks.core.numeric.truncation.estimate import (
     SMALLEST,
     TOLERABLE,
@@ -208,15 +208,5 @@ def _runs(index: Node, inner: BodyRun) -> bool:
     return index.op is INDEX and len(inner.values.get(index, ())) == 1
 
 
-def _widened(ball: arb | acb, remainder: float, is_rough: bool) -> arb | acb:
-    blur = arb(0, float(remainder) + SMALLEST * (not ball.is_zero() and is_rough))
-    return ball + (acb(blur, blur) if isinstance(ball, acb) else blur)
-
-
-def is_stand_in(run: Run, node: Node) -> bool:
-    """Whether this value is only passed through, on the way to the operator that calls it."""
-    return not isinstance(run, BodyRun) and any(index.op is VARIABLE for index in node.indices)
-
-
-def nothing(run: Run, node: Node) -> Array:
-    return run.matrix(np.full(run.size.shape(node.shape), np.nan))
+def _widened(ball: arb | acb, remainder: float, is_rough: bool) -> Any:
+    return blurred(ball, float(remainder) + SMALLEST * (not ball.is_zero() and is_rough))

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from mdx_checks.core.graph.dims import SCALAR
-from mdx_checks.core.graph.node import Graph, Node, Operator, reachable
-from mdx_checks.core.operators.arithmetic import NEGATE
+from mdx_checks.core.graph.dims import SCALAR, Shape
+from mdx_checks.core.graph.node import Fit, Graph, Node, Operator, reachable
+from mdx_checks.core.graph.program import Run
+from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.operators.arithmetic import NEGATE, scalar_shape
 from mdx_checks.core.operators.atoms import NAMED
 
 
@@ -52,6 +54,18 @@ MAY_BE_INFINITE = Operator(
 )
 
 
+def computed(run: Run, node: Node, at: Array, *ends_and_body: Array) -> Array:
+    """The value of any operator that calls its body. The methods load only when one is needed."""
+    from mdx_checks.core.analysis.computing import value_of
+
+    return value_of(run, node, *ends_and_body[:-1])
+
+
+def shape_of_body(fit: Fit, variable: Shape, *ends_and_body: Shape) -> Shape:
+    scalar_shape(fit, *ends_and_body[:-1])
+    return ends_and_body[-1]
+
+
 def variable(graph: Graph, name: str, whole: bool = False) -> Node:
     node = graph.node(VARIABLE, (), Dummy(name, whole))
     node.indices = frozenset((node,))
@@ -72,14 +86,3 @@ def infinite_sign(node: Node) -> int:
 def varying_with(dummy: Node, body: Node) -> list[Node]:
     """The parts of the body that vary with the variable, operands first."""
     return [node for node in reachable([body]) if dummy in node.indices]
-
-
-def substitute(body: Node, dummy: Node, value: Node) -> Node:
-    new = {dummy: value}
-    for node in varying_with(dummy, body):
-        if node is not dummy:
-            operands = tuple(new.get(arg, arg) for arg in node.args)
-            new[node] = node.graph.node(node.op, operands, node.param)
-            if node in node.indices:
-                new[node].indices |= {new[node]}
-    return new.get(body, body)

@@ -1,21 +1,23 @@
 """The values of integrals, series and limits: from a node to the method that suits it."""
 
+from collections.abc import Callable
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
 from flint import arb
 
-from mdx_checks.core.analysis.bodies import BodyRun, Problems, is_stand_in, nothing
-from mdx_checks.core.analysis.bound import varying_with
+from mdx_checks.core.analysis.bodies import BodyRun, Problems
+from mdx_checks.core.analysis.bound import VARIABLE, varying_with
 from mdx_checks.core.analysis.integrals import INTEGRAL
 from mdx_checks.core.analysis.proof import proven
-from mdx_checks.core.analysis.series import SERIES
+from mdx_checks.core.analysis.series import INFINITE_PRODUCT, SERIES
 from mdx_checks.core.analysis.tending import BOUND, LIMIT
 from mdx_checks.core.analysis.watching import integrand_of, parts_of
-from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.numeric.backend import Array
-from mdx_checks.core.numeric.balls import NAN, each
+from mdx_checks.core.numeric.balls import NAN
 from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.core.numeric.truncation.approach import Ladder, Reach, bound_of, ladders, limit_of
 from mdx_checks.core.numeric.truncation.breakpoints import Signs, find_cuts
@@ -30,7 +32,19 @@ from mdx_checks.core.operators.matrix import MATRIX_POWER
 _NESTED_GOALS = (1e-10, 1e-13)
 # So many factors of a product are multiplied as they are. The rest must have logarithms.
 _FIRST_FACTORS = 64
+# A shift that keeps a probe clear of the whole numbers and their simple fractions.
 _OFF_WHOLE = 0.318
+
+
+def value_of(run: Run, node: Node, *ends: Array) -> Array:
+    # A value that varies with an outer variable is only passed on to the operator that calls it.
+    if not isinstance(run, BodyRun) and any(index.op is VARIABLE for index in node.indices):
+        return _nothing(run, node)
+    return _METHODS[node.op](Problems(run, node), *ends)
+
+
+def _nothing(run: Run, node: Node) -> Array:
+    return run.matrix(np.full(run.size.shape(node.shape), np.nan))
 
 
 def _inner(node: Node) -> list[Node]:
@@ -58,10 +72,8 @@ def _result(problems: Problems, found: Estimate) -> Array:
     return problems.result(found)
 
 
-def integral_value(run: Run, node: Node, low: Array, high: Array) -> Array:
-    if is_stand_in(run, node):
-        return nothing(run, node)
-    problems = Problems(run, node)
+def _integral(problems: Problems, low: Array, high: Array) -> Array:
+    run, node = problems.run, problems.node
     is_outermost = problems.gauge.bits and not isinstance(run, BodyRun)
     if is_outermost and (proof := proven(problems, problems.flat(low), problems.flat(high))):
         return problems.result(proof, proven=True)
@@ -71,7 +83,7 @@ def integral_value(run: Run, node: Node, low: Array, high: Array) -> Array:
     lengths = gauge.middles(high - low)
     rows = np.flatnonzero(~np.isnan(lengths + gauge.radii((high - low)[:, None])))
     if not len(rows):
-        return nothing(run, node)
+        return _nothing(run, node)
     part = integrate(integrand_of(problems).of(rows), low[rows], high[rows], gauge)
     found = gauge.unknown(problems.count, part.value)
     found.put(rows, part)
@@ -121,19 +133,14 @@ def _repeats(dummy: Node, part: Node) -> bool:
     return any(x.op in (SIN, COS, FLOOR) for x in varying_with(dummy, part))
 
 
-def series_value(run: Run, node: Node, low: Array) -> Array:
-    if is_stand_in(run, node):
-        return nothing(run, node)
-    problems = Problems(run, node)
-    if any(part.op in (INTEGRAL, SERIES) for part in _inner(node)):
+def _series(problems: Problems, low: Array) -> Array:
+    if any(part.op in (INTEGRAL, SERIES) for part in _inner(problems.node)):
         _in_doubles(problems)
     return _result(problems, _summed(problems, integrand_of(problems), _ends(problems, low)))
 
 
-def product_value(run: Run, node: Node, low: Array) -> Array:
-    if is_stand_in(run, node):
-        return nothing(run, node)
-    problems = Problems(run, node)
+def _product(problems: Problems, low: Array) -> Array:
+    run, node = problems.run, problems.node
     gauge, low, integrand = problems.gauge, problems.flat(low), integrand_of(problems)
     factors, rows = integrand.function, np.arange(problems.count)
     if (order := run.size.shape(node.shape)[0]) > 1 or not node.is_scalar:
@@ -141,22 +148,14 @@ def product_value(run: Run, node: Node, low: Array) -> Array:
         return problems.result(multiply_matrices(shifted, problems.count, order, gauge))
     first = tabulated(factors, rows, low[:, None] + gauge.lift(np.arange(_FIRST_FACTORS)))
     logarithms = integrand._replace(
-        function=lambda owners, k: run.backend.map(np.log, _log, factors(owners, k))
+        function=lambda owners, k: run.backend.map(np.log, methodcaller("log"), factors(owners, k))
     )
     rest = _summed(problems, logarithms, low + _FIRST_FACTORS)
-    value = first.prod(axis=1) * run.backend.map(np.exp, _exp, rest.value)
+    value = first.prod(axis=1) * run.backend.map(np.exp, methodcaller("exp"), rest.value)
     mass = gauge.sizes(value)
     # A remainder in the logarithm is a relative one in the product.
     remainder = np.where(np.isfinite(mass), 2 * rest.remainder * mass, rest.remainder)
     return problems.result(Estimate(value, remainder, np.nan_to_num(mass, posinf=0)))
-
-
-def _log(ball: Any) -> Any:
-    return ball.log()
-
-
-def _exp(ball: Any) -> Any:
-    return ball.exp()
 
 
 def _reach(node: Node) -> Reach:
@@ -169,10 +168,8 @@ def _reach(node: Node) -> Reach:
     return "stepwise" if any(part.op.jumps for part in inner) else "free"
 
 
-def limit_value(run: Run, node: Node, target: Array, bounds: bool) -> Array:
-    if is_stand_in(run, node):
-        return nothing(run, node)
-    problems = Problems(run, node)
+def _limit(problems: Problems, target: Array) -> Array:
+    run, node = problems.run, problems.node
     gauge, target, rows = problems.gauge, problems.flat(target), np.arange(problems.count)
     function = problems.function(node.args[-1:])
     entries = int(np.prod(run.size.shape(node.shape)))
@@ -185,14 +182,14 @@ def limit_value(run: Run, node: Node, target: Array, bounds: bool) -> Array:
     rows = np.flatnonzero(~run.backend.is_defined(value[..., None])[:, 0, 0])
     if gauge.bits:
         for row in rows.tolist():
-            value[row] = _approached(problems, function, row, target[row], bounds)
+            value[row] = _approached(problems, function, row, target[row])
     failed = np.isnan(gauge.sizes(value))
     # A limit that is zero has been found to be so beside the values on the way, or beside 1.
     found = Estimate(value, np.where(failed, np.inf, 0.0), np.ones(problems.count))
     return problems.result(found, proven=not len(rows))
 
 
-def _approached(problems: Problems, function: Function, row: int, target: Any, bounds: bool) -> Any:
+def _approached(problems: Problems, function: Function, row: int, target: Any) -> Any:
     node, gauge = problems.node, problems.gauge
     reach, place, found = _reach(node), float(target.real), []
     for rungs in ladders(reach, node.args[0].param.whole, gauge.bits):
@@ -208,8 +205,8 @@ def _approached(problems: Problems, function: Function, row: int, target: Any, b
             else:
                 values = function(owner, way)
             # A side on which the function is nowhere defined, as `x \ln x` below 0, is no side.
-            if not all(x.is_nan() for x in each(_real, values).flat):
-                settle = bound_of if bounds else limit_of
+            if not all(x.real.is_nan() for x in values.flat):
+                settle = bound_of if node.op is BOUND else limit_of
                 ladder = Ladder(rungs, reach, gauge, *_waves(problems, owner, way))
                 found.append([settle(list(column), ladder) for column in values.T])
     return [_agreed(entry) for entry in zip(*found, strict=True)] if found else NAN
@@ -226,10 +223,6 @@ def _waves(problems: Problems, owner: Array, way: Array) -> tuple[bool, Array]:
     return bool(grows), grows & (gauge.radii(angles) > np.pi)
 
 
-def _real(ball: Any) -> Any:
-    return ball.real
-
-
 def _agreed(limits: tuple[Any, ...]) -> Any:
     first = limits[0]
     if not all(x.is_finite() for x in limits):
@@ -239,3 +232,12 @@ def _agreed(limits: tuple[Any, ...]) -> Any:
     for other in limits[1:]:
         first = first.union(other) if isinstance(first, arb) else other.union(first)
     return first
+
+
+_METHODS: dict[Operator, Callable[..., Array]] = {
+    INTEGRAL: _integral,
+    SERIES: _series,
+    INFINITE_PRODUCT: _product,
+    LIMIT: _limit,
+    BOUND: _limit,
+}

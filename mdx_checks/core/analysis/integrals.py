@@ -4,11 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mdx_checks.core.analysis.bound import infinity, substitute, variable, varying_with
+from mdx_checks.core.analysis.bound import computed, infinity, shape_of_body, variable, varying_with
 from mdx_checks.core.graph.dims import ONE, Dim
 from mdx_checks.core.graph.node import Graph, Node, Operator, reachable
-from mdx_checks.core.graph.program import Run
-from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.operators.arithmetic import (
     ADD,
     CHOOSE,
@@ -17,7 +15,6 @@ from mdx_checks.core.operators.arithmetic import (
     TEST,
     TIMES,
     ordered,
-    scalar_shape,
     shift,
     subtract,
     test,
@@ -25,14 +22,8 @@ from mdx_checks.core.operators.arithmetic import (
 from mdx_checks.core.operators.atoms import INPUT, constant, size, zeros_like
 from mdx_checks.core.operators.elementwise import ABS
 from mdx_checks.core.operators.indexing import counter, kronecker_delta, tabulate
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.model.diagnostics import MathError
-
-
-def _value(run: Run, node: Node, at: Array, low: Array, high: Array, body: Array) -> Array:
-    # The methods load only when a block needs them.
-    from mdx_checks.core.analysis.computing import integral_value
-
-    return integral_value(run, node, low, high)
 
 
 def _under_the_sign(out: Node, d: Node, x: Node, low: Node, high: Node, body: Node) -> Node:
@@ -63,12 +54,12 @@ def refuse_moving_jumps(x: Node, body: Node, derivatives: int) -> None:
 
 INTEGRAL: Operator = Operator(
     "integral",
-    shape=lambda fit, x, low, high, body: (scalar_shape(fit, low, high), body)[1],
-    value=_value,
+    shape=shape_of_body,
+    value=computed,
     tangents=(
         None,
-        lambda out, d, x, low, high, body: NEGATE(TIMES(d, substitute(body, x, low))),
-        lambda out, d, x, low, high, body: TIMES(d, substitute(body, x, high)),
+        lambda out, d, x, low, high, body: NEGATE(TIMES(d, substitute(body, {x: low}))),
+        lambda out, d, x, low, high, body: TIMES(d, substitute(body, {x: high})),
         _under_the_sign,
     ),
     example=r"\int_a^b c \cos(c x) \, dx = \sin(c b) - \sin(c a)",
@@ -80,11 +71,11 @@ INTEGRAL: Operator = Operator(
 # `param` is set, the body is not in terms of the variable, and varies only through that operand.
 PRIMITIVE: Operator = Operator(
     "antiderivative",
-    shape=lambda fit, x, at, body: (scalar_shape(fit, at), body)[1],
+    shape=shape_of_body,
     value=lambda run, node, x, at, body: run.matrix(np.zeros(run.size.shape(node.shape))),
     tangents=(
         None,
-        lambda out, d, x, at, body: TIMES(d, substitute(body, x, at)),
+        lambda out, d, x, at, body: TIMES(d, substitute(body, {x: at})),
         lambda out, d, x, at, body: (
             PRIMITIVE(x, at, d, param=True) if out.param else zeros_like(out)
         ),

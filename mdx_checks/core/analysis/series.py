@@ -1,22 +1,9 @@
 """Infinite sums and products."""
 
+from mdx_checks.core.analysis.bound import computed, shape_of_body
 from mdx_checks.core.graph.node import Node, Operator
-from mdx_checks.core.graph.program import Run
-from mdx_checks.core.numeric.backend import Array
-from mdx_checks.core.operators.arithmetic import DIVIDE, TIMES, scalar_shape
+from mdx_checks.core.operators.arithmetic import DIVIDE, TIMES
 from mdx_checks.model.diagnostics import MathError
-
-
-def _sum(run: Run, node: Node, at: Array, low: Array, body: Array) -> Array:
-    from mdx_checks.core.analysis.computing import series_value
-
-    return series_value(run, node, low)
-
-
-def _product(run: Run, node: Node, at: Array, low: Array, body: Array) -> Array:
-    from mdx_checks.core.analysis.computing import product_value
-
-    return product_value(run, node, low)
 
 
 def _product_tangent(out: Node, d: Node, k: Node, low: Node, body: Node) -> Node:
@@ -29,8 +16,8 @@ def _product_tangent(out: Node, d: Node, k: Node, low: Node, body: Node) -> Node
 # The variable takes the value of the second operand, and goes up by ones.
 SERIES: Operator = Operator(
     "series",
-    shape=lambda fit, k, low, body: (scalar_shape(fit, low), body)[1],
-    value=_sum,
+    shape=shape_of_body,
+    value=computed,
     tangents=(None, None, lambda out, d, k, low, body: SERIES(k, low, d)),
     example=r"\sum_{k=0}^{\infty} \frac{x^k}{k!} = e^x",
     form="Σ[{0} from {1}] {2}",
@@ -40,8 +27,8 @@ SERIES: Operator = Operator(
 )
 INFINITE_PRODUCT = Operator(
     "infinite product",
-    shape=lambda fit, k, low, body: (scalar_shape(fit, low), fit.square(body))[1],
-    value=_product,
+    shape=lambda fit, *shapes: fit.square(shape_of_body(fit, *shapes)),
+    value=computed,
     tangents=(None, None, _product_tangent),
     example=r"\prod_{k=1}^{\infty} \cos \frac{x}{2^k} = \frac{\sin x}{x}",
     form="Π[{0} from {1}] {2}",
@@ -49,7 +36,3 @@ INFINITE_PRODUCT = Operator(
     grows=True,
     truncates=True,
 )
-
-
-def series(k: Node, low: Node, body: Node) -> Node:
-    return SERIES(k, low, body)

@@ -4,17 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdx_checks.core.analysis.bound import infinite_sign, substitute, variable
+from mdx_checks.core.analysis.bound import computed, infinite_sign, shape_of_body, variable
 from mdx_checks.core.analysis.integrals import INTEGRAL
 from mdx_checks.core.analysis.series import INFINITE_PRODUCT, SERIES
-from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Node, Operator
-from mdx_checks.core.graph.program import Run
-from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.operators.arithmetic import ADD, TIMES, scalar_shape
 from mdx_checks.core.operators.atoms import NAMED, constant, rational, zeros_like
 from mdx_checks.core.operators.calculus import tangents
 from mdx_checks.core.operators.indexing import PRODUCT, SUM
+from mdx_checks.core.operators.substitution import bare, substitute
 
 
 class Way(NamedTuple):
@@ -27,21 +25,15 @@ class Way(NamedTuple):
     or_value: bool = False
 
 
-def _value(run: Run, node: Node, at: Array, target: Array, body: Array) -> Array:
-    from mdx_checks.core.analysis.computing import limit_value
-
-    return limit_value(run, node, target, bounds=node.op is BOUND)
-
-
 def _by_target(out: Node, d: Node, x: Node, target: Node, body: Node) -> Node:
     slope = tangents([body], {x: constant(x.graph, 1)})[0] or zeros_like(body)
-    return TIMES(d, substitute(slope, x, target))
+    return TIMES(d, substitute(slope, {x: target}))
 
 
 LIMIT: Operator = Operator(
     "limit",
-    shape=lambda fit, x, target, body: (scalar_shape(fit, target), body)[1],
-    value=_value,
+    shape=shape_of_body,
+    value=computed,
     tangents=(
         None,
         _by_target,
@@ -55,8 +47,8 @@ LIMIT: Operator = Operator(
 # Of a body that is not negative: 0 if it stays bounded on the way, and ∞ if it does not.
 BOUND: Operator = Operator(
     "bound",
-    shape=lambda fit, x, target, body: (scalar_shape(fit, target, body), SCALAR)[1],
-    value=_value,
+    shape=scalar_shape,
+    value=computed,
     tangents=(None, None, None),
     example=r"\sin h = h + O(h^3)",
     form="unbounded[{0} → {1}] {2}",
@@ -77,18 +69,17 @@ LARGER = Operator(
 
 def limit(x: Node, target: Node, body: Node, side: int = 0) -> Node:
     """The limit of partial sums is a series, and that of one end of an integral is an integral."""
-    while body.op is NAMED:
-        body = body.args[0]
+    body = bare(body)
     if body.op in (SUM, PRODUCT) and infinite_sign(target) > 0:
         (index, condition, term), k = body.args, variable(x.graph, "k", whole=True)
         low, high = index.args
-        term = substitute(term, index, k)
+        term = substitute(term, {index: k})
         if rational(condition) and _rises(x, high) and x not in low.indices | term.indices:
             return (SERIES if body.op is SUM else INFINITE_PRODUCT)(k, low, term)
     if body.op is INTEGRAL and x not in body.args[3].indices and not x.param.whole:
         ends = body.args[1:3]
         if sum(x in end.indices for end in ends) == 1 and any(_rises(x, end) for end in ends):
-            return substitute(body, x, target)
+            return substitute(body, {x: target})
     return LIMIT(x, target, body, param=Way(side))
 
 

@@ -6,16 +6,26 @@ from typing import NamedTuple
 import numpy as np
 
 from mdx_checks.core.analysis.bodies import Problems
-from mdx_checks.core.analysis.bound import VARIABLE, infinite_sign, substitute, varying_with
+from mdx_checks.core.analysis.bound import VARIABLE, infinite_sign, varying_with
 from mdx_checks.core.graph.node import Node, depending_on, reachable
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.truncation.breakpoints import Signs
 from mdx_checks.core.numeric.truncation.estimate import Function
 from mdx_checks.core.numeric.truncation.integration import Integrand
 from mdx_checks.core.operators.arithmetic import ADD, DIVIDE, NEGATE, TIMES
-from mdx_checks.core.operators.atoms import NAMED, constant, rational
-from mdx_checks.core.operators.elementwise import COS, EXP, FLOOR, IMAGINARY, POWER, SIN, real
+from mdx_checks.core.operators.atoms import NAMED, constant
+from mdx_checks.core.operators.elementwise import (
+    COS,
+    EXP,
+    FLOOR,
+    IMAGINARY,
+    POWER,
+    SIN,
+    real,
+    whole_exponent,
+)
 from mdx_checks.core.operators.indexing import GREATEST, INDEX, SUM
+from mdx_checks.core.operators.substitution import substitute
 
 
 class Parts(NamedTuple):
@@ -39,10 +49,10 @@ def _singular_operand(node: Node) -> Node | None:
         return SIN(TIMES(constant(node.graph, "pi"), node.args[0]))
     if node.op is DIVIDE:
         return node.args[1]
-    if node.op is POWER and (exponent := rational(node.args[1])) is not None:
-        return None if exponent.denominator == 1 and exponent > 0 else node.args[0]
+    if node.op is POWER:
+        return None if whole_exponent(node) else node.args[0]
     is_rough = node.op.smoothness in ("piecewise", "stepwise") and len(node.args) == 1
-    return node.args[0] if is_rough or node.op.domain or node.op is POWER else None
+    return node.args[0] if is_rough or node.op.domain else None
 
 
 def _parts(dummy: Node, body: Node) -> Parts:
@@ -72,7 +82,7 @@ def _usable(dummy: Node, binders: list[Node], parts: list[Node]) -> list[Node]:
         inner, zero = binder.args[0], constant(dummy.graph, 0)
         ends = [zero if infinite_sign(end) else end for end in binder.args[1:-1]]
         parts = [
-            substitute(part, inner, end) if inner is not dummy and _is_plain(part) else part
+            substitute(part, {inner: end}) if inner is not dummy and _is_plain(part) else part
             for part in parts
             for end in ends
         ]

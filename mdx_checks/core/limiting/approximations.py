@@ -23,7 +23,7 @@ from mdx_checks.core.operators.arithmetic import (
     subtract,
     test,
 )
-from mdx_checks.core.operators.elementwise import ABS, POWER, SIGN, reciprocal
+from mdx_checks.core.operators.elementwise import ABS, POWER, SIGN, reciprocal, whole_exponent
 from mdx_checks.core.operators.indexing import INDEX, SUM
 from mdx_checks.core.operators.matrix import MATMUL, TRANSPOSE
 
@@ -148,12 +148,7 @@ def _of_terms(node: Node, path: Path, known: dict[Node, Node], is_factor: bool) 
         return TIMES(inner(args[0]), inner(args[1]))
     if op is DIVIDE and args[1].is_scalar:
         return TIMES(inner(args[0]), ABS(args[1]))
-    if (
-        op is POWER
-        and (number := atoms.rational(args[1]))
-        and number > 0
-        and number.denominator == 1
-    ):
+    if op is POWER and whole_exponent(node):
         return POWER(inner(args[0]), args[1])
     if op is SUM and path.t not in args[0].indices:
         return SUM(args[0], args[1], inner(args[2], False))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from mdx_checks.core.analysis.bound import infinite_sign, substitute, variable, varying_with
+from mdx_checks.core.analysis.bound import infinite_sign, variable, varying_with
 from mdx_checks.core.analysis.series import INFINITE_PRODUCT, SERIES
 from mdx_checks.core.context import names
 from mdx_checks.core.context.subscripts import bound_letters
@@ -16,6 +16,7 @@ from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.operators.arithmetic import ADD, CHOOSE, TIMES, shift, subtract
 from mdx_checks.core.operators.atoms import identity, zeros_like
 from mdx_checks.core.operators.indexing import PICK
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.resolve.reach import Factors
 from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.sets import truth_of
@@ -184,7 +185,7 @@ def endless_value(builder: Builder, tree: Endless, env: Env) -> Node:
             "unsupported", "this product of matrices has no first factor", tree.place.span
         )
     last = high or builder.number(0)
-    downwards = tree.operator(k, builder.number(0), substitute(term, k, subtract(last, k)))
+    downwards = tree.operator(k, builder.number(0), substitute(term, {k: subtract(last, k)}))
     join = ADD if tree.operator is SERIES else TIMES
     return downwards if high else join(downwards, tree.operator(k, builder.number(1), term))
 

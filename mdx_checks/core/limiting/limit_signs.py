@@ -1,11 +1,6 @@
 """`\\lim`, and `[F]_a^b`, whose ends are limits wherever F has no value there."""
 
-from mdx_checks.core.analysis.bound import (
-    infinite_sign,
-    substitute,
-    variable,
-    varying_with,
-)
+from mdx_checks.core.analysis.bound import infinite_sign, variable, varying_with
 from mdx_checks.core.analysis.tending import LIMIT, Way
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.latex.syntax import Syntax, leaf
@@ -23,6 +18,7 @@ from mdx_checks.core.lower.calls import bind
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import DIVIDE, ordered, subtract
 from mdx_checks.core.operators.elementwise import POWER
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.tree import Bound, Guess, tree_node
 from mdx_checks.model.diagnostics import MathError
@@ -106,7 +102,7 @@ def between_of(builder: Builder, node: Syntax, env: Env) -> Node:
         is_plain = not infinite_sign(point) and not side and not _may_be_singular(x, body)
         builder.at(node)
         values.append(
-            substitute(body, x, point)
+            substitute(body, {x: point})
             if is_plain
             else LIMIT(x, point, body, param=Way(side or inwards, or_value=not side))
         )

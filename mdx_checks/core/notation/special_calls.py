@@ -30,9 +30,9 @@ class Special(NamedTuple):
 
 
 _SPECIALS = {
-    "B": Special(special_functions.BETA, 2, "beta function"),
-    "\\mathrm{B}": Special(special_functions.BETA, 2, "beta function"),
-    "\\mathrm{Beta}": Special(special_functions.BETA, 2, "beta function"),
+    "B": Special(special_functions.BETA_FUNCTION, 2, "beta function"),
+    "\\mathrm{B}": Special(special_functions.BETA_FUNCTION, 2, "beta function"),
+    "\\mathrm{Beta}": Special(special_functions.BETA_FUNCTION, 2, "beta function"),
     "\\Gamma": Special(special_functions.UPPER_GAMMA, 2, "upper gamma"),
     "\\gamma": Special(special_functions.LOWER_GAMMA, 2, "lower gamma"),
     "\\psi": Special(special_functions.DIGAMMA, 1, "digamma"),

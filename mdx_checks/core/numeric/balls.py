@@ -45,6 +45,12 @@ def root(x: Any) -> Any:
     return x.sqrt()
 
 
+def blurred(ball: Any, radius: Any) -> Any:
+    """Wider by this much, in both directions if it is complex."""
+    blur = arb(0, radius)
+    return ball + (acb(blur, blur) if isinstance(ball, acb) else blur)
+
+
 def _is_complex(a: Array) -> bool:
     return any(isinstance(entry, acb) for entry in a.flat)
 

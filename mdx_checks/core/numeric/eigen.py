@@ -7,7 +7,7 @@ import numpy as np
 from flint import acb, acb_mat, arb, ctx, fmpq, fmpq_mat
 
 from mdx_checks.core.numeric.backend import Array, Backend
-from mdx_checks.core.numeric.balls import NAN, as_array, as_matrix, each, per_matrix, root
+from mdx_checks.core.numeric.balls import NAN, as_array, as_matrix, blurred, each, per_matrix, root
 from mdx_checks.core.numeric.doubles import DOUBLES, finite_part, largest
 
 # Eigenvalues are ranked along a slightly tilted axis, so that a conjugate pair has an order too.
@@ -131,8 +131,7 @@ def _enclosed_root(backend: Backend, a: Array) -> Array | None:
 
 
 def _blurred(a: Array, error: Any) -> Array:
-    blur = arb(0, error.abs_upper())
-    return each(lambda ball: ball + (acb(blur, blur) if isinstance(ball, acb) else blur), a)
+    return each(lambda ball: blurred(ball, error.abs_upper()), a)
 
 
 def logarithm(backend: Backend, a: Array) -> Array:

@@ -1,5 +1,6 @@
 """Sums, entrywise products, quotients and choices. A scalar factor scales; nothing else spreads."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 
@@ -23,6 +24,15 @@ def scalar_shape(fit: Fit, *shapes: Shape) -> Shape:
     for shape in shapes:
         fit.same(shape, SCALAR)
     return SCALAR
+
+
+def no_derivative(what: str = "of a {}") -> Callable[..., Node]:
+    """The tangent rule of a derivative that is not checked. `{}` is the operator's name."""
+
+    def refuse(out: Node, *_: Node) -> Node:
+        raise MathError("unsupported", f"the derivative {what.format(out.op.name)} is not checked")
+
+    return refuse
 
 
 def _choose(run: Run, node: Node, condition: Array, a: Array, b: Array) -> Array:

@@ -30,6 +30,9 @@ from mdx_checks.core.operators.arithmetic import (
 from mdx_checks.core.operators.atoms import constant, is_constant, rational, zeros_like
 from mdx_checks.core.operators.function import Composite
 
+# A power of numbers is worked out at once only if the result is shorter than this.
+_MOST_FOLDED_BITS = 4096
+
 
 def _function(
     spellings: str,
@@ -105,6 +108,10 @@ def square(a: Node) -> Node:
 
 def _one_minus_square(a: Node) -> Node:
     return shift(NEGATE(square(a)), 1)
+
+
+def erf_tangent(out: Node, dx: Node, x: Node) -> Node:
+    return TIMES(DIVIDE(scale(2, EXP(NEGATE(square(x)))), SQRT(constant(x.graph, "pi"))), dx)
 
 
 POWER: Operator = Operator(
@@ -249,9 +256,7 @@ ERF = _function(
     "erf",
     _from_math(math.erf, "erf"),
     "erf",
-    lambda y, dx, x: TIMES(
-        DIVIDE(scale(2, EXP(NEGATE(square(x)))), SQRT(constant(x.graph, "pi"))), dx
-    ),
+    erf_tangent,
     r"\operatorname{erf}(-x) = -\operatorname{erf}(x)",
     saturation=lambda x: 1.5 * x * x,
     smoothness="analytic",
@@ -340,12 +345,18 @@ def power(base: Node, exponent: Node) -> Node:
         known
         and number is not None
         and number.denominator == 1
-        and abs(number) * (known.numerator * known.denominator).bit_length() < 4096
+        and abs(number) * (known.numerator * known.denominator).bit_length() < _MOST_FOLDED_BITS
     ):
         return constant(base.graph, known ** int(number))
     if number in (1, 2):
         return base if number == 1 else square(base)
     return SQRT(base) if number == Fraction(1, 2) else POWER(base, exponent)
+
+
+def whole_exponent(node: Node) -> int | None:
+    """Of a power, if it is a number from 1 up."""
+    exponent = rational(node.args[1])
+    return int(exponent) if exponent and exponent > 0 and exponent.denominator == 1 else None
 
 
 def root(radicand: Node, degree: Node) -> Node:

@@ -33,6 +33,9 @@ from mdx_checks.core.operators.atoms import (
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
 
+# A longer polynomial is no count that anyone means, and multiplying it out could take long.
+MOST_MONOMIALS = 16
+
 
 def _range(run: Run, node: Node, low: Array, high: Array) -> Array:
     lows, highs = run.wholes(low), run.wholes(high)
@@ -88,10 +91,12 @@ def _greatest(run: Run, node: Node, at: Array, condition: Array, body: Array) ->
     return np.where(inside.any(axis=axis, keepdims=True), best, run.backend.undefined)
 
 
-def _greatest_tangent(out: Node, d: Node, index: Node, condition: Node, body: Node) -> Node:
-    attains = TIMES(condition, test(subtract(body, out), 0))
-    unique = test(shift(SUM(index, attains, constant(out.graph, 1)), -1), 0)
-    return ONLY_IF(unique, SUM(index, attains, d))
+def at_greatest(greatest: Node, value: Node) -> Node:
+    """`value` at the index of the greatest term. Undefined where two terms tie."""
+    index, condition, body = greatest.args
+    attains = TIMES(condition, test(subtract(body, greatest), 0))
+    is_alone = test(shift(SUM(index, attains, constant(body.graph, 1)), -1), 0)
+    return ONLY_IF(is_alone, SUM(index, attains, value))
 
 
 def _view(run: Run, node: Node, blocks: Array) -> Array | None:
@@ -179,7 +184,7 @@ GREATEST = Operator(
     "greatest",
     shape=scalar_shape,
     value=_greatest,
-    tangents=(None, None, _greatest_tangent),
+    tangents=(None, None, lambda out, d, *operands: at_greatest(out, d)),
     example=r"\max_i |x_i| = \|\mathbf{x}\|_\infty",
     binds=1,
 )
@@ -266,7 +271,7 @@ def as_dim(node: Node) -> Dim | None:
     parts = []
     for arg in dict.fromkeys(node.args):
         part = as_dim(arg)
-        if part is None or len(part) > 16 or len(dims.letters(part)) > 16:
+        if part is None or max(len(part), len(dims.letters(part))) > MOST_MONOMIALS:
             return None
         parts.append(part)
     if node.op in (ADD, TIMES):

@@ -4,23 +4,13 @@ from fractions import Fraction
 
 from mdx_checks.core.graph.dims import ONE, SCALAR
 from mdx_checks.core.graph.node import Fit, Node, Operator
-from mdx_checks.core.operators.arithmetic import (
-    ADD,
-    HADAMARD,
-    scale,
-    test,
-)
+from mdx_checks.core.operators.arithmetic import ADD, HADAMARD, no_derivative, scale, test
 from mdx_checks.core.operators.atoms import constant, filled, rational
 from mdx_checks.core.operators.elementwise import ABS, SQRT, conjugate, power, real, reciprocal
 from mdx_checks.core.operators.function import Composite
 from mdx_checks.core.operators.indexing import GREATEST, counter, entry
 from mdx_checks.core.operators.matrix import MATMUL, TOTAL, TRACE, adjoint, transpose, vec
 from mdx_checks.model.diagnostics import MathError
-
-
-def no_derivative(out: Node, *_: Node) -> Node:
-    raise MathError("unsupported", f"the derivative of a {out.op.name} is not checked")
-
 
 # The lowest (`param` 0) or highest (-1) eigenvalue of a Hermitian matrix.
 EXTREME_EIGENVALUE = Operator(
@@ -35,14 +25,14 @@ EIGENSPACE: Operator = Operator(
     "spectral projector",
     shape=lambda fit, a: a,
     value=lambda run, node, a: run.backend.eigenspace(a, node.param),
-    tangents=(no_derivative,),
+    tangents=(no_derivative(),),
     example=r"\operatorname{tr}(A^T \nabla_A \|A\|_2) = \|A\|_2",
 )
 HERMITIAN_POWER = Operator(
     "fractional matrix power",
     shape=lambda fit, a, exponent: fit.square(a),
     value=lambda run, node, a, exponent: run.backend.hermitian_power(a, exponent),
-    tangents=(no_derivative, None),
+    tangents=(no_derivative(), None),
     example=r"(A^T A)^{1/2} (A^T A)^{1/2} = A^T A",
     smoothness="analytic",
     domain="semidefinite",

@@ -10,6 +10,7 @@ from mdx_checks.core.graph.dims import SCALAR, Shape
 from mdx_checks.core.graph.node import Node, Operator, depending_on, reachable
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.operators.arithmetic import no_derivative
 from mdx_checks.core.operators.atoms import INPUT
 from mdx_checks.model.diagnostics import MathError
 
@@ -117,8 +118,7 @@ def _term(run: Run, node: Node, position: Array, parts: Array) -> Array:
     return terms.at(name, shape, position)
 
 
-def _not_through(*nodes: Node) -> Node:
-    raise MathError("unsupported", "a derivative through a recurrence is not checked")
+_not_through = no_derivative("through a recurrence")
 
 
 # The letter that counts a recurrence's steps, and a term that its body refers to. `TERM` gives

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from flint import acb, acb_series, arb
@@ -16,14 +17,22 @@ from mdx_checks.core.operators.arithmetic import (
     DIVIDE,
     NEGATE,
     TIMES,
+    no_derivative,
     scale,
     scaled_shape,
     shift,
 )
 from mdx_checks.core.operators.atoms import constant
-from mdx_checks.core.operators.elementwise import EXP, GAMMA, POLYGAMMA, POWER, SQRT, square
+from mdx_checks.core.operators.elementwise import (
+    EXP,
+    GAMMA,
+    POLYGAMMA,
+    POWER,
+    SQRT,
+    erf_tangent,
+    square,
+)
 from mdx_checks.core.operators.function import Composite
-from mdx_checks.model.diagnostics import MathError
 
 # Doubles get these functions from balls of this many bits, where the result is this accurate.
 _BITS, _ACCURATE = 96, 45
@@ -31,19 +40,19 @@ _BITS, _ACCURATE = 96, 45
 _FARTHEST = 5000
 
 
-def _by_arb(
+def by_arb(
     exact: Callable[..., Any], fast: Callable[[float], float] | None = None
 ) -> Callable[..., Array]:
-    """`exact(param, *balls)` makes the value on both backends, unless `fast` does for reals."""
+    """`exact(*balls)` makes the value on both backends, unless `fast` does for reals."""
 
     def value(run: Run, node: Node, *arrays: Array) -> Array:
         if arrays[0].dtype == object:
-            return balls.each(lambda *xs: exact(node.param, *xs), *arrays)
+            return balls.each(exact, *arrays)
         number: Any = complex if any(x.dtype.kind == "c" for x in arrays) else float
         ball: Any = acb if number is complex else arb
 
         def rounded(*numbers: Any) -> Any:
-            found = exact(node.param, *map(ball, numbers))
+            found = exact(*map(ball, numbers))
             is_good = found.rel_accuracy_bits() > _ACCURATE or found.rad() < 2.0**-_BITS
             return number(found) if is_good else math.nan
 
@@ -63,7 +72,7 @@ def _zeta(order: int, s: Any) -> Any:
 
 
 def _incomplete(method: str) -> Callable[..., Any]:
-    def exact(param: None, s: Any, x: Any) -> Any:
+    def exact(s: Any, x: Any) -> Any:
         if not (abs(s) < _FARTHEST and x.is_finite()):
             return balls.NAN
         if isinstance(s, acb) or isinstance(x, acb):
@@ -73,26 +82,18 @@ def _incomplete(method: str) -> Callable[..., Any]:
     return exact
 
 
-def _by_order(out: Node, *others: Node) -> Node:
-    message = f"the derivative of the {out.op.name} function by its order is not checked"
-    raise MathError("unsupported", message)
+_by_order = no_derivative("of the {} function by its order")
 
 
 def _gamma_integrand(s: Node, x: Node) -> Node:
     return TIMES(POWER(x, shift(s, -1)), EXP(NEGATE(x)))
 
 
-def _root_of(factor: int, like: Node, name: str | int = 1) -> Node:
-    return SQRT(scale(factor, constant(like.graph, name)))
-
-
 ERFC = Operator(
     "erfc",
     shape=lambda fit, a: a,
-    value=_by_arb(lambda param, x: x.erfc(), math.erfc),
-    tangents=(
-        lambda y, dx, x: TIMES(DIVIDE(scale(-2, EXP(NEGATE(square(x)))), _root_of(1, x, "pi")), dx),
-    ),
+    value=by_arb(lambda x: x.erfc(), math.erfc),
+    tangents=(lambda y, dx, x: NEGATE(erf_tangent(y, dx, x)),),
     example=r"\operatorname{erfc} x = 1 - \operatorname{erf} x",
     spellings=("erfc",),
     smoothness="analytic",
@@ -101,15 +102,17 @@ ERFC = Operator(
 )
 NORMAL_DENSITY = Composite(
     (),
-    lambda x: DIVIDE(EXP(scale(Fraction(-1, 2), square(x))), _root_of(2, x, "pi")),
+    lambda x: DIVIDE(
+        EXP(scale(Fraction(-1, 2), square(x))), SQRT(scale(2, constant(x.graph, "pi")))
+    ),
     r"x \varphi(x) = -\varphi'(x)",
     entrywise=True,
 )
 NORMAL_QUANTILE = Operator(
     "normal quantile",
     shape=lambda fit, a: a,
-    value=_by_arb(
-        lambda param, p: -arb(2).sqrt() * (2 * p.real).erfcinv() if 0 < p.real < 1 else balls.NAN
+    value=by_arb(
+        lambda p: -arb(2).sqrt() * (2 * p.real).erfcinv() if 0 < p.real < 1 else balls.NAN
     ),
     tangents=(lambda y, dp, p: DIVIDE(dp, NORMAL_DENSITY(y)),),
     example=r"\Phi^{-1}(1 - p) = -\Phi^{-1}(p)",
@@ -117,14 +120,19 @@ NORMAL_QUANTILE = Operator(
     entrywise=True,
     real=True,
 )
-NORMAL_CDF = Composite(
-    (),
-    lambda x: scale(Fraction(1, 2), ERFC(DIVIDE(NEGATE(x), _root_of(2, x)))),
-    r"\Phi(-x) = 1 - \Phi(x)",
+NORMAL_CDF = Operator(
+    "normal cdf",
+    shape=lambda fit, a: a,
+    value=by_arb(
+        lambda z: (-z / arb(2).sqrt()).erfc() / 2, lambda z: math.erfc(-z / math.sqrt(2)) / 2
+    ),
+    tangents=(lambda y, dz, z: TIMES(NORMAL_DENSITY(z), dz),),
+    example=r"\Phi(-x) = 1 - \Phi(x)",
+    smoothness="analytic",
     entrywise=True,
-    inverse=NORMAL_QUANTILE,
+    saturation=lambda z: 0.75 * z * z,
 )
-BETA = Composite(
+BETA_FUNCTION = Composite(
     (),
     lambda a, b: DIVIDE(TIMES(GAMMA(a), GAMMA(b)), GAMMA(ADD(a, b))),
     r"B(a + 1, b) + B(a, b + 1) = B(a, b)",
@@ -137,7 +145,7 @@ DIGAMMA = Composite(
 ZETA: Operator = Operator(
     "zeta",
     shape=lambda fit, a: a,
-    value=_by_arb(_zeta),
+    value=lambda run, node, s: by_arb(partial(_zeta, node.param))(run, node, s),
     tangents=(lambda out, ds, s: TIMES(ZETA(s, param=out.param + 1), ds),),
     example=r"\zeta(1 - s) = 2 (2 \pi)^{-s} \cos(\pi s / 2) \, \Gamma(s) \zeta(s)",
     smoothness="analytic",
@@ -148,7 +156,7 @@ ZETA: Operator = Operator(
 UPPER_GAMMA = Operator(
     "upper incomplete gamma",
     shape=scaled_shape,
-    value=_by_arb(_incomplete("gamma_upper")),
+    value=by_arb(_incomplete("gamma_upper")),
     tangents=(_by_order, lambda out, dx, s, x: NEGATE(TIMES(_gamma_integrand(s, x), dx))),
     example=r"\Gamma(s + 1, x) = s \Gamma(s, x) + x^s e^{-x}",
     smoothness="analytic",
@@ -157,7 +165,7 @@ UPPER_GAMMA = Operator(
 LOWER_GAMMA = Operator(
     "lower incomplete gamma",
     shape=scaled_shape,
-    value=_by_arb(_incomplete("gamma_lower")),
+    value=by_arb(_incomplete("gamma_lower")),
     tangents=(_by_order, lambda out, dx, s, x: TIMES(_gamma_integrand(s, x), dx)),
     example=r"\gamma(s + 1, x) = s \gamma(s, x) - x^s e^{-x}",
     smoothness="analytic",

@@ -10,13 +10,13 @@ from mdx_checks.core.graph.node import Fit, Node, Operator
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.numeric import eigen
 from mdx_checks.core.numeric.backend import Array, Backend
-from mdx_checks.core.operators.arithmetic import ADD, DIVIDE, TIMES, scale, subtract
+from mdx_checks.core.operators.arithmetic import ADD, DIVIDE, TIMES, no_derivative, scale, subtract
 from mdx_checks.core.operators.atoms import identity, size, zeros_like
 from mdx_checks.core.operators.elementwise import ABS
 from mdx_checks.core.operators.function import Composite
 from mdx_checks.core.operators.indexing import counter, entry, tabulate
 from mdx_checks.core.operators.matrix import ADJUGATE, MATMUL, STACK, TRACE, adjoint, beside, chain
-from mdx_checks.core.operators.norms import greatest_entry, no_derivative
+from mdx_checks.core.operators.norms import greatest_entry
 
 
 def _column_of_square(fit: Fit, a: Shape, *others: Shape) -> Shape:
@@ -69,7 +69,7 @@ EIGENVALUE_SLOPES: Operator = Operator(
     value=lambda run, node, a, da: run.backend.map(
         np.real, lambda z: z.real, _eigenvalue_slopes(run, node, a, da)
     ),
-    tangents=(no_derivative, no_derivative),
+    tangents=(no_derivative(), no_derivative()),
     example=r"\frac{d}{dt} \lambda_1(A + A^T + t I) = 1",
     real=True,
 )
@@ -86,7 +86,7 @@ SINGULAR_ADJUGATE: Operator = Operator(
     "singular adjugate",
     shape=Fit.square,
     value=ADJUGATE.value,
-    tangents=(no_derivative,),
+    tangents=(no_derivative(),),
     example=r"A \in \mathbb{R}^{2 \times 2}, \quad \frac{d}{dt} \sum_i \lambda_i(A + t I) = 2",
 )
 # Largest first. `param` counts them.

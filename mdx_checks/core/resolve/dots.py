@@ -8,13 +8,12 @@ from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, Dim
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
+from mdx_checks.core.operators.indexing import MOST_MONOMIALS
 from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.tree import Expr, Hole, Progression
 from mdx_checks.model.diagnostics import MathError
 
 _PRODUCT_SIGNS = ("\\cdot", "\\times")
-# A longer polynomial is no count that anyone means, and multiplying it out could take long.
-_MOST_MONOMIALS = 16
 
 
 class _Pattern(NamedTuple):
@@ -42,7 +41,7 @@ def polynomial(usage: Usage, node: Syntax, scope: Scope) -> Dim | None:
         if part.text in (*_PRODUCT_SIGNS, "*"):
             continue
         value = polynomial(usage, part, scope)
-        if value is None or len(total) > _MOST_MONOMIALS:
+        if value is None or len(total) > MOST_MONOMIALS:
             return None
         total = dims.times(total, value) if node.kind == "product" else dims.plus(total, value)
     return dims.minus(dims.ZERO, total) if node.kind == "minus" else total

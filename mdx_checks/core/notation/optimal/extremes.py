@@ -8,7 +8,7 @@ from typing import Literal
 from mdx_checks.core.context import names
 from mdx_checks.core.context.subscripts import free_subscripts
 from mdx_checks.core.graph.dims import ONE, Shape
-from mdx_checks.core.graph.node import Node, Optimum, Symbol, depending_on, reachable
+from mdx_checks.core.graph.node import Node, Optimum, Symbol, reachable
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.graph.sizes import INFERRED
 from mdx_checks.core.latex.binder import Binder
@@ -28,16 +28,15 @@ from mdx_checks.core.operators.arithmetic import (
     CHOOSE,
     NEGATE,
     ONLY_IF,
-    TIMES,
     ordered,
-    shift,
     subtract,
     test,
 )
 from mdx_checks.core.operators.catalogue import FUNCTIONS
 from mdx_checks.core.operators.elementwise import ABS, MINIMUM
-from mdx_checks.core.operators.indexing import GREATEST, SUM, total, when
+from mdx_checks.core.operators.indexing import GREATEST, at_greatest, total, when
 from mdx_checks.core.operators.matrix import DETERMINANT, MATMUL, STACK, TOTAL, transpose, vec
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.resolve.binders import OverIndices
 from mdx_checks.core.resolve.sets import chained
 from mdx_checks.model.diagnostics import MathError
@@ -62,13 +61,11 @@ def _extreme(
 
 
 def _place_of(greatest: Node) -> Node:
-    """Undefined where two terms tie."""
-    index, condition, body = greatest.args
+
+    index, _, body = greatest.args
     if body.op is GREATEST:
         raise MathError("unsupported", "an `arg` over several indices is not checked")
-    attains = TIMES(condition, test(subtract(body, greatest), 0))
-    is_alone = test(shift(SUM(index, attains, atoms.constant(body.graph, 1)), -1), 0)
-    return ONLY_IF(is_alone, SUM(index, attains, index))
+    return at_greatest(greatest, index)
 
 
 def _optimum(builder: Builder, tree: OverVariables, env: Env, least: bool, arg: bool) -> Node:
@@ -253,13 +250,10 @@ def _ungrouped(node: Node) -> Node:
 
 def _excess(optimum: Optimum, other: dict[Node, Node]) -> tuple[Node, Node]:
     """The objective at its own optimum and at the `other` point, where misses count against it."""
-    nodes, new = reachable(optimum.nodes), dict(other)
-    moving = depending_on(other, nodes) - other.keys()
-    for node in (x for x in nodes if x in moving):
-        new[node] = node.graph.node(node.op, tuple(new.get(x, x) for x in node.args), node.param)
-    misses = [new.get(x, x) for x in optimum.zeros]
-    misses += [MINIMUM(new.get(x, x), atoms.zeros_like(x)) for x in optimum.nonnegatives]
-    value = ABS(subtract(new[optimum.objective], optimum.objective))
+    moved = partial(substitute, replacements=other)
+    misses = [moved(x) for x in optimum.zeros]
+    misses += [MINIMUM(moved(x), atoms.zeros_like(x)) for x in optimum.nonnegatives]
+    value = ABS(subtract(moved(optimum.objective), optimum.objective))
     for miss in misses:
         indices = sorted(miss.indices, key=lambda x: -x.number)
         value = ADD(value, reduce(lambda body, over: total(over, body), indices, TOTAL(ABS(miss))))

@@ -1,11 +1,13 @@
 """Which nodes vary with some others, and whether as polynomials."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from fractions import Fraction
 
-from mdx_checks.core.graph.node import Node, Operator, depending_on, reachable
+from mdx_checks.core.graph.node import Node, Operator, reachable
 from mdx_checks.core.operators import arithmetic, atoms, elementwise, indexing, matrix
 from mdx_checks.core.operators.calculus import tangents
+from mdx_checks.core.operators.elementwise import whole_exponent
+from mdx_checks.core.operators.substitution import bare, rebuilt
 
 # Each of these is linear in the operands at these positions, taken together.
 LINEAR: dict[Operator, tuple[int, ...]] = {
@@ -71,42 +73,6 @@ class Dependence:
         return None if exponent is None else exponent * degrees[0]
 
 
-def whole_exponent(node: Node) -> int | None:
-    if node.op not in (elementwise.POWER, matrix.MATRIX_POWER):
-        return None
-    exponent = atoms.rational(node.args[1])
-    return int(exponent) if exponent and exponent > 0 and exponent.denominator == 1 else None
-
-
-def rebuilt(node: Node, operands: Iterable[Node]) -> Node:
-    copy = node.graph.node(node.op, tuple(operands), node.param)
-    copy.mismatches = copy.mismatches or node.mismatches
-    if node in node.indices:
-        copy.indices |= {copy}
-    return copy
-
-
-def replace(root: Node, replacements: Mapping[Node, Node]) -> Node:
-    """All at once. An index is replaced only where it is free, and no binder captures one."""
-    done = {old: new for old, new in replacements.items() if old is not new}
-    if not done:
-        return root
-    nodes, wanted = reachable([root]), dict(done)
-    free = [old for old in done if old in old.indices]
-    changed = depending_on((old for old in done if old not in free), nodes)
-    incoming = {index for new in done.values() for index in new.indices}
-    for node in nodes:
-        if node in done or not (node in changed or not node.indices.isdisjoint(free)):
-            continue
-        bound = node.args[: node.op.binds]
-        if captors := [x for x in bound if x.op is indexing.INDEX and (x in incoming or x in free)]:
-            renamed = {index: indexing.index(index.param[1], *index.args) for index in captors}
-            done[node] = replace(rebuilt(node, (replace(x, renamed) for x in node.args)), wanted)
-        else:
-            done[node] = rebuilt(node, (done.get(arg, arg) for arg in node.args))
-    return done.get(root, root)
-
-
 def simplified(root: Node, dependence: Dependence) -> Node:
     """The same value, in forms that show a polynomial for what it is."""
     done: dict[Node, Node] = {}
@@ -123,7 +89,8 @@ def _simpler(node: Node) -> Node:
     if {node.op, inner.op} == {elementwise.LOG, elementwise.EXP}:
         return inner.args[0]
     is_square = node.op is arithmetic.TIMES and node.args[0] is node.args[1]
-    exponent = 2 if is_square else whole_exponent(node) or 1
+    is_power = node.op in (elementwise.POWER, matrix.MATRIX_POWER)
+    exponent = 2 if is_square else (is_power and whole_exponent(node)) or 1
     if node.op is matrix.MATRIX_POWER and 1 < exponent <= _LONGEST_CHAIN:
         return matrix.chain(*[inner] * exponent)
     if exponent % 2 == 0 and (squared := _square_of(inner)):
@@ -138,13 +105,6 @@ def _square_of(node: Node) -> Node | None:
     if node.op is elementwise.ABS and not node.args[0].complex:
         return elementwise.square(node.args[0])
     return None
-
-
-def bare(node: Node) -> Node:
-    """Without the names that it was given."""
-    while node.op is atoms.NAMED:
-        node = node.args[0]
-    return node
 
 
 def slope(function: Node, variable: Node, direction: Node | None = None) -> Node | None:

@@ -6,8 +6,9 @@ from functools import reduce
 from mdx_checks.core.graph.node import Graph, Node
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.arithmetic import CHOOSE, DIVIDE, HADAMARD, NEGATE, ONLY_IF, TIMES
-from mdx_checks.core.operators.elementwise import EXP, LOG, POWER, SQRT, reciprocal
-from mdx_checks.core.probability.algebra.degrees import Dependence, bare, folded, whole_exponent
+from mdx_checks.core.operators.elementwise import EXP, LOG, POWER, SQRT, reciprocal, whole_exponent
+from mdx_checks.core.operators.substitution import bare
+from mdx_checks.core.probability.algebra.degrees import Dependence, folded
 from mdx_checks.core.probability.algebra.quantity import Quantity, times
 
 # A higher whole power stays one factor.

@@ -4,10 +4,10 @@ from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.operators import atoms, elementwise
 from mdx_checks.core.operators.arithmetic import ADD, CHOOSE, DIVIDE, NEGATE, ONLY_IF, TEST, TIMES
 from mdx_checks.core.operators.elementwise import ABS, EXP, FLOOR, LOG, POWER, SQRT
-from mdx_checks.core.operators.special_functions import NORMAL_QUANTILE
-from mdx_checks.core.probability.algebra.degrees import Dependence, bare, replace, slope
+from mdx_checks.core.operators.special_functions import NORMAL_CDF, NORMAL_QUANTILE
+from mdx_checks.core.operators.substitution import bare, substitute
+from mdx_checks.core.probability.algebra.degrees import Dependence, slope
 from mdx_checks.core.probability.algebra.quantity import Quantity
-from mdx_checks.core.probability.laws.law_operators import NORMAL_CDF
 
 _INVERSES: dict[Operator, Operator] = {
     EXP: LOG,
@@ -88,7 +88,7 @@ def crossings(function: Node, level: Quantity, x: Node, dependence: Dependence) 
 def _of_polynomial(function: Node, level: Quantity, x: Node, quadratic: bool) -> list[Quantity]:
     zero = atoms.constant(x.graph, 0)
     first = slope(function, x) or zero
-    c, b = (Quantity(replace(node, {x: zero})) for node in (function, first))
+    c, b = (Quantity(substitute(node, {x: zero})) for node in (function, first))
     straight = (level - c) / b
     if not quadratic:
         return [straight]

@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 from operator import mul
 
 from mdx_checks.core.graph.dims import SCALAR, Shape
-from mdx_checks.core.graph.node import Graph, Node, Symbol
+from mdx_checks.core.graph.node import Graph, Node
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import spread
 from mdx_checks.core.probability.algebra.degrees import Dependence
@@ -17,7 +17,7 @@ from mdx_checks.core.probability.laws.record import Distribution, Law, distribut
 
 def stand_in(graph: Graph, shape: Shape = SCALAR) -> Node:
     """A symbol that holds a place until something else is put there."""
-    return atoms.symbol(graph, Symbol("", "raw", shape))
+    return atoms.raw(graph, shape)
 
 
 @dataclass(frozen=True)

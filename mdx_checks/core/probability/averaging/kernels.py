@@ -9,13 +9,8 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms, matrix
 from mdx_checks.core.operators.arithmetic import ADD, WHERE_DEFINED, negate
 from mdx_checks.core.operators.elementwise import LOG
-from mdx_checks.core.probability.algebra.degrees import (
-    Dependence,
-    folded,
-    gradient,
-    replace,
-    slope,
-)
+from mdx_checks.core.operators.substitution import substitute
+from mdx_checks.core.probability.algebra.degrees import Dependence, folded, gradient, slope
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.laws.law_operators import CHOLESKY
@@ -43,10 +38,10 @@ def _statistics(exponent: Node, source: Drawn) -> _Statistics:
     found = {}
     for node in reachable([exponent]) if x.is_scalar else ():
         if node.op is LOG and node.is_scalar and source.dependence.degree(node.args[0]) == 1:
-            ends = [folded(replace(node.args[0], {x: atoms.constant(graph, k)})) for k in (0, 1)]
+            ends = [folded(substitute(node.args[0], {x: atoms.constant(graph, k)})) for k in (0, 1)]
             if ends in ([0, 1], [1, 0]):
                 found[node] = symbols["log" if ends[1] else "log_rest"]
-    return _Statistics(replace(exponent, found), symbols)
+    return _Statistics(substitute(exponent, found), symbols)
 
 
 def can_absorb(exponent: Node, source: Drawn) -> bool:
@@ -70,7 +65,7 @@ def absorb(exponent: Node, source: Drawn) -> Absorbed:
         for name, symbol in symbols.items()
         if Dependence([symbol]).varies(plain)
     }
-    level = Quantity(replace(plain, {x: _zero(x) for x in symbols.values()})).exp()
+    level = Quantity(substitute(plain, {x: _zero(x) for x in symbols.values()})).exp()
     if source.law.transform:
         mass = source.law.transform(found["linear"], *source.parameters)
         return Absorbed((level * product_of_entries(mass)).node, None)
@@ -89,7 +84,7 @@ def _gaussian(exponent: Node, source: Drawn) -> Absorbed:
     x, (centre, covariance) = source.x, source.parameters
     at_mean = {x: source.spread(centre)}
     first = gradient(exponent, x)
-    level, pull = (Quantity(replace(node, at_mean)) for node in (exponent, first))
+    level, pull = (Quantity(substitute(node, at_mean)) for node in (exponent, first))
     volume = None
     if source.dependence.degree(exponent) == 2:
         if x.is_scalar:

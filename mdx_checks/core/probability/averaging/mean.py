@@ -6,16 +6,8 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.arithmetic import ADD, TEST, TIMES
 from mdx_checks.core.operators.elementwise import FLOOR, LOG, reciprocal
-from mdx_checks.core.probability.algebra.degrees import (
-    BILINEAR,
-    LINEAR,
-    bare,
-    folded,
-    rebuilt,
-    replace,
-    simplified,
-    slope,
-)
+from mdx_checks.core.operators.substitution import bare, rebuilt, substitute
+from mdx_checks.core.probability.algebra.degrees import BILINEAR, LINEAR, folded, simplified, slope
 from mdx_checks.core.probability.algebra.factoring import factors_of, logarithm, product
 from mdx_checks.core.probability.algebra.quantity import Quantity, times
 from mdx_checks.core.probability.averaging import kernels, outcomes, pieces
@@ -40,7 +32,7 @@ def _within_support(body: Node, source: Drawn) -> Node:
     if source.dependence.degree(body) is not None:
         return body
     one = atoms.constant(body.graph, 1)
-    return replace(body, {test.node: one for test in source.conditions(source.x)})
+    return substitute(body, {test.node: one for test in source.conditions(source.x)})
 
 
 def _mean(body: Node, source: Drawn) -> Node:
@@ -136,7 +128,7 @@ def _multiplied_out(factor: Node, rest: Node, source: Drawn, expansions: int) ->
     exponent = stand_in(factor.graph)
     mean = closed_mean(times((Quantity(exponent) * factor).exp().node, rest), source, expansions)
     change = mean and slope(mean, exponent)
-    return change and replace(change, {exponent: atoms.constant(factor.graph, 0)})
+    return change and substitute(change, {exponent: atoms.constant(factor.graph, 0)})
 
 
 def _terms(node: Node) -> list[Node]:
@@ -152,7 +144,9 @@ def _affine_tests(body: Node, source: Drawn) -> list[tuple[Node, Quantity, Quant
         if factor.op is TEST and source.dependence.degree(factor.args[0]) == 1:
             rise = Quantity(slope(factor.args[0], x) or zero)
             if folded(rise.node):
-                found.append((factor, rise, -Quantity(replace(factor.args[0], {x: zero})) / rise))
+                found.append(
+                    (factor, rise, -Quantity(substitute(factor.args[0], {x: zero})) / rise)
+                )
     return found
 
 
@@ -167,7 +161,7 @@ def _conjuncts(body: Node, source: Drawn) -> list[Node]:
 def _at_one_outcome(body: Node, source: Drawn) -> Node | None:
     for factor, _, root in _affine_tests(body, source):
         if factor.param == (0,):
-            value = replace(replace(body, {factor: root.of(1).node}), {source.x: root.node})
+            value = substitute(substitute(body, {factor: root.of(1).node}), {source.x: root.node})
             return outcomes.weighted(source.density(root.node).node, value)
     return None
 
@@ -192,7 +186,7 @@ def _by_members(body: Node, source: Drawn) -> Node | None:
     ]
     for node in candidates[:_CANDIDATES]:
         single = stand_in(body.graph)
-        reduced = replace(body, {node: single})
+        reduced = substitute(body, {node: single})
         if not dependence.varies(reduced) and (law := _law_of(node, source)):
             return mean_over(reduced, Drawn(single, law))
     if _is_linear(body, source):
@@ -216,7 +210,7 @@ def _has_independent_members(source: Drawn) -> bool:
 def _members(body: Node, source: Drawn) -> list[Node] | None:
     """The members that the body picks, if they are independent and it uses nothing else."""
     found = [node for node in reachable([body]) if _is_member(node, source)]
-    without = replace(body, dict.fromkeys(found, stand_in(body.graph)))
+    without = substitute(body, dict.fromkeys(found, stand_in(body.graph)))
     is_all = _has_independent_members(source) and not source.dependence.varies(without)
     return found if is_all else None
 
@@ -232,7 +226,7 @@ def _one_at_a_time(body: Node, source: Drawn) -> Node | None:
     if not members or None in places or len(set(places)) < len(places):
         return None
     singles = {member: stand_in(body.graph) for member in members}
-    body = replace(body, singles)
+    body = substitute(body, singles)
     for member, single in singles.items():
         body = mean_over(body, Drawn(single, source.entry(member.args[1])))
     return body
@@ -262,8 +256,8 @@ def _law_of_greatest(node: Node, source: Drawn) -> Distribution | None:
     law = Law(
         (),
         (),
-        density=lambda x, _: Quantity(replace(rise, {level: x.node})),
-        below=lambda x, _: Quantity(replace(below, {level: x.node})),
+        density=lambda x, _: Quantity(substitute(rise, {level: x.node})),
+        below=lambda x, _: Quantity(substitute(below, {level: x.node})),
         example="",
     )
     return Distribution(law, (atoms.constant(node.graph, 0),))
@@ -272,8 +266,10 @@ def _law_of_greatest(node: Node, source: Drawn) -> Distribution | None:
 def _rise_of_one(over: Node, condition: Node, each: Node, level: Node) -> Node:
     """One term of the product rule. It divides by nothing, since a factor may be zero."""
     other = indexing.index("", *over.args)
-    counts = TIMES(replace(condition, {over: other}), (Quantity(other) - over).has_sign(-1, 1).node)
-    rest = indexing.PRODUCT(other, counts, replace(each, {over: other}))
+    counts = TIMES(
+        substitute(condition, {over: other}), (Quantity(other) - over).has_sign(-1, 1).node
+    )
+    rest = indexing.PRODUCT(other, counts, substitute(each, {over: other}))
     return TIMES(slope(each, level) or atoms.zeros_like(each), rest)
 
 

@@ -2,20 +2,18 @@
 
 from mdx_checks.core.analysis.bound import infinity, variable
 from mdx_checks.core.analysis.integrals import integral, over_space
-from mdx_checks.core.analysis.series import series
+from mdx_checks.core.analysis.series import SERIES
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.arithmetic import CHOOSE, TIMES, test
 from mdx_checks.core.operators.matrix import MATMUL
-from mdx_checks.core.probability.algebra.degrees import replace
+from mdx_checks.core.operators.special_functions import NORMAL_DENSITY
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn
-from mdx_checks.core.probability.laws.law_operators import CHOLESKY, DIGIT, SETTLED, standard_normal
+from mdx_checks.core.probability.laws.law_operators import CHOLESKY, DIGIT, SETTLED
 from mdx_checks.core.probability.laws.named_laws import NORMAL, product_of_entries
 from mdx_checks.model.diagnostics import MathError
-
-# The letter of an index that runs over every outcome of a table.
-OUTCOME = "ω"
 
 
 def weighted(weight: Node, body: Node) -> Node:
@@ -41,7 +39,7 @@ def finite_mean(body: Node, source: Drawn, last: Quantity | None = None) -> Node
         over = indexing.index("", atoms.constant(graph, 0), (count - 1).node)
         at = indexing.tabulate(member, None, (low + DIGIT(over, member, base.node)).node)
         weight = source.density(at)
-    return indexing.total(over, weighted(weight.node, replace(body, {x: at})))
+    return indexing.total(over, weighted(weight.node, substitute(body, {x: at})))
 
 
 def numerical_mean(body: Node, source: Drawn) -> Node:
@@ -53,8 +51,8 @@ def numerical_mean(body: Node, source: Drawn) -> Node:
 
         def standardised(z: Node) -> Node:
             at = mean + MATMUL(CHOLESKY(covariance.node), z)
-            weight = product_of_entries(standard_normal(Quantity(z)))
-            return (weight * replace(body, {x: at.node})).node
+            weight = product_of_entries(Quantity(NORMAL_DENSITY(z)))
+            return (weight * substitute(body, {x: at.node})).node
 
         return over_space(graph, x.shape[0], standardised)
     if not x.is_scalar:
@@ -64,10 +62,10 @@ def numerical_mean(body: Node, source: Drawn) -> Node:
     at, weight = Quantity(over), source.formula(over)
     if source.law is NORMAL:
         mean, variance = source.parameters
-        at, weight = mean + variance.sqrt() * over, standard_normal(at)
-    term = (weight * replace(body, {x: at.node})).node
+        at, weight = mean + variance.sqrt() * over, at.apply(NORMAL_DENSITY)
+    term = (weight * substitute(body, {x: at.node})).node
     low, high = source.distribution.ends
     start = low.node if low else infinity(graph, -1)
     if source.law.whole:
-        return series(over, start, term)
+        return SERIES(over, start, term)
     return integral(over, start, high.node if high else infinity(graph), term)

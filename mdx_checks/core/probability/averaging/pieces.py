@@ -7,7 +7,8 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, TEST
 from mdx_checks.core.operators.elementwise import FLOOR
-from mdx_checks.core.probability.algebra.degrees import Dependence, replace
+from mdx_checks.core.operators.substitution import substitute
+from mdx_checks.core.probability.algebra.degrees import Dependence
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.algebra.roots import NoRootsError, crossings
 from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
@@ -23,7 +24,7 @@ def _tests(body: Node, dependence: Dependence) -> list[Node]:
 
 def is_stepwise(body: Node, source: Drawn) -> bool:
     tests = _tests(body, source.dependence)
-    without = replace(body, {test: stand_in(body.graph, test.shape) for test in tests})
+    without = substitute(body, {test: stand_in(body.graph, test.shape) for test in tests})
     return bool(tests) and not source.dependence.varies(without)
 
 
@@ -68,7 +69,7 @@ def stepwise_mean(body: Node, source: Drawn) -> Node | None:
     terms = []
     for (start, end), (before, upto) in zip(pairwise(ends), pairwise(below), strict=True):
         inside = end if whole else (start + end) / 2
-        value = replace(body, {source.x: SETTLED(inside.node)})
+        value = substitute(body, {source.x: SETTLED(inside.node)})
         # In an empty piece the body may be undefined.
         terms.append((end - start).has_sign(1).apply(SETTLED).choose((upto - before) * value).node)
     return reduce(ADD, terms)

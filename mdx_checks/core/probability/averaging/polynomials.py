@@ -10,7 +10,8 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.arithmetic import ADD, TIMES, scale
 from mdx_checks.core.operators.matrix import MATMUL
-from mdx_checks.core.probability.algebra.degrees import replace, slope
+from mdx_checks.core.operators.substitution import substitute
+from mdx_checks.core.probability.algebra.degrees import slope
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.laws.named_laws import NORMAL
@@ -38,7 +39,7 @@ def polynomial_mean(body: Node, source: Drawn, degree: int) -> Node:
             ]
             return _taylor(body, x, mean.node, moments)
         spread = _expanded(body, degree, 2, lambda _, f: _heat(f, x, variance.node))
-        return replace(spread, {x: source.spread(mean)})
+        return substitute(spread, {x: source.spread(mean)})
     assert law.moment is not None
     raw = [law.moment(r, *source.parameters) for r in range(1, degree + 1)]
     if x.is_scalar:
@@ -47,18 +48,18 @@ def polynomial_mean(body: Node, source: Drawn, degree: int) -> Node:
     spread = _expanded(
         body, degree, degree, lambda r, f: _diagonal(f, x, r, source.spread(cumulants[r - 1]))
     )
-    return replace(spread, {x: source.spread(raw[0])})
+    return substitute(spread, {x: source.spread(raw[0])})
 
 
 def _taylor(body: Node, x: Node, centre: Node, moments: list[Quantity | None]) -> Node:
     """`moments` are those about the centre, from the first."""
-    terms, derivative = [replace(body, {x: centre})], body
+    terms, derivative = [substitute(body, {x: centre})], body
     for r, moment in enumerate(moments, 1):
         if (following := slope(derivative, x)) is None:
             break
         derivative = following
         if moment:
-            terms.append(TIMES((moment / factorial(r)).node, replace(derivative, {x: centre})))
+            terms.append(TIMES((moment / factorial(r)).node, substitute(derivative, {x: centre})))
     return reduce(ADD, terms)
 
 
@@ -112,7 +113,7 @@ def _by_mixed_moments(body: Node, source: Drawn, degree: int) -> Node:
     x, positions = source.x, []
     assert source.law.mixed_moment is not None
     origin = {x: atoms.zeros_like(x)}
-    terms, derivative = [replace(body, origin)], body
+    terms, derivative = [substitute(body, origin)], body
     for r in range(1, degree + 1):
         at, unit = _position(x)
         if (following := slope(derivative, x, unit)) is None:
@@ -120,6 +121,6 @@ def _by_mixed_moments(body: Node, source: Drawn, degree: int) -> Node:
         derivative = following
         positions.append(at)
         moment = source.law.mixed_moment(positions, *source.parameters) / factorial(r)
-        term = TIMES(moment.node, replace(derivative, origin))
+        term = TIMES(moment.node, substitute(derivative, origin))
         terms.append(reduce(lambda inner, over: indexing.total(over, inner), positions, term))
     return reduce(ADD, terms)

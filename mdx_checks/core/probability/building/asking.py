@@ -16,11 +16,11 @@ from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import subtract
 from mdx_checks.core.operators.calculus import owner
 from mdx_checks.core.operators.elementwise import LOG
-from mdx_checks.core.probability.algebra.degrees import bare, replace
+from mdx_checks.core.operators.substitution import bare, substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import mean_over
-from mdx_checks.core.probability.building.distributions import distribution_of, shaped
+from mdx_checks.core.probability.building.distributions import distribution_of
 from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.named_laws import product_of_entries
@@ -29,7 +29,7 @@ from mdx_checks.core.probability.scanning.scripted import MEMBERS
 from mdx_checks.core.probability.space import questions
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.questions import Observed
-from mdx_checks.core.probability.space.variables import coincide, outer
+from mdx_checks.core.probability.space.variables import coincide, outer, shaped
 from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.events import NOT
 from mdx_checks.core.probability.wording.keys import OR
@@ -58,8 +58,8 @@ class Query(NamedTuple):
         """The law's parameters change, but not the same symbols in what is asked about."""
         changed = {old: new for old, new in self.parameters.items() if old is not new}
         kept = {old: stand_in(old.graph, old.shape) for old in changed}
-        found = ask(lambda node: replace(node, kept))
-        return replace(found, changed | {new: old for old, new in kept.items()})
+        found = ask(lambda node: substitute(node, kept))
+        return substitute(found, changed | {new: old for old, new in kept.items()})
 
     def mean(self, body: Node) -> Node:
         return self._apart(
@@ -193,14 +193,14 @@ class Asking:
             for variable in (
                 question.joint.used_in(body).union(model.main.used_in(body)).intersection(others)
             ):
-                body = replace(
+                body = substitute(
                     body,
                     {variable.symbol: questions.held(variable.symbol, values, variable.symbol)},
                 )
                 if variable.is_tabular and variable.axis in body.indices:
                     other = indexing.index("", *variable.axis.args)
-                    body, values[other] = replace(body, {variable.axis: other}), variable.axis
-            return replace(question.mean(body), values)
+                    body, values[other] = substitute(body, {variable.axis: other}), variable.axis
+            return substitute(question.mean(body), values)
 
         return mean
 
@@ -230,7 +230,7 @@ class Asking:
         if phrase.role == "correlation":
             first, second = (Quantity(mean((Quantity(x) * x).node)).sqrt() for x in (a, b))
             found /= outer(first.node, second.node)
-        return replace(found.node, values)
+        return substitute(found.node, values)
 
     def density(self, phrase: Phrase, env: Env) -> Node:
         model = self.model

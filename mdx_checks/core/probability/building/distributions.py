@@ -5,18 +5,19 @@ from functools import reduce
 from operator import add, mul
 
 from mdx_checks.core.context import names
-from mdx_checks.core.graph.dims import ONE, SCALAR, Shape
-from mdx_checks.core.graph.node import Fit, Node
+from mdx_checks.core.graph.dims import ONE, SCALAR
+from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.signs import BOUNDS
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Env, Statement
 from mdx_checks.core.lower.symbols import whole_value
 from mdx_checks.core.operators import atoms, indexing, matrix
-from mdx_checks.core.operators.arithmetic import ADD, TIMES
+from mdx_checks.core.operators.arithmetic import TIMES
 from mdx_checks.core.operators.calculus import owner
 from mdx_checks.core.operators.elementwise import FLOOR, SIN
-from mdx_checks.core.probability.algebra.degrees import folded, replace
+from mdx_checks.core.operators.substitution import substitute
+from mdx_checks.core.probability.algebra.degrees import folded
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import integral_over
@@ -30,7 +31,7 @@ from mdx_checks.core.probability.scanning.passage import index_letters
 from mdx_checks.core.probability.scanning.stated import LawFact
 from mdx_checks.core.probability.space.factors import arbitrary_chance
 from mdx_checks.core.probability.space.joint import Joint
-from mdx_checks.core.probability.space.variables import Random, coincide, positive
+from mdx_checks.core.probability.space.variables import Random, coincide, positive, shaped
 from mdx_checks.core.probability.wording.phrase import Phrase, as_phrase, name_of
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
@@ -44,13 +45,6 @@ _RANGES = {
 }
 # How near to 1 the integral of a stated density must come.
 _NORMALISED = 10**7
-
-
-def shaped(node: Node, shape: Shape) -> Node:
-    """The node, with a mismatch if it cannot have this shape."""
-    fit = Fit(node.graph)
-    fit.same(node.shape, shape)
-    return ADD(atoms.filled(node.graph, shape, 0), node) if fit.mismatches else node
 
 
 def distribution_of(model: Model, phrase: Phrase, env: Env, like: Node | None) -> Distribution:
@@ -219,7 +213,7 @@ def _in_slots(model: Model, node: Node, fact: LawFact, env: Env) -> Node:
         x for x in fact.given if name_of(x) and not model.random_in(x) and not model.is_idle(x)
     ]
     slots = {model.builder.read(x, env): model.slots.get(letter_key(model.cast, x)) for x in listed}
-    return replace(node, {old: new for old, new in slots.items() if new})
+    return substitute(node, {old: new for old, new in slots.items() if new})
 
 
 def _condition(model: Model, fact: LawFact, env: Env) -> Quantity | None:
@@ -361,13 +355,13 @@ def _by_formula(model: Model, variable: Random, fact: LawFact, formula: Quantity
     if is_whole and not low and any("N" in space.base.text for space in sets):
         low = formula.of(0 if any(space.sub for space in sets) else 1)
     own = stand_in(model.graph, x.shape)
-    shape = replace(formula.node, {x: own})
+    shape = substitute(formula.node, {x: own})
 
     def law_of(density: Node) -> Distribution:
         record = Law(
             ("",),
             (Parameter("density"),),
-            density=lambda at, value: Quantity(replace(value.node, {own: at.node})),
+            density=lambda at, value: Quantity(substitute(value.node, {own: at.node})),
             support=lambda value: (low, high),
             whole=is_whole,
             of_arrays=True,

@@ -11,7 +11,7 @@ from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import spread
 from mdx_checks.core.operators.elementwise import FLOOR
-from mdx_checks.core.probability.algebra.degrees import replace
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.building.asking import Asking
@@ -169,7 +169,7 @@ def _distinct(variable: Random, place: Syntax) -> Iterator[Relation]:
         return
     other = indexing.index("", *variable.position.args)
     apart = (Quantity(variable.position) - other).has_sign(1).node
-    yield Relation("≠", value, replace(value, {variable.position: other}), place, guard=apart)
+    yield Relation("≠", value, substitute(value, {variable.position: other}), place, guard=apart)
 
 
 def describe(model: Model, construction: Construction) -> None:

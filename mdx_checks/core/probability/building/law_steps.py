@@ -1,7 +1,7 @@
 """Steps that claim a law, or independence."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace as changed
+from dataclasses import replace
 
 from mdx_checks.core.context import names
 from mdx_checks.core.graph.dims import Shape
@@ -27,7 +27,7 @@ def _relation(
     relation = relation_of(
         "=", found.left, found.right, joined("chain", [link.left, link.sign, link.right]), env
     )
-    return changed(relation, compares=what)
+    return replace(relation, compares=what)
 
 
 def has_law(asking: Asking, link: Link, side: Phrase, env: Env) -> list[Relation]:

@@ -1,7 +1,7 @@
 """The interpreter of a block with probability in it: its phrases, its steps and its hypotheses."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace as changed
+from dataclasses import replace
 from functools import partial
 
 from mdx_checks.core.graph.node import Node
@@ -162,7 +162,7 @@ class Probability:
             )
             guard = TIMES(guard, possible) if guard else possible
         subject = relation.subject and joint.grounded(relation.subject)
-        return changed(
+        return replace(
             relation, left=left, right=right, guard=guard and model.grounded(guard), subject=subject
         )
 

@@ -13,7 +13,7 @@ from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.calculus import owner
-from mdx_checks.core.probability.algebra.degrees import replace
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.averaging.drawn import stand_in
 from mdx_checks.core.probability.scanning.cast import Part
 from mdx_checks.core.probability.scanning.passage import index_letters, uses_in
@@ -206,7 +206,7 @@ class Model:
         """In terms of the variables alone."""
         for _ in self.derived:
             present = self.derived.keys() & reachable([node])
-            node = replace(node, {symbol: self.derived[symbol]() for symbol in present})
+            node = substitute(node, {symbol: self.derived[symbol]() for symbol in present})
         return node
 
     def grounded(self, node: Node) -> Node:

@@ -1,7 +1,7 @@
 """`∝` and `+ const`: the ratio, or the difference, does not vary with the chain's variable."""
 
 from collections.abc import Sequence
-from dataclasses import replace as changed
+from dataclasses import replace
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import called_with_variables
@@ -15,7 +15,7 @@ from mdx_checks.core.lower.relations import relation_of
 from mdx_checks.core.operators import indexing, matrix
 from mdx_checks.core.operators.arithmetic import WHERE_DEFINED
 from mdx_checks.core.operators.calculus import owner, partials
-from mdx_checks.core.probability.algebra.degrees import bare, replace
+from mdx_checks.core.operators.substitution import bare, substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import stand_in
 from mdx_checks.core.probability.building.asking import Asking
@@ -94,7 +94,7 @@ def proportional(asking: Asking, link: Link, chain: Sequence[Link], env: Env) ->
     else:
         note = Note("proportional" if is_ratio else "up to a constant", (shown,))
     builder.notes[note] = None
-    found = [changed(relation_of("=", a, b, place, env), compares=x) for a, b, x in changes]
+    found = [replace(relation_of("=", a, b, place, env), compares=x) for a, b, x in changes]
     if is_ratio:
         found.append(
             relation_of(
@@ -144,7 +144,7 @@ def _change(
         return gap.node, other.node, f"{shown}, \\quad {written.tex} \\to {written.tex}^c"
     if variable and variable.is_tabular:
         here = model.grounded(gap.node)
-        return here, replace(here, {variable.axis: variable.axis.args[0]}), shown
+        return here, substitute(here, {variable.axis: variable.axis.args[0]}), shown
     if owned := _table_of(asking, written):
         x, at = stand_in(model.graph, node.shape), indexing.index("", *owned.axis.args)
         owned.positions[x], owned.is_told_apart = at, True
@@ -153,8 +153,8 @@ def _change(
         )
         del owned.positions[x]
         each = (first / second if is_ratio else first - second).node
-        each = replace(each, {x: replace(owned.value, {owned.axis: at})})
-        return each, replace(each, {at: at.args[0]}), shown
+        each = substitute(each, {x: substitute(owned.value, {owned.axis: at})})
+        return each, substitute(each, {at: at.args[0]}), shown
     is_whole = (
         indexing.as_dim(node)
         or (variable and is_discrete(model.main, variable))

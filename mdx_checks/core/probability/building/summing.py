@@ -6,7 +6,7 @@ from mdx_checks.core.limiting.integrands import within
 from mdx_checks.core.lower.builder import Env
 from mdx_checks.core.operators import indexing
 from mdx_checks.core.operators.arithmetic import TIMES
-from mdx_checks.core.probability.algebra.degrees import bare, replace
+from mdx_checks.core.operators.substitution import bare, substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import integral_over
@@ -36,11 +36,11 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
         at = variable.positions[x] = indexing.index("", *variable.axis.args)
         variable.is_told_apart = True
         try:
-            term = replace(body(), {x: replace(variable.value, {variable.axis: at})})
+            term = substitute(body(), {x: substitute(variable.value, {variable.axis: at})})
         finally:
             del variable.positions[x]
         if phrase.sense.name == INTEGRAL and variable.width:
-            term = TIMES(replace(variable.width, {variable.axis: at}), term)
+            term = TIMES(substitute(variable.width, {variable.axis: at}), term)
         return indexing.total(at, term)
     source = variable and _source(asking, phrase, variable)
     low, high = source.distribution.ends if source else (None, None)
@@ -72,7 +72,7 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
     if reference and (found := integral_over(term, reference)):
         return found
     if not x.is_scalar:
-        return over_space(model.graph, x.shape[0], lambda at: replace(term, {x: at}))
+        return over_space(model.graph, x.shape[0], lambda at: substitute(term, {x: at}))
     flat = Law((), (Parameter(""),), lambda at, one: one, "", lambda one: (low, high), is_whole)
     return numerical_mean(term, Drawn(x, Distribution(flat, (builder.number(1),))))
 

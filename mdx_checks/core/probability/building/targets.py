@@ -12,13 +12,12 @@ from mdx_checks.core.lower.builder import Env, Statement
 from mdx_checks.core.lower.symbols import whole_value
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import CHOOSE
-from mdx_checks.core.probability.algebra.degrees import replace
-from mdx_checks.core.probability.building.distributions import shaped
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.scanning.passage import index_letters
 from mdx_checks.core.probability.scanning.scripted import stem
 from mdx_checks.core.probability.space.moments import Moments, Target, adjusted
-from mdx_checks.core.probability.space.variables import Random
+from mdx_checks.core.probability.space.variables import Random, shaped
 from mdx_checks.core.probability.wording.phrase import (
     MOMENTS,
     Phrase,
@@ -240,7 +239,7 @@ class Targets:
         if at in node.indices and variable.members != "independent":
             message = "members that share a law cannot have different moments"
             raise MathError("hypotheses", message, value.span)
-        return replace(node, {at: variable.member})
+        return substitute(node, {at: variable.member})
 
     def _with_pairs(
         self, variable: Random, factors: list[Syntax], value: Syntax, link: Link

@@ -1,7 +1,5 @@
 """The operators that only laws need: distribution functions, and a covariance's triangular root."""
 
-import math
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -12,48 +10,23 @@ from mdx_checks.core.graph.node import Fit, Node, Operator
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.numeric import balls
 from mdx_checks.core.numeric.backend import Array
-from mdx_checks.core.operators.arithmetic import ADD, HADAMARD, scale, test
+from mdx_checks.core.operators.arithmetic import ADD, HADAMARD, no_derivative, scale, test
 from mdx_checks.core.operators.atoms import identity
 from mdx_checks.core.operators.indexing import counter, tabulate
+from mdx_checks.core.operators.integers import FIRST_DEFINED
 from mdx_checks.core.operators.matrix import INVERSE, MATMUL, chain, transpose
+from mdx_checks.core.operators.special_functions import BETA_FUNCTION, by_arb
 from mdx_checks.core.probability.algebra.quantity import Quantity
-from mdx_checks.model.diagnostics import MathError
 
-# Doubles get these functions from balls of this many bits, if the result is this accurate.
-_BITS, _ACCURATE = 96, 50
 # Past this, Arb's series for a distribution function take too many terms.
 _LARGEST_SHAPE = 5000
-
-
-def _entrywise(exact: Callable[..., Any], fast: Callable[..., float] | None = None) -> Any:
-    def through_balls(*numbers: float) -> float:
-        ball = exact(*map(arb, numbers))
-        return float(ball) if ball.rel_accuracy_bits() > _ACCURATE else math.nan
-
-    def value(run: Run, node: Node, *arrays: Array) -> Array:
-        if arrays[0].dtype == object:
-            return balls.each(exact, *arrays)
-        with balls.Balls(_BITS).working():
-            return balls.each(fast or through_balls, *arrays).astype(float)
-
-    return value
 
 
 def _alike(fit: Fit, *shapes: Any) -> Any:
     return next((shape for shape in shapes if not fit.is_scalar(shape)), shapes[0])
 
 
-def _by_shape(*nodes: Node) -> Node:
-    message = "the derivative of a distribution function by its shape is not checked"
-    raise MathError("unsupported", message)
-
-
-def standard_normal(z: Quantity) -> Quantity:
-    return (-(z * z) / 2).exp() / (2 * z.of("pi")).sqrt()
-
-
-def beta_function(a: Quantity, b: Quantity) -> Quantity:
-    return a.gamma() * b.gamma() / (a + b).gamma()
+_by_shape = no_derivative("of a distribution function by its shape")
 
 
 def _lower_gamma(x: Any, shape: Any) -> Any:
@@ -75,26 +48,14 @@ def _gamma_slope(out: Node, dx: Node, at: Node, shape: Node) -> Node:
 
 def _beta_slope(out: Node, dx: Node, *operands: Node) -> Node:
     x, a, b = map(Quantity, operands)
-    return (x ** (a - 1) * (1 - x) ** (b - 1) / beta_function(a, b) * dx).node
+    return (x ** (a - 1) * (1 - x) ** (b - 1) / a.apply(BETA_FUNCTION, b) * dx).node
 
 
-NORMAL_CDF = Operator(
-    "normal cdf",
-    shape=_alike,
-    value=_entrywise(
-        lambda z: (-z / arb(2).sqrt()).erfc() / 2, lambda z: math.erfc(-z / math.sqrt(2)) / 2
-    ),
-    tangents=(lambda out, dz, z: (standard_normal(Quantity(z)) * dz).node,),
-    example=r"Z \sim \mathcal{N}(0, 1), \quad P(Z \le a) + P(Z \le -a) = 1",
-    smoothness="analytic",
-    entrywise=True,
-    saturation=lambda z: 0.75 * z * z,
-)
 # The probability below the first operand, for a Gamma law of this shape and rate 1.
 GAMMA_CDF = Operator(
     "gamma cdf",
     shape=_alike,
-    value=_entrywise(_lower_gamma),
+    value=by_arb(_lower_gamma),
     tangents=(_gamma_slope, _by_shape),
     example=r"X \sim \operatorname{Gamma}(2, 1), \quad P(X > 1) = 2 / e",
     smoothness="analytic",
@@ -104,7 +65,7 @@ GAMMA_CDF = Operator(
 BETA_CDF = Operator(
     "beta cdf",
     shape=_alike,
-    value=_entrywise(_lower_beta),
+    value=by_arb(_lower_beta),
     tangents=(_beta_slope, _by_shape, _by_shape),
     example=r"X \sim \operatorname{Beta}(a, a), \quad P(X < 1/2) = 1/2",
     smoothness="analytic",
@@ -150,15 +111,11 @@ CHOLESKY = Operator(
 )
 
 
-def _or_else(run: Run, node: Node, a: Array, fallback: Array) -> Array:
-    return np.where(run.backend.is_defined(a), a, fallback)
-
-
 # The first operand, or the second wherever the first is undefined.
 OR_ELSE: Operator = Operator(
     "or else",
     shape=Fit.same,
-    value=_or_else,
+    value=FIRST_DEFINED.value,
     tangents=(lambda out, da, a, b: OR_ELSE(ADD(da, scale(0, a)), scale(0, b)), None),
     example=r"X \sim \mathcal{N}(0, 1), \quad P(X^2 < -1) = 0",
 )

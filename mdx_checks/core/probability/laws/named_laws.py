@@ -9,14 +9,9 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, elementwise, indexing, matrix
 from mdx_checks.core.operators.arithmetic import WHERE_DEFINED
+from mdx_checks.core.operators.special_functions import BETA_FUNCTION, NORMAL_CDF
 from mdx_checks.core.probability.algebra.quantity import Quantity
-from mdx_checks.core.probability.laws.law_operators import (
-    BETA_CDF,
-    CHOLESKY,
-    GAMMA_CDF,
-    NORMAL_CDF,
-    beta_function,
-)
+from mdx_checks.core.probability.laws.law_operators import BETA_CDF, CHOLESKY, GAMMA_CDF
 from mdx_checks.core.probability.laws.record import Law, Parameter, Slopes, Tilted
 
 Q = Quantity
@@ -85,7 +80,7 @@ def _gamma_tilt(slopes: Slopes, a: Q, b: Q) -> Tilted:
 def _beta_tilt(slopes: Slopes, a: Q, b: Q) -> Tilted:
     first, second = a + (slopes.log or 0), b + (slopes.log_rest or 0)
     first, second = first.where(first.has_sign(1)), second.where(second.has_sign(1))
-    return Tilted(beta_function(first, second) / beta_function(a, b), (first, second))
+    return Tilted(first.apply(BETA_FUNCTION, second) / a.apply(BETA_FUNCTION, b), (first, second))
 
 
 def _poisson_tilt(slopes: Slopes, rate: Q) -> Tilted:
@@ -190,7 +185,7 @@ CHI_SQUARED = Law(
 BETA = Law(
     ("Beta", "Bet", "Be"),
     (Parameter("shape", "positive"), Parameter("shape", "positive")),
-    density=lambda x, a, b: x ** (a - 1) * (1 - x) ** (b - 1) / beta_function(a, b),
+    density=lambda x, a, b: x ** (a - 1) * (1 - x) ** (b - 1) / a.apply(BETA_FUNCTION, b),
     support=lambda a, b: (0, 1),
     moment=lambda r, a, b: _steps(a, r) / _steps(a + b, r),
     below=lambda x, a, b: x.apply(BETA_CDF, a, b),
@@ -218,7 +213,8 @@ STUDENT = Law(
     ("t", "Student", "StudentT", "St"),
     (Parameter("degrees of freedom", "positive"),),
     density=lambda x, k: (
-        (1 + x * x / k) ** (-(k + 1) / 2) / (k.sqrt() * beta_function(k / 2, k.of(Fraction(1, 2))))
+        (1 + x * x / k) ** (-(k + 1) / 2)
+        / (k.sqrt() * (k / 2).apply(BETA_FUNCTION, Fraction(1, 2)))
     ),
     moment=_student_moment,
     below=_student_below,

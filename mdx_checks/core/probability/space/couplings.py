@@ -14,7 +14,7 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.elementwise import MAXIMUM, MINIMUM, square
-from mdx_checks.core.probability.algebra.degrees import replace
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.space.factors import Factor, TableFactor, overall_bump
 from mdx_checks.core.probability.space.variables import Random, cells
@@ -108,7 +108,7 @@ class Coupled:
             for source, flip in zip(sources[1:], flips[1:], strict=True):
                 shift, scale = standard(*source.parameters)
                 moved[source.x] = (scale * (z if flip == flips[0] else -z) + shift).node
-        return lambda body: replace(body, moved)
+        return lambda body: substitute(body, moved)
 
     @cached_property
     def _tilts(self) -> dict[Link, Quantity]:
@@ -158,7 +158,7 @@ def _overlap(factors: list[Factor], flips: list[bool]) -> Quantity:
             chance, axis = Quantity(factor.weight), factor.variable.axis
             other = indexing.index("", *axis.args)
             reached = (Quantity(axis) - other).has_sign(0, 1).node
-            end = Quantity(indexing.SUM(other, reached, replace(chance.node, {axis: other})))
+            end = Quantity(indexing.SUM(other, reached, substitute(chance.node, {axis: other})))
         else:
             assert factor.source is not None
             chance = factor.source.formula(factor.source.x)
@@ -176,10 +176,10 @@ def _alike(factor: Factor) -> Callable[[Node], Node]:
     variable = factor.variable
     member, one = variable.member, variable.member.args[0]
     if isinstance(factor, TableFactor):
-        first = replace(variable.place, {member: one})
+        first = substitute(variable.place, {member: one})
         same = indexing.PRODUCT(member, one, indexing.kronecker_delta(variable.place, first))
         return _scaled(
-            Quantity(replace(factor.chance, {variable.position: first})) / factor.weight * same
+            Quantity(substitute(factor.chance, {variable.position: first})) / factor.weight * same
         )
     assert factor.source is not None
     source = factor.source
@@ -190,7 +190,7 @@ def _alike(factor: Factor) -> Callable[[Node], Node]:
         shift, scale = standard(*source.entry(member).parameters)
         value = scale * z + shift
     column = indexing.tabulate(member, None, value.node)
-    return lambda body: replace(body, {source.x: column})
+    return lambda body: substitute(body, {source.x: column})
 
 
 def groups_of(links: Sequence[Link], centre: Centre, needs_density: bool) -> list[Coupled]:

@@ -9,7 +9,8 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import DIVIDE, TIMES
 from mdx_checks.core.operators.elementwise import LOG, SIN, square
-from mdx_checks.core.probability.algebra.degrees import Dependence, replace
+from mdx_checks.core.operators.substitution import substitute
+from mdx_checks.core.probability.algebra.degrees import Dependence
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.averaging.mean import mean_over
@@ -104,7 +105,7 @@ class TableFactor(Factor):
 
     def _over_members(self, each: Node) -> Node:
         variable = self.variable
-        placed = replace(each, {variable.position: variable.place})
+        placed = substitute(each, {variable.position: variable.place})
         return indexing.PRODUCT(variable.member, variable.member.args[0], placed)
 
     @cached_property
@@ -139,9 +140,9 @@ class TableFactor(Factor):
         variable, dependence = self.variable, Dependence([self.variable.symbol])
         picks = variable.picks(body)
         if len(picks) == 1 and picks[0].indices <= body.indices:
-            single = replace(body, {picks[0]: variable.member_value})
+            single = substitute(body, {picks[0]: variable.member_value})
             if not dependence.varies(single):
-                return replace(self.member_mean(single), {variable.member: picks[0].args[1]})
+                return substitute(self.member_mean(single), {variable.member: picks[0].args[1]})
         degree = dependence.degree(body)
         if variable.member_shape != dims.SCALAR or not degree or degree > _LOW_DEGREE:
             return None
@@ -156,7 +157,9 @@ class TableFactor(Factor):
 
     def bump(self, member: Node | None = None) -> Quantity:
         variable = self.variable
-        place = replace(variable.place, {variable.member: member}) if member else variable.position
+        place = (
+            substitute(variable.place, {variable.member: member}) if member else variable.position
+        )
         return 1 / Quantity(place)
 
 
@@ -213,7 +216,7 @@ def _weight(axes: list[Node], drivers: list[Node], is_positive: bool) -> Quantit
 
     def fresh(shape: dims.Shape = dims.SCALAR) -> Node:
         node = cells(stored, shape)
-        return node if stored[0] in axes else replace(node, {stored[0]: stored[0].args[0]})
+        return node if stored[0] in axes else substitute(node, {stored[0]: stored[0].args[0]})
 
     weight = Quantity(positive(fresh()) if is_positive else square(fresh()))
     if not drivers:

@@ -8,7 +8,8 @@ from itertools import combinations
 from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.operators import atoms, indexing
 from mdx_checks.core.operators.arithmetic import ADD, test
-from mdx_checks.core.probability.algebra.degrees import Dependence, replace
+from mdx_checks.core.operators.substitution import substitute
+from mdx_checks.core.probability.algebra.degrees import Dependence
 from mdx_checks.core.probability.algebra.factoring import product
 from mdx_checks.core.probability.algebra.quantity import Quantity, times
 from mdx_checks.core.probability.averaging.drawn import Drawn
@@ -117,14 +118,15 @@ class Joint:
             )
         if built:
             formula = built
+            one = atoms.constant(formula.graph, 1)
             return TableFactor(
-                variable, lambda: times(variable.grounded(formula), variable.width or _one(formula))
+                variable, lambda: times(variable.grounded(formula), variable.width or one)
             )
         if law.like:
             like = law.like
             return TableFactor(
                 variable,
-                lambda: replace(self.table(like).chance, {like.position: variable.position}),
+                lambda: substitute(self.table(like).chance, {like.position: variable.position}),
             )
         return TableFactor(
             variable, lambda: self._arbitrary(variable), None, bool(self.restrictions)
@@ -219,7 +221,8 @@ class Joint:
         if factor is link[-1] or not self._is_remote(variables):
             return factor.mean(bump)
         given = set(self.parents[variables[-1]])
-        top, bottom = (self.integral(x, given, coupled=False) for x in (bump, _one(bump)))
+        one = atoms.constant(bump.graph, 1)
+        top, bottom = (self.integral(x, given, coupled=False) for x in (bump, one))
         return (Quantity(top) / bottom).node
 
     def coupled(self, variables: set[Random]) -> list[Coupled]:
@@ -293,7 +296,3 @@ class Joint:
             elif variable not in unweighted:
                 body = times(self.factor(variable).density, body)
         return body
-
-
-def _one(like: Node) -> Node:
-    return atoms.constant(like.graph, 1)

@@ -9,7 +9,8 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import ADD, ONLY_IF, divide, subtract, test
-from mdx_checks.core.probability.algebra.degrees import Dependence, bare, replace, slope
+from mdx_checks.core.operators.substitution import bare, substitute
+from mdx_checks.core.probability.algebra.degrees import Dependence, slope
 from mdx_checks.core.probability.algebra.factoring import product
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.algebra.roots import NoRootsError, crossings
@@ -19,7 +20,7 @@ from mdx_checks.core.probability.laws.law_operators import OR_ELSE, SETTLED
 from mdx_checks.core.probability.laws.named_laws import NORMAL
 from mdx_checks.core.probability.laws.record import Distribution
 from mdx_checks.core.probability.space.joint import Joint
-from mdx_checks.core.probability.space.variables import Random, coincide, outer
+from mdx_checks.core.probability.space.variables import Random, coincide, outer, shaped
 from mdx_checks.model.diagnostics import MathError
 
 # A root that an inverse gave is a true one if it comes this near. An idle one misses by far.
@@ -81,7 +82,7 @@ class _Sorted:
         tabular = [variable for variable in reversed(self.joint.parents) if variable in self.fixed]
         for variable in tabular:
             if variable.is_tabular and bare(self.fixed[variable]) is not variable.symbol:
-                node = replace(node, {variable.symbol: variable.value})
+                node = substitute(node, {variable.symbol: variable.value})
         for variable, value in self.fixed.items():
             if not variable.is_tabular:
                 values[variable.symbol] = value
@@ -94,7 +95,7 @@ class _Sorted:
                 node = indexing.total(variable.axis, weighted(matches, node))
                 if variable not in targets:
                     node = ONLY_IF(SETTLED(test(indexing.total(variable.axis, matches), 1)), node)
-        return replace(replace(node, moves), values)
+        return substitute(substitute(node, moves), values)
 
 
 def held(like: Node, values: dict[Node, Node], value: Node) -> Node:
@@ -104,17 +105,8 @@ def held(like: Node, values: dict[Node, Node], value: Node) -> Node:
     )
     if found is None:
         found = stand_in(like.graph, like.shape)
-        values[found] = fitted(value, like)
+        values[found] = shaped(value, like.shape)
     return found
-
-
-def fitted(value: Node, like: Node) -> Node:
-    """The value, with a mismatch if its shape is not that of `like`."""
-    return value if value.known_shape == like.known_shape else ADD(atoms.zeros_like(like), value)
-
-
-def _one(like: Node) -> Node:
-    return atoms.constant(like.graph, 1)
 
 
 def _no_density() -> MathError:
@@ -138,7 +130,7 @@ def _at_level(joint: Joint, variable: Random, subject: Node, level: Node) -> Cal
             raise _no_density()
         member, x = picks[0], stand_in(level.graph)
         source = Drawn(x, source.entry(member.args[1]))
-        subject = replace(subject, {member: x})
+        subject = substitute(subject, {member: x})
     try:
         roots = dict.fromkeys(
             at.node for at in crossings(subject, Quantity(level), x, source.dependence)
@@ -149,17 +141,18 @@ def _at_level(joint: Joint, variable: Random, subject: Node, level: Node) -> Cal
     is_met = (_NEAR * (abs(Quantity(level)) + 1) - abs(Quantity(subject) - level)).has_sign(1)
 
     def change(body: Node) -> Node:
-        body = replace(body, {member: x} if member else {})
+        body = substitute(body, {member: x} if member else {})
         if member and Dependence([variable.symbol]).varies(body):
             raise _no_density()
         term = source.density(x) / stretch * body
         if source.dependence.degree(subject) == 1:
-            return replace(term.node, {x: next(iter(roots))})
+            return substitute(term.node, {x: next(iter(roots))})
         counts = [
-            OR_ELSE(replace(is_met.node, {x: root}), atoms.constant(x.graph, 0)) for root in roots
+            OR_ELSE(substitute(is_met.node, {x: root}), atoms.constant(x.graph, 0))
+            for root in roots
         ]
         terms = (
-            Quantity(SETTLED(count)).choose(replace(term.node, {x: root})).node
+            Quantity(SETTLED(count)).choose(substitute(term.node, {x: root})).node
             for count, root in zip(counts, roots, strict=True)
         )
         return reduce(ADD, terms)
@@ -206,8 +199,8 @@ def _regressed(joint: Joint, body: Node, given: Sequence[Observed]) -> Node:
         v.symbol: ADD(v.symbol, matrix.multiply(covariance(joint, v.symbol, known), pull))
         for v in joint.used_in(body)
     }
-    values = [fitted(value, subject) for subject, value in given if value]
-    return replace(joint.integral(replace(body, moved)), {level: stacked(values)})
+    values = [shaped(value, subject.shape) for subject, value in given if value]
+    return substitute(joint.integral(substitute(body, moved)), {level: stacked(values)})
 
 
 def _relevant(joint: Joint, clauses: Sequence[Observed]) -> list[Observed]:
@@ -225,7 +218,9 @@ def mean(joint: Joint, body: Node, given: Sequence[Observed] = ()) -> Node:
     if not is_plain and _is_regression(joint, body, given):
         return _regressed(joint, body, given)
     top = known.mass(body, cancelling)
-    return known.placed(top if is_plain else divide(top, known.mass(_one(body), cancelling)))
+    return known.placed(
+        top if is_plain else divide(top, known.mass(atoms.constant(body.graph, 1), cancelling))
+    )
 
 
 def covariance(joint: Joint, a: Node, b: Node, given: Sequence[Observed] = ()) -> Node:
@@ -233,8 +228,8 @@ def covariance(joint: Joint, a: Node, b: Node, given: Sequence[Observed] = ()) -
     gaps = [subtract(x, held(x, centres, mean(joint, x, given))) for x in dict.fromkeys((a, b))]
     # Each mean is put in afterwards: at a condition's own value, it would be averaged over.
     if not given:
-        gaps, centres = [replace(gap, centres) for gap in gaps], {}
-    return replace(mean(joint, outer(gaps[0], gaps[-1]), given), centres)
+        gaps, centres = [substitute(gap, centres) for gap in gaps], {}
+    return substitute(mean(joint, outer(gaps[0], gaps[-1]), given), centres)
 
 
 def gaussian_law(joint: Joint, subject: Node, given: Sequence[Observed]) -> Distribution:
@@ -244,7 +239,7 @@ def gaussian_law(joint: Joint, subject: Node, given: Sequence[Observed]) -> Dist
 
 def density(joint: Joint, targets: Sequence[Observed], given: Sequence[Observed] = ()) -> Node:
     """For events and discrete variables, the probability."""
-    given, one = _relevant(joint, given), _one(targets[0].subject)
+    given, one = _relevant(joint, given), atoms.constant(targets[0].subject.graph, 1)
     if all(value is None for _, value in targets):
         return mean(joint, product(one.graph, (subject for subject, _ in targets)), given)
     known, whole = _Sorted(joint, given), _Sorted(joint, [*given, *targets])
@@ -255,7 +250,7 @@ def density(joint: Joint, targets: Sequence[Observed], given: Sequence[Observed]
     clauses = [*targets, *given]
     if all(x.value for x in clauses) and is_gaussian(joint, [x.subject for x in clauses]):
         law = gaussian_law(joint, stacked([x.subject for x in targets]), given)
-        at = stacked([fitted(value, subject) for subject, value in targets if value])
+        at = stacked([shaped(value, subject.shape) for subject, value in targets if value])
         return NORMAL.density(Quantity(at), *law.parameters).node
     top = whole.mass(one, cancelling)
     whole.values |= known.values

@@ -7,12 +7,12 @@ from typing import Literal
 
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, SCALAR, Dim, Shape
-from mdx_checks.core.graph.node import Node, reachable
+from mdx_checks.core.graph.node import Fit, Node, reachable
 from mdx_checks.core.graph.sizes import SPARE
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import ADD, TIMES, subtract, test
 from mdx_checks.core.operators.elementwise import ABS, square
-from mdx_checks.core.probability.algebra.degrees import bare, replace
+from mdx_checks.core.operators.substitution import bare, substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.laws.law_operators import DIGIT, SETTLED
 
@@ -118,7 +118,7 @@ class Random:
     @cached_property
     def drawn(self) -> Node:
         if self.twin:
-            return replace(self.twin.member_value, {self.twin.position: self.position})
+            return substitute(self.twin.member_value, {self.twin.position: self.position})
         if self.listed:
             return self.listed.value(self.position)
         free = cells(self.coordinates, self.member_shape)
@@ -140,7 +140,7 @@ class Random:
         """In the outcome `axis`."""
         if not self.is_spread:
             return self.member_value
-        each = replace(self.member_value, {self.position: self.place})
+        each = substitute(self.member_value, {self.position: self.place})
         return indexing.tabulate(self.member, None, each)
 
     @property
@@ -152,18 +152,18 @@ class Random:
     def width(self) -> Node | None:
         """How much of the line each value stands for, so that a density can exceed 1."""
         if self.twin and self.twin.width:
-            return replace(self.twin.width, {self.twin.position: self.position})
+            return substitute(self.twin.width, {self.twin.position: self.position})
         return positive(cells([self.position])) if self.is_continuous else None
 
     def grounded(self, node: Node) -> Node:
         """With the symbol, and its values at other positions, read from the table."""
         present = set(reachable([node]))
         found = {
-            stand_in: replace(self.value, {self.axis: position})
+            stand_in: substitute(self.value, {self.axis: position})
             for stand_in, position in {self.symbol: self.axis, **self.positions}.items()
             if stand_in in present
         }
-        return replace(node, found)
+        return substitute(node, found)
 
     def picks(self, node: Node) -> list[Node]:
         """The members that a node uses."""
@@ -202,3 +202,10 @@ def coincide(a: Node, b: Node) -> Node:
 def outer(a: Node, b: Node) -> Node:
     """`a bᵀ`."""
     return TIMES(a, b) if a.is_scalar and b.is_scalar else matrix.multiply(a, matrix.adjoint(b))
+
+
+def shaped(node: Node, shape: Shape) -> Node:
+    """The node, with a mismatch if it cannot have this shape."""
+    fit = Fit(node.graph)
+    fit.same(node.shape, shape)
+    return ADD(atoms.filled(node.graph, shape, 0), node) if fit.mismatches else node
