@@ -149,6 +149,11 @@ class Node:
     def is_matrix(self) -> bool:
         return ONE not in self.known_shape
 
+    @property
+    def is_square(self) -> bool:
+        """A scalar is square too."""
+        return len(set(self.known_shape)) == 1
+
 
 @dataclass(eq=False)
 class Symbol:

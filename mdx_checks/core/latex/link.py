@@ -1,10 +1,10 @@
 """One step or hypothesis, as syntax."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.model.diagnostics import Span
 
 
@@ -84,8 +84,20 @@ class Link:
         return {node.text for node in self.walk() if node.kind == "name"}
 
     @property
+    def place(self) -> Syntax:
+        """The sign with its sides, as one piece of syntax."""
+        return joined("chain", [self.left, self.sign, self.right])
+
+    def chain_among(self, links: Iterable["Link"]) -> list["Link"]:
+        return [link for link in links if link.chain == self.chain] or [self]
+
+    @property
     def extent(self) -> Span:
         return self.sign.span.to(self.left.span).to(self.right.span)
+
+
+def sides_of(chain: Sequence[Link]) -> list[Syntax]:
+    return [chain[0].left, *(link.right for link in chain)]
 
 
 def _with_sign(plus: str, side: Syntax) -> Syntax:

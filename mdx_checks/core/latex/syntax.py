@@ -20,6 +20,7 @@
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from mdx_checks.core.latex.binder import Binder
 from mdx_checks.core.latex.spellings import FUNCTION_COMMANDS
@@ -73,6 +74,15 @@ class Syntax:
     def items(self, kind: str) -> tuple["Syntax", ...]:
         """The parts of a sum, product or list; anything else is its own one item."""
         return self.parts if self.kind == kind else (self,)
+
+    @property
+    def factors(self) -> list["Syntax"]:
+        """Of a product, without the signs between them."""
+        return [item for item in self.items("product") if item.kind != "times"]
+
+    def side_by_side(self) -> Iterator[tuple["Syntax", "Syntax"]]:
+        """Each two neighbours in a product, here or below."""
+        return (pair for x in self.walk() if x.kind == "product" for pair in pairwise(x.parts))
 
     @property
     def sub(self) -> "Syntax | None":
