@@ -1,7 +1,6 @@
 """Whether a bar is a conjugate, and which undeclared names are complex numbers."""
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from mdx_checks.core.context.names import letters_in
@@ -20,20 +19,15 @@ class ComplexNames(NamedTuple):
 
 
 def complex_names(
-    links: Iterable[Link], units: Collection[str], has_complex_set: bool
+    links: Sequence[Link], units: Collection[str], has_complex_set: bool
 ) -> ComplexNames:
     """`units` are the letters that may be the imaginary unit in this block."""
     marked = [x for x in links if any(sign in x.tex for sign in (_BAR, "{Re}", "{Im}"))]
     if not marked:
         return ComplexNames(has_complex_set)
     nodes = [node for link in links for node in link.walk()]
-    parts = [
-        b.base
-        for x in nodes
-        if x.kind == "product"
-        for a, b in pairwise(x.parts)
-        if a.text in ("Re", "Im")
-    ]
+    sides = [side for link in links for side in (link.left, link.right)]
+    parts = [b.base for side in sides for a, b in side.side_by_side() if a.text in ("Re", "Im")]
     barred = [x.parts[0] for x in nodes if x.kind == "accent" and x.text == "\\bar"]
     barred += [
         leaf("name", x.text[len(_BAR) : -1], x.span) for x in nodes if x.text.startswith(_BAR)

@@ -95,11 +95,7 @@ def _capitals(links: Sequence[Link], declarations: Sequence[Declaration]) -> Kin
     ranged = {declaration.subject.base for declaration in declarations}
     favoured = not found.capitals.isdisjoint(scalars | ranged - declared)
     # `AI = A` is about matrices, but `P = VI` hardly is.
-    others = (
-        {x for link in links for side in (link.left, link.right) for x in letters_in(side)}
-        if "I" in found.capitals
-        else set()
-    )
+    others = {x for link in links for x in link.letters} if "I" in found.capitals else set()
     quantity = "I" not in declared and (favoured or (len(others) > 2 and "I" not in found.terms))
     return Kinds(
         scalars,
@@ -149,7 +145,7 @@ def _factors(node: Syntax) -> list[str]:
     """The names that are whole terms or factors, in terms where nothing is plainly an array."""
     found = []
     for term in node.unbracketed.items("sum"):
-        factors = [x for x in term.unsigned.items("product") if x.kind != "times"]
+        factors = term.unsigned.factors
         # A transpose that ends its term may be a power, as in `1 - γ^T`.
         inner = factors if len(factors) > 1 else []
         if any(x.base.kind == "function" or names.is_bold(x.base.text) for x in factors) or any(

@@ -29,8 +29,9 @@ from mdx_checks.core.context.known_heads import (
     opens_with_known_call,
 )
 from mdx_checks.core.context.names import Use, use_of
+from mdx_checks.core.context.sought import opens_with_arg
 from mdx_checks.core.context.subscripts import free_letters
-from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.link import Link, sides_of
 from mdx_checks.core.latex.signs import ARROWS, BOUNDS, DEFINING_SIGNS, NAMES_SET
 from mdx_checks.core.latex.syntax import Syntax
 
@@ -171,7 +172,8 @@ def _given(context: Context, link: Link) -> list[Declaration]:
     if sign in BOUNDS:
         return _ranged(context, link)
     if sign == "=":
-        declaration = _definition(link, explicit=_names_optimum(link))
+        # In `w^{ridge} = \arg\min …`, the superscript is part of the name.
+        declaration = _definition(link, explicit=opens_with_arg(link.right))
         if (
             not declaration
             or bounds_a_spectrum(link)
@@ -203,11 +205,6 @@ def _is_awaited(context: Context, new: Declaration) -> bool:
             *(mentions(d.content) for d in defined.values() if d.content and _name_of(d) in reached)
         )
     return new.kind == "value" and new.key not in reached
-
-
-def _names_optimum(link: Link) -> bool:
-    """In `w^{ridge} = \\arg\\min …`, the superscript is part of the name."""
-    return link.right.items("sum")[0].items("product")[0].base.text in ("argmin", "argmax")
 
 
 def _ranged(context: Context, link: Link) -> list[Declaration]:
@@ -380,7 +377,7 @@ def _in_family(context: Context, use: Use) -> bool:
 def _introduced_range(context: Context, link: Link, chain: Sequence[Link]) -> list[Declaration]:
     if link is not chain[0] or len(chain) > 2 or link.ranges:
         return []
-    sides = [chain[0].left, *(other.right for other in chain)]
+    sides = sides_of(chain)
     named = [side for side in sides if not is_numeral(side)]
     if len(named) != 1 or any(x.sign.text not in BOUNDS for x in chain):
         return []

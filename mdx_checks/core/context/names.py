@@ -5,12 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mdx_checks.core.latex.scripts import is_transpose_sign
-from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
+from mdx_checks.core.latex.syntax import Syntax, leaf, negated, scripted
 
 _VECTOR_STYLE = re.compile(r"\\(?:mathbf|boldsymbol|vec|underline)\{(.*)\}")
 _LETTER = re.compile(r"(\\[a-zA-Z]+|[^{}\\ ]+)\}*$")
 IDENTITIES = frozenset(("I", "\\mathbf{I}", "\\mathbb{I}", "\\mathrm{Id}"))
 ONES = frozenset(("\\mathbf{1}", "\\mathbb{1}"))
+INDICATORS = ONES | IDENTITIES | {"1"}
 INTEGER_SETS = frozenset(("\\mathbb{N}", "\\mathbb{Z}", "\\mathbf{N}", "\\mathbf{Z}"))
 ZERO = "\\mathbf{0}"
 DIFFERENTIALS = frozenset(("d", "\\mathrm{d}"))
@@ -133,12 +134,16 @@ def is_round(node: Syntax) -> bool:
     return node.base.is_bracket("(", "[")
 
 
-def arguments_of(bracket: Syntax) -> tuple[Syntax, ...]:
-    """`(a, b; c)` has three."""
-    halves = bracket.parts[0].items("conditional")
+def items_in(inside: Syntax) -> tuple[Syntax, ...]:
+    """`a, b; c` has three, and so has `a, b \\mid c`."""
+    halves = inside.items("conditional")
     return tuple(
         item for half in halves for group in half.items("list") for item in group.items("list")
     )
+
+
+def arguments_of(bracket: Syntax) -> tuple[Syntax, ...]:
+    return items_in(bracket.parts[0])
 
 
 def is_dots(node: Syntax) -> bool:
@@ -148,6 +153,24 @@ def is_dots(node: Syntax) -> bool:
             cell.kind in ("dots", "empty") for cell in node.parts
         )
     return node.unsigned.kind == "dots"
+
+
+def offset_in(index: Syntax) -> tuple[str, int] | None:
+    """`k + 1` as the letter and 1, and a plain number with "" for its letter."""
+    letter, offset = "", 0
+    for term in index.items("sum"):
+        if term.unsigned.text.isdigit():
+            offset += int(term.unsigned.text) * (-1 if term.kind == "minus" else 1)
+        elif term.kind == "name" and not letter:
+            letter = term.text
+        else:
+            return None
+    return letter, offset
+
+
+def written_number(number: int, like: Syntax) -> Syntax:
+    digits = leaf("number", str(abs(number)), like.span)
+    return negated(digits) if number < 0 else digits
 
 
 def is_binomial(use: Use) -> bool:

@@ -54,6 +54,10 @@ def sought_in(sub: Syntax) -> Sought:
     return Sought(list(found.values()), items, certain)
 
 
+def opens_with_arg(side: Syntax) -> bool:
+    return side.items("sum")[0].items("product")[0].base.text in ("argmin", "argmax")
+
+
 def _varying_sides(item: Syntax) -> tuple[Syntax, ...]:
     if item.kind != "chain":
         return (item,)

@@ -7,7 +7,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import ARITHMETICAL_SIGNS
-from mdx_checks.core.latex.syntax import Syntax, joined
+from mdx_checks.core.latex.syntax import Syntax
 
 _USUAL_FUNCTIONS = frozenset("fghFGHPQT")
 _USUAL_WHOLES = frozenset("dkmnpq")
@@ -19,7 +19,7 @@ def arithmetic_in(link: Link) -> list[Syntax]:
     is_plain = link.sign.text not in ARITHMETICAL_SIGNS
     if is_plain and not any(x in link.tex for x in ("mod", "mid", "gcd", "lcm")):
         return found
-    for node in joined("chain", [link.left, link.sign, link.right]).walk():
+    for node in link.place.walk():
         texts = [part.text for part in node.parts]
         if "\\bmod" in texts or (node.kind == "chain" and ARITHMETICAL_SIGNS.intersection(texts)):
             found.append(node)
@@ -36,12 +36,9 @@ def _is_real(node: Syntax) -> bool:
 
 def totient_letters(link: Link) -> set[str]:
     """The `n` of `φ(n)`."""
-    found = set()
-    for node in (*link.left.walk(), *link.right.walk()) if "\\varphi" in link.tex else ():
-        for head, bracket in pairwise(node.parts) if node.kind == "product" else ():
-            if head.text == "\\varphi" and set(names.letters_in(bracket)) <= _USUAL_WHOLES:
-                found.update(names.letters_in(bracket))
-    return found
+    pairs = link.place.side_by_side() if "\\varphi" in link.tex else ()
+    arguments = [set(names.letters_in(after)) for head, after in pairs if head.text == "\\varphi"]
+    return {letter for letters in arguments if letters <= _USUAL_WHOLES for letter in letters}
 
 
 def whole_names(nodes: Sequence[Syntax]) -> Iterator[str]:

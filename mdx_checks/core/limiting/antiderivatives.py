@@ -10,8 +10,8 @@ from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Node, reachable, symbols_in
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.syntax import Syntax, joined, leaf
+from mdx_checks.core.latex.link import Link, sides_of
+from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.limiting.integrands import (
     USUAL_VARIABLES,
     free_names,
@@ -91,10 +91,6 @@ def _primitives(side: Node) -> list[Node]:
     return found
 
 
-def _sides(chain: Sequence[Link]) -> list[Syntax]:
-    return [chain[0].left, *(link.right for link in chain)]
-
-
 def _stands_bare(name: str, side: Syntax) -> bool:
     def without_labelled(node: Syntax) -> Syntax:
         return leaf("number", "1", node.span) if node.sub and node.base.text == name else node
@@ -103,7 +99,7 @@ def _stands_bare(name: str, side: Syntax) -> bool:
 
 
 def is_indefinite(builder: Builder, chain: Sequence[Link]) -> bool:
-    sides = _sides(chain)
+    sides = sides_of(chain)
     integrals = [part for side in sides for part in side.walk() if is_unlimited(part)]
     if not integrals:
         return False
@@ -122,7 +118,7 @@ def is_indefinite(builder: Builder, chain: Sequence[Link]) -> bool:
 def up_to_a_constant(
     builder: Builder, link: Link, chain: Sequence[Link], env: Env
 ) -> list[Relation] | None:
-    graph, sides = builder.graph, _sides(chain)
+    graph, sides = builder.graph, sides_of(chain)
     constants = _constants(builder.usage, sides, _CONSTANTS + _MAYBE_CONSTANTS)
     bound = {INDEFINITE: builder.number(0)}
     for term in constants:
@@ -137,7 +133,7 @@ def up_to_a_constant(
     if link.sign.text != "=":
         message = "antiderivatives can only be said to be equal"
         raise MathError("unsupported", message, link.sign.span, "give the integral its limits")
-    place = joined("chain", [link.left, link.sign, link.right])
+    place = link.place
     builder.at(link.left, link.right)
     has_constant = not set(bound.values()).isdisjoint(
         x for x in reachable([left, right]) if x.op is atoms.INPUT

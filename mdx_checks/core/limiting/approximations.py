@@ -7,7 +7,7 @@ from mdx_checks.core.analysis.tending import LARGER
 from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.syntax import Syntax, joined, leaf
+from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.limiting.motions import Motion, Path, bare_side
 from mdx_checks.core.limiting.orders import Rest, is_vanishing, size_of, with_any_rest
 from mdx_checks.core.lower.builder import Builder, Env
@@ -108,11 +108,7 @@ def as_rounded(
     is_near = test(subtract(scale(Fraction(1, 2), unit), ABS(gap)), 0, 1)
     is_cut = TIMES(test(subtract(unit, ABS(gap)), 1), test(TIMES(SIGN(gap), decimal), 0, 1))
     values[1 - rounded] = CHOOSE(ADD(is_near, is_cut), decimal, exact)
-    return [
-        relation_of(
-            "=", values[0], values[1], joined("chain", [link.left, link.sign, link.right]), env
-        )
-    ]
+    return [relation_of("=", values[0], values[1], link.place, env)]
 
 
 def _inverse_sizes(

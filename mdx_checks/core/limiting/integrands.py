@@ -12,17 +12,19 @@ from mdx_checks.core.context.subscripts import free_letters
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node, symbols_in
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import RELATION_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.calls import bind
+from mdx_checks.core.lower.relations import read_truth
 from mdx_checks.core.lower.symbols import shape_in
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import TIMES
 from mdx_checks.core.operators.calculus import partials
 from mdx_checks.core.operators.elementwise import MAXIMUM, MINIMUM
 from mdx_checks.core.operators.indexing import when
-from mdx_checks.core.resolve.sets import set_in, truth_of
+from mdx_checks.core.resolve.sets import set_in
 from mdx_checks.core.resolve.tree import NumberSet
 from mdx_checks.model.diagnostics import MathError
 
@@ -44,6 +46,10 @@ class Region(NamedTuple):
 
 def free_names(node: Syntax) -> set[str]:
     return set(free_letters(node))
+
+
+def free_in(link: Link) -> set[str]:
+    return free_names(link.left) | free_names(link.right)
 
 
 def point_of(end: Syntax) -> tuple[Syntax | None, Syntax]:
@@ -165,9 +171,7 @@ def doubt_if_constant(builder: Builder, x: Node, name: Syntax, value: Node, body
 def _integrand(builder: Builder, body: Syntax, env: Env, conditions: list[Syntax]) -> Node:
     value = builder.read(body, env) if body.tex else builder.number(1)
     for condition in dict.fromkeys(conditions):
-        value = when(
-            builder.value(truth_of(builder.resolver, condition, builder.scope_of(env)), env), value
-        )
+        value = when(read_truth(builder, condition, env), value)
     return value
 
 
@@ -294,6 +298,6 @@ def _declared_region(builder: Builder, name: Syntax, env: Env) -> Region:
             other = sides[listed[0]]
             if "\\infty" not in other.tex:
                 (highs if listed[0] != sign.turned else lows).append(builder.read(other, env))
-        elif sign and sign.bounds and name.tex in free_names(link.left) | free_names(link.right):
-            conditions.append(joined("chain", [link.left, link.sign, link.right]))
+        elif sign and sign.bounds and name.tex in free_in(link):
+            conditions.append(link.place)
     return Region(lows, highs, region.length, conditions)

@@ -13,7 +13,13 @@ from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import RELATION_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.limiting.endless import is_infinite, picks, refuse_families, undefined_sequence
-from mdx_checks.core.limiting.integrands import doubt_if_constant, free_names, is_variable, side_of
+from mdx_checks.core.limiting.integrands import (
+    doubt_if_constant,
+    free_in,
+    free_names,
+    is_variable,
+    side_of,
+)
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.calls import bind
 from mdx_checks.core.operators import atoms
@@ -252,9 +258,9 @@ class Path:
                 tied = (
                     link.sign.text in ("=", ":=")
                     and not is_definition
-                    and name.tex in free_names(link.left) | free_names(link.right)
+                    and name.tex in free_in(link)
                 )
-                others = (free_names(link.left) | free_names(link.right)) - {name.tex}
+                others = free_in(link) - {name.tex}
                 used = {x.param.name for x in symbols_in(value)}
                 if (sized or tied) and (
                     others & used or (tied and any(x.op is atoms.SIZE for x in reachable([value])))

@@ -15,8 +15,8 @@ from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.syntax import Syntax, joined
-from mdx_checks.core.limiting.integrands import free_names, is_variable
+from mdx_checks.core.latex.syntax import Syntax, joined, negated
+from mdx_checks.core.limiting.integrands import free_in, free_names, is_variable
 from mdx_checks.core.limiting.motions import (
     DISTANCE,
     Motion,
@@ -28,7 +28,7 @@ from mdx_checks.core.limiting.motions import (
 )
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.relations import relation_of
-from mdx_checks.core.lower.symbols import whole_value
+from mdx_checks.core.lower.symbols import read_whole
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, DIVIDE, ONLY_IF, TIMES, subtract, test
 from mdx_checks.core.operators.elementwise import ABS, MAXIMUM, power
@@ -142,11 +142,7 @@ def _centre(name: Syntax, argument: Syntax) -> Syntax | None:
         if part.kind == "sum" and len(part.parts) == 2:
             first, second = part.parts
             if first.tex == name.tex and (second.kind in ("minus", "number")):
-                return (
-                    second.unsigned
-                    if second.kind == "minus"
-                    else Syntax("minus", "", [second], second.span)
-                )
+                return negated(second)
             if (
                 first.kind == "number"
                 and second.kind == "minus"
@@ -186,17 +182,8 @@ def implied_motions(usage: Usage, rests: Sequence[Rest], link: Link) -> list[Mot
     found = [x for argument in arguments for x in _symbols(usage, argument, False)]
     found = found or [x for argument in arguments for x in _symbols(usage, argument, True)]
     if not found:
-        letters = sorted(
-            (free_names(link.left) | free_names(link.right))
-            - ORDERS.keys()
-            - usage.constants
-            - usage.functions
-        )
-        found = [
-            x
-            for x in (*link.left.walk(), *link.right.walk())
-            if x.kind == "name" and [x.text] == letters
-        ]
+        letters = sorted(free_in(link) - ORDERS.keys() - usage.constants - usage.functions)
+        found = [x for x in link.walk() if x.kind == "name" and [x.text] == letters]
     symbols = list({x.tex: x for x in found}.values())
     real = [x for x in symbols if not is_whole(usage, x)]
     is_defined = any((d := usage.declared.get(x.tex)) and d.kind == "value" for x in symbols)
@@ -233,7 +220,7 @@ def needs_a_limit(link: Link, message: str, symbols: Sequence[Syntax]) -> MathEr
 def is_vanishing(
     path: Path, link: Link, ratio: Node, failure: str, operator: Operator = LIMIT
 ) -> Relation:
-    place = joined("chain", [link.left, link.sign, link.right])
+    place = link.place
     value = MAY_BE_INFINITE(path.limit(ratio, operator))
     relation = relation_of("=", value, path.builder.number(0), place, path.outer)
     stated = " and ".join(f"`{motion.tex}`" for motion in path.motions)
@@ -256,7 +243,7 @@ def with_any_rest(
 ) -> Node:
     """A left side: each remainder is any function of its order."""
     shown, whole = _split(side, rests)
-    value = whole_value(builder, builder.tree(shown, env), env, like) if shown else None
+    value = read_whole(builder, shown, env, like) if shown else None
     for rest in whole:
         term = _any_of_order(
             builder, rest, size_of(builder.read(rest.argument, env)), env, value or like
@@ -280,7 +267,7 @@ def up_to_a_rest(
     path = Path(builder, motions, env, *sides)
     if not rests[1]:
         place, hint = (
-            joined("chain", [link.left, link.sign, link.right]),
+            link.place,
             "put the side with the remainder on the right",
         )
         is_dotted = is_dots(rests[0][0].head)

@@ -9,7 +9,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import BOUNDS
-from mdx_checks.core.latex.syntax import Syntax, joined, leaf
+from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.limiting.antiderivatives import is_indefinite, up_to_a_constant
 from mdx_checks.core.limiting.approximations import as_rounded, asymptotic, term_by_term
 from mdx_checks.core.limiting.dotted import (
@@ -19,7 +19,13 @@ from mdx_checks.core.limiting.dotted import (
     motions_of_expansion,
 )
 from mdx_checks.core.limiting.endless import is_infinite
-from mdx_checks.core.limiting.integrands import USUAL_VARIABLES, free_names, side_of, within
+from mdx_checks.core.limiting.integrands import (
+    USUAL_VARIABLES,
+    free_in,
+    free_names,
+    side_of,
+    within,
+)
 from mdx_checks.core.limiting.motions import (
     MOTION_SIGNS,
     Motion,
@@ -39,7 +45,7 @@ from mdx_checks.core.limiting.orders import (
 )
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.relations import relate, relation_of
-from mdx_checks.core.lower.symbols import whole_value
+from mdx_checks.core.lower.symbols import read_whole
 from mdx_checks.core.operators.arithmetic import NEGATE
 from mdx_checks.core.operators.elementwise import POLYGAMMA
 from mdx_checks.core.resolve.sets import relations_in
@@ -68,7 +74,7 @@ def analytic_step(
     sign, usage = link.sign.text, builder.usage
     if neighbours is usage.hypotheses:
         return _hypothesis(link)
-    chain = [x for x in neighbours if x.chain == link.chain] or [link]
+    chain = link.chain_among(neighbours)
     written = " ".join(x.left.tex + x.right.tex for x in (*chain, link))
     if sign not in (*MOTION_SIGNS, "\\sim") and not any(x in written for x in _TELLTALES):
         return None
@@ -190,11 +196,7 @@ def _by_default(builder: Builder, link: Link, chain: Sequence[Link]) -> list[Mot
 
 
 def _in_what_sense(builder: Builder, link: Link) -> MathError:
-    letters = (
-        (free_names(link.left) | free_names(link.right))
-        - builder.usage.constants
-        - builder.usage.functions
-    )
+    letters = free_in(link) - builder.usage.constants - builder.usage.functions
     likely = [
         x
         for x in (
@@ -224,12 +226,12 @@ def _tends(
     path, written = Path(builder, motions, env, link.left), side_of(bare_side(link.right))[0]
     with within(builder, motions[0].name):
         value = path.limit(with_any_rest(builder, link.left, rests, path.env))
-    target = whole_value(builder, builder.tree(written, path.env), path.env, value)
+    target = read_whole(builder, written, path.env, value)
     if path.t in target.indices:
         message = f"a limit cannot depend on `{motions[0].name.tex}`, which moves"
         raise MathError("approximation", message, written.span, "write `\\sim` or `\\approx`")
     builder.at(link.left, written)
-    place = joined("chain", [link.left, link.sign, link.right])
+    place = link.place
     relation = relation_of("=", value, target, place, env)
     return [_extended(builder, relation) if is_infinite(written) else relation]
 

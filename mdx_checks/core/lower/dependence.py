@@ -18,7 +18,7 @@ from mdx_checks.core.latex.signs import SET_TO
 from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.lower.arbitrary import smooth_function
 from mdx_checks.core.lower.builder import Builder, Env, Statement, WrittenDerivative
-from mdx_checks.core.lower.symbols import both_values, node_of, whole_value
+from mdx_checks.core.lower.symbols import both_values, node_of, read_whole
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, DIVIDE, TIMES, negate, subtract
 from mdx_checks.core.operators.calculus import owner, partials
@@ -190,9 +190,7 @@ class Followers:
         if stated is None:
             return None
         env = Env(Statement())
-        return _FOLLOWING(
-            variable, param=whole_value(builder, builder.tree(stated, env), env, symbol)
-        )
+        return _FOLLOWING(variable, param=read_whole(builder, stated, env, symbol))
 
     def _by_tie(self, symbol: Node, function: Node) -> Node | None:
         # What only a follower rests on follows too, as `t` does where `x` and `y` are made of it.

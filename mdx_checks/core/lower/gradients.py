@@ -17,7 +17,7 @@ from mdx_checks.core.lower.symbols import Family, make_complex
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import DIVIDE
 from mdx_checks.core.operators.calculus import along, owner, partials
-from mdx_checks.core.operators.matrix import STACK, TRANSPOSE, beside, transpose
+from mdx_checks.core.operators.matrix import STACK, TRANSPOSE, as_column, beside, transpose
 from mdx_checks.core.resolve.callees import parameter_key
 from mdx_checks.core.resolve.tree import Call, Derivative, Differential, Expr, Gradient
 from mdx_checks.model.diagnostics import MathError
@@ -144,10 +144,6 @@ def _partials(builder: Builder, function: Node, variable: Node, place: Syntax) -
     return DIVIDE(_partials(builder, function, inner[0], place), partials(variable, inner[0]))
 
 
-def _column(vector: Node) -> Node:
-    return transpose(vector) if vector.is_row else vector
-
-
 def _in_layout(builder: Builder, function: Node, variable: Node, place: Syntax) -> Node:
     if variable.is_scalar:
         return _partials(builder, function, variable, place)
@@ -169,7 +165,7 @@ def _in_layout(builder: Builder, function: Node, variable: Node, place: Syntax) 
             place.span,
             "use `\\operatorname{vec}`, an entry, or a differential",
         )
-    jacobian = _partials(builder, _column(function), transpose(_column(variable)), place)
+    jacobian = _partials(builder, as_column(function), transpose(as_column(variable)), place)
     return jacobian if across or builder.layout(place) != "denominator" else transpose(jacobian)
 
 
@@ -196,8 +192,8 @@ def _repeatedly(builder: Builder, function: Node, variables: list[Node], place: 
 
 
 def _hessian(builder: Builder, function: Node, down: Node, across: Node, place: Syntax) -> Node:
-    gradient = _partials(builder, function, _column(down), place)
-    return _partials(builder, gradient, transpose(_column(across)), place)
+    gradient = _partials(builder, function, as_column(down), place)
+    return _partials(builder, gradient, transpose(as_column(across)), place)
 
 
 def gradient_value(builder: Builder, tree: Gradient, env: Env) -> Node:
@@ -216,10 +212,12 @@ def gradient_value(builder: Builder, tree: Gradient, env: Env) -> Node:
         message = "a Hessian, or a gradient by several variables, must be of a scalar by vectors"
         raise MathError("unsupported", message, place.span)
     if stacked:
-        value = reduce(STACK, [_partials(builder, function, _column(x), place) for x in groups[0]])
+        value = reduce(
+            STACK, [_partials(builder, function, as_column(x), place) for x in groups[0]]
+        )
         for group in groups[1:]:
             value = reduce(
-                beside, [_partials(builder, value, transpose(_column(x)), place) for x in group]
+                beside, [_partials(builder, value, transpose(as_column(x)), place) for x in group]
             )
     elif function.is_scalar:
         value = _partials(builder, function, variables[0], place)

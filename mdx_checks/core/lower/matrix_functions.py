@@ -42,6 +42,6 @@ def raised_to_matrix(builder: Builder, base: Node, exponent: Node, place: Syntax
     if not _may_be_square(exponent):
         return None
     exponent = exponent if is_constant(base, "e") else TIMES(LOG(base), exponent)
-    if len(set(exponent.known_shape)) == 1:
+    if exponent.is_square:
         return MATRIX_EXP(exponent)
     return of_whole_matrix(builder, EXP, exponent, place)

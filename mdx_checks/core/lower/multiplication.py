@@ -48,7 +48,7 @@ def quotient(builder: Builder, top: Factor, bottom: Factor, place: Syntax) -> No
     builder.at(above, below)
     if b.is_scalar:
         return divide(a, b)
-    if b.is_matrix and len(set(b.known_shape)) == 1:
+    if b.is_matrix and b.is_square:
         message = f"`{place.tex}` divides by a square matrix, entry by entry or by its inverse"
         raise MathError("ambiguous", message, place.span, "write `^{-1}` or `\\oslash`")
     builder.misfits += 1

@@ -15,6 +15,7 @@ from mdx_checks.core.operators.atoms import zeros_like
 from mdx_checks.core.operators.elementwise import ABS, FLOOR, real
 from mdx_checks.core.operators.indexing import INDEX, as_dim
 from mdx_checks.core.operators.matrix import TOTAL, adjoint, multiply
+from mdx_checks.core.resolve.sets import truth_of
 from mdx_checks.core.resolve.tree import Indicator, NumberSet, Related
 from mdx_checks.model.diagnostics import MathError
 
@@ -33,7 +34,7 @@ def _compared(builder: Builder, tree: Related, env: Env) -> list[Relation]:
     align_partitions(builder, *sides, env)
     if meaning in "≺⪯" and not a.is_matrix:
         meaning = "<" if meaning == "≺" else "≤"
-    elif meaning in "<≤" and a.is_matrix and len(set(a.known_shape)) == 1:
+    elif meaning in "<≤" and a.is_matrix and a.is_square:
         hint = "write `\\succeq` for the Loewner order, or compare entries such as `A_{ij}`"
         if builder.choose(place, "entry by entry", "as the Loewner order", hint):
             meaning = "≺" if meaning == "<" else "⪯"
@@ -115,6 +116,10 @@ def membership(builder: Builder, tree: Related, env: Env) -> list[Relation]:
 
 def truth_value(builder: Builder, tree: Indicator, env: Env) -> Node:
     return all_of([_truth(relation) for relation in relate(builder, tree.relations, env)])
+
+
+def read_truth(builder: Builder, condition: Syntax, env: Env) -> Node:
+    return builder.value(truth_of(builder.resolver, condition, builder.scope_of(env)), env)
 
 
 def _truth(relation: Relation) -> Node:

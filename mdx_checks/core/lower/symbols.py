@@ -13,7 +13,7 @@ from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, SCALAR, Dim, Shape
 from mdx_checks.core.graph.node import Node, Symbol
 from mdx_checks.core.graph.sizes import ELASTIC, INFERRED
-from mdx_checks.core.latex.syntax import leaf
+from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, TIMES
@@ -54,6 +54,10 @@ def whole_value(builder: Builder, tree: Expr, env: Env, like: Node | None = None
     sizes = builder.graph.sizes
     shape = like.shape if like else (sizes.fresh(ELASTIC), sizes.fresh(ELASTIC))
     return atoms.filled(builder.graph, shape, tree.entry)
+
+
+def read_whole(builder: Builder, node: Syntax, env: Env, like: Node | None = None) -> Node:
+    return whole_value(builder, builder.tree(node, env), env, like)
 
 
 def both_values(builder: Builder, first: Expr, second: Expr, env: Env) -> tuple[Node, Node]:
@@ -247,7 +251,7 @@ def read_definition(builder: Builder, declaration: Declaration, inner: Env, oute
         # A free index in a definition is the one of the formula that uses it.
         inner.statement.free = {**outer.statement.free, **outer.indices}
         known = set(inner.statement.free)
-        value = whole_value(builder, builder.tree(declaration.content, inner), inner)
+        value = read_whole(builder, declaration.content, inner)
         for letter in inner.statement.free.keys() - known:
             outer.statement.free[letter] = inner.statement.free[letter]
             if letter in builder.usage.summed:

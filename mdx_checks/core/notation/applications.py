@@ -14,6 +14,7 @@ from mdx_checks.core.resolve.callees import (
     Callee,
     call_of,
     callee_of,
+    inverse_or_power,
     names_bound_by,
     own_arguments,
     with_scripts_of,
@@ -23,7 +24,6 @@ from mdx_checks.core.resolve.products import product_of, stands_alone
 from mdx_checks.core.resolve.reach import bracket_after
 from mdx_checks.core.resolve.resolver import Habit, Resolver, Scope, doubted
 from mdx_checks.core.resolve.tree import At, Expr, Guess
-from mdx_checks.model.diagnostics import MathError
 
 _ARGUMENT = "\\xi"
 # A bracket after one of these, undeclared, may hold what a derivative acts on.
@@ -82,9 +82,7 @@ def _of_functions(resolver: Resolver, head: Syntax, bracket: Syntax, scope: Scop
     functions = [x for x in inner.walk() if x.kind == "name" and x.text in resolver.usage.functions]
     called = {
         a.base
-        for x in inner.walk()
-        if x.kind == "product"
-        for a, b in pairwise(x.parts)
+        for a, b in inner.side_by_side()
         if names.is_round(b) and b.base.parts[0].kind != "sum"
     }
     if (
@@ -100,8 +98,7 @@ def _of_functions(resolver: Resolver, head: Syntax, bracket: Syntax, scope: Scop
         return _of_derivative(resolver, inner, bracket, scope) if found.function else None
     if not head.sups or (head.sups[0].tex != "'" and not head.sups[0].is_bracket("(")):
         if any(sup.kind != "number" for sup in head.sups):
-            message = f"`{head.tex}` may be an inverse function or a power"
-            raise MathError("ambiguous", message, head.span, "put the power after the bracket")
+            raise inverse_or_power(head)
         return resolver.resolve(
             scripted(bracketed(_pointwise(resolver, inner, bracket, scope)), None, *head.sups),
             scope,

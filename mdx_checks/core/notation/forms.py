@@ -48,7 +48,7 @@ def _gamma(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
 
 FORMS = (
     Form(
-        frozenset((*names.ONES, *names.IDENTITIES, "1", "\\delta", "\\chi")),
+        frozenset((*names.INDICATORS, "\\delta", "\\chi")),
         _end_of_indicator,
         _indicator,
         r"x \, \mathbb{1}(x > 0) = \max(x, 0)",

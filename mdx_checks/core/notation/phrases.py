@@ -6,7 +6,7 @@ from functools import partial
 from mdx_checks.core.context import names
 from mdx_checks.core.context.subscripts import free_subscripts
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
-from mdx_checks.core.notation.sums import SUMS
+from mdx_checks.core.notation.sums import sum_sign
 from mdx_checks.core.operators.elementwise import MAXIMUM
 from mdx_checks.core.operators.matrix import TRACE
 from mdx_checks.core.resolve.callees import callee_of, own_arguments
@@ -68,7 +68,7 @@ def _unbracketed_numerator(resolver: Resolver, node: Syntax, scope: Scope) -> Ex
 def _condition_below(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
     base, sub = node.parts[:2]
     stated = sub.parts[0] if sub.kind == "bracket" else sub
-    if stated.kind != "chain" or base.text not in (*names.ONES, *names.IDENTITIES, "1"):
+    if stated.kind != "chain" or base.text not in names.INDICATORS:
         return None
     return truth_of(resolver, stated, scope)
 
@@ -131,10 +131,9 @@ def _repeated_index(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | No
         "repeated index",
     ):
         return None
-    sign = leaf("function", "sum", node.span)
-    sign.binder = SUMS[0]
     indices = joined("list", [leaf("name", x, node.span) for x in letters], ",")
-    return resolver.resolve(joined("product", [scripted(sign, indices), bracketed(node)]), scope)
+    sign = scripted(sum_sign(node), indices)
+    return resolver.resolve(joined("product", [sign, bracketed(node)]), scope)
 
 
 def _dots_on_defined(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:

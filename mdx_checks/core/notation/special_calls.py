@@ -12,12 +12,16 @@ from mdx_checks.core.operators import atoms, special_functions
 from mdx_checks.core.operators.arithmetic import NEGATE
 from mdx_checks.core.operators.calculus import partials
 from mdx_checks.core.operators.elementwise import GAMMA, POLYGAMMA, power
-from mdx_checks.core.resolve.callees import order_in, with_scripts_of
+from mdx_checks.core.resolve.callees import (
+    derivative_marks,
+    inverse_or_power,
+    order_in,
+    with_scripts_of,
+)
 from mdx_checks.core.resolve.letters.superscripts import with_superscripts
 from mdx_checks.core.resolve.reach import bracket_after
 from mdx_checks.core.resolve.resolver import Form, Habit, Resolver, Scope
 from mdx_checks.core.resolve.tree import Applied, Expr, Noted, Number
-from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
 
@@ -87,15 +91,14 @@ def _call(resolver: Resolver, factors: Sequence[Syntax], scope: Scope) -> Expr:
     sups, order = list(head.sups), order_in(head.sub, lowest=0) if head.sub else 0
     if letter == "\\Phi" and sups and sups[0].tex == "-1":
         function, sups = special_functions.NORMAL_QUANTILE, sups[1:]
-    while arity == 1 and sups and (sups[0].tex == "'" or sups[0].is_bracket("(")):
-        sup = sups.pop(0)
-        order += 1 if sup.tex == "'" else order_in(sup.parts[0], lowest=0)
+    if arity == 1:
+        primes, sups = derivative_marks(sups)
+        order += primes
     arguments = resolver.each(names.arguments_of(bracket.base), scope)
     value: Expr = Applied(place, partial(_derivative, function, order), arguments)
     for sup in sups:
         if sup.kind != "number":
-            message = f"`{head.tex}` may be an inverse function or a power"
-            raise MathError("ambiguous", message, head.span, "put the power after the bracket")
+            raise inverse_or_power(head)
         value = Applied(place, power, (value, resolver.resolve(sup, scope)))
     return with_scripts_of(
         resolver, head, bracket, Noted(place, value, Note(note, (letter,))), scope

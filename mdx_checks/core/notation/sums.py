@@ -7,6 +7,7 @@ from itertools import pairwise
 from mdx_checks.core.context import names
 from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.latex.binder import Binder
+from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.notation.named_sets import run_over
 from mdx_checks.core.operators import atoms
@@ -85,3 +86,10 @@ SUMS = (
     ),
     Binder(("prod",), "index", over_indices, partial(_folded, PRODUCT), r"\prod_{k=1}^n k = n!"),
 )
+
+
+def sum_sign(like: Syntax) -> Syntax:
+    """For a sum that no author wrote."""
+    sign = leaf("function", "sum", like.span)
+    sign.binder = SUMS[0]
+    return sign

@@ -254,6 +254,10 @@ def transpose(a: Node) -> Node:
     return a.args[0] if a.op is TRANSPOSE else TRANSPOSE(a)
 
 
+def as_column(vector: Node) -> Node:
+    return transpose(vector) if vector.is_row else vector
+
+
 def adjoint(a: Node) -> Node:
     return conjugate(transpose(a))
 
@@ -290,7 +294,7 @@ def _diagonal(a: Node) -> Node:
     graph = a.graph
     if a.is_matrix:
         return MATMUL(TIMES(a, identity(graph, a.shape[0])), filled(graph, (a.shape[1], ONE), 1))
-    column = transpose(a) if a.is_row else a
+    column = as_column(a)
     count = column.shape[0]
     return TIMES(MATMUL(column, filled(graph, (ONE, count), 1)), identity(graph, count))
 

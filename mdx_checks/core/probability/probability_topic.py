@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import starmap
 
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.relation import Relation
@@ -39,17 +40,11 @@ def _may_concern(link: Link) -> bool:
     """A quick look, which spares most blocks a closer one."""
     if link.sign.text in _SIGNS or (link.sign.text == ":" and "\\Omega" in link.right.tex):
         return True
-    for side in (link.left, link.right):
-        for node in side.walk():
-            if (
-                node.kind in ("conditional", "phrase")
-                or "onst" in node.text
-                or node.text == "\\mathbb{E}"
-            ):
-                return True
-            if node.kind == "product" and any(map(_may_open, node.parts, node.parts[1:])):
-                return True
-    return False
+    for node in link.walk():
+        is_constant = "onst" in node.text
+        if node.kind in ("conditional", "phrase") or is_constant or node.text == "\\mathbb{E}":
+            return True
+    return any(starmap(_may_open, link.place.side_by_side()))
 
 
 def _may_open(head: Syntax, following: Syntax) -> bool:

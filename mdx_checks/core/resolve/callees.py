@@ -146,14 +146,25 @@ def too_high(place: Syntax) -> MathError:
     return MathError("unsupported", message, place.span)
 
 
+def derivative_marks(sups: Sequence[Syntax]) -> tuple[int, list[Syntax]]:
+    """The order that the primes or the `(3)` on a function's name give, and the other scripts."""
+    order, rest = 0, list(sups)
+    while rest and (rest[0].tex == "'" or rest[0].is_bracket("(")):
+        sup = rest.pop(0)
+        order += 1 if sup.tex == "'" else order_in(sup.parts[0], lowest=0)
+    return order, rest
+
+
+def inverse_or_power(head: Syntax) -> MathError:
+    message = f"`{head.tex}` may be an inverse function or a power"
+    return MathError("ambiguous", message, head.span, "put the power after the bracket")
+
+
 def call_of(
     resolver: Resolver, callee: Callee, arguments: Sequence[Syntax], place: Syntax, scope: Scope
 ) -> Expr:
     """With the function's own superscripts: `f'(x)`, `f^{(3)}(x)`, `σ^2(x)`."""
-    order, sups = 0, list(callee.sups)
-    while sups and (sups[0].tex == "'" or sups[0].is_bracket("(")):
-        sup = sups.pop(0)
-        order += 1 if sup.tex == "'" else order_in(sup.parts[0], lowest=0)
+    order, sups = derivative_marks(callee.sups)
     if order > HIGHEST_ORDER:
         raise too_high(place)
     call = plain_call(resolver, callee, arguments, place, scope)
@@ -164,8 +175,7 @@ def call_of(
         elif names.is_transposed(place):
             value = raised(resolver, value, sup, place.base, scope)
         else:
-            message = f"`{place.tex}` may be an inverse function or a power"
-            raise MathError("ambiguous", message, place.span, "put the power after the bracket")
+            raise inverse_or_power(place)
     return value
 
 
@@ -195,8 +205,7 @@ def may_be_call(resolver: Resolver, use: Use, bracket: Syntax, scope: Scope) -> 
     )
     if scope.binds(use.key()) or use.key() in usage.alone or any(base in table for table in known):
         return False
-    if base in ("i", "j") and base in usage.survey.letters["in phase"]:
-        return False
+
     if base in STATISTICAL_NAMES and not use.sups:
         raise not_checked(f"{STATISTICAL_NAMES[base]} in this form", bracket.span)
     is_entry = use.sub is not None and any(

@@ -1,7 +1,7 @@
 """Juxtaposition: each factor of a product, with what it covers or is applied to."""
 
 from collections.abc import Mapping
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
@@ -113,15 +113,8 @@ def _factor(factors: Factors, position: int) -> tuple[Expr, int]:
 
 
 def stands_alone(name: str, node: Syntax) -> bool:
-    called = [
-        a
-        for x in node.walk()
-        if x.kind == "product"
-        for a, b in pairwise(x.parts)
-        if names.is_round(b)
-    ]
-    heads = {id(head.base) for head in called}
-    return any(x.text == name and id(x) not in heads for x in node.walk())
+    called = {head.base for head, after in node.side_by_side() if names.is_round(after)}
+    return any(x.text == name and x not in called for x in node.walk())
 
 
 def _operator(factors: Factors, position: int) -> tuple[Expr, int]:

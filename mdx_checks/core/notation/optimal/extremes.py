@@ -6,6 +6,7 @@ from functools import partial, reduce
 from typing import Literal
 
 from mdx_checks.core.context import names
+from mdx_checks.core.context.sought import opens_with_arg
 from mdx_checks.core.context.subscripts import free_subscripts
 from mdx_checks.core.graph.dims import ONE, Shape
 from mdx_checks.core.graph.node import Node, Optimum, Symbol, reachable
@@ -205,20 +206,16 @@ def _relations(builder: Builder, chains: Sequence[Syntax], outer: Env) -> list[R
     return [x for x in found if x.subject or x.left is not x.right]
 
 
-def _has_arg(side: Syntax) -> bool:
-    return side.items("sum")[0].items("product")[0].base.text in ("argmin", "argmax")
-
-
 def _compared_points(
     builder: Builder, link: Link, neighbours: Sequence[Link], env: Env
 ) -> list[Relation] | None:
     """Two `arg`s are equal as sets: a random point of each must be optimal in the other."""
-    if link.sign.text != "=" or not (_has_arg(link.left) or _has_arg(link.right)):
+    if link.sign.text != "=" or not (opens_with_arg(link.left) or opens_with_arg(link.right)):
         return None
     sides = [builder.read(side, env) for side in (link.left, link.right)]
     by_answer = {optimum.answer: optimum for optimum in builder.graph.optima.values()}
     first, second = (by_answer.get(_ungrouped(side)) for side in sides)
-    place = joined("chain", [link.left, link.sign, link.right])
+    place = link.place
     builder.at(link.left, link.right)
     if not (first and second):
         optimum, other = (first, sides[1]) if first else (second, sides[0])

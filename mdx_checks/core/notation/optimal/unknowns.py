@@ -177,4 +177,4 @@ def _ties(link: Link, variable: Syntax, declarations: Sequence[Declaration]) -> 
         d.link is link and d.kind != "range" for d in declarations
     ):
         return False
-    return variable.base.text in (*names.letters_in(link.left), *names.letters_in(link.right))
+    return variable.base.text in link.letters

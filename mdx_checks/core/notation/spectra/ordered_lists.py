@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
+from mdx_checks.core.latex.syntax import joined, leaf, negated, scripted
 from mdx_checks.core.resolve.resolver import Habit
 
 
@@ -24,7 +24,7 @@ def _run(before: Link, after: Link) -> Link | None:
     if not (alike and first.sub and last.sub and before.right is dots):
         return None
     index, one = leaf("name", "i", dots.span), leaf("number", "1", dots.span)
-    end = joined("sum", [*last.sub.items("sum"), Syntax("minus", "", [one], dots.span)])
+    end = joined("sum", [*last.sub.items("sum"), negated(one)])
     values = joined("list", [first.sub, dots, end], ",")
     stated = joined("chain", [index, leaf("sign", "=", dots.span), values])
     member = scripted(first.base, index, *first.sups)

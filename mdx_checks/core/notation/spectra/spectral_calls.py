@@ -32,15 +32,7 @@ from mdx_checks.core.resolve.letters.entries import index_of, is_index_like
 from mdx_checks.core.resolve.letters.superscripts import with_superscripts
 from mdx_checks.core.resolve.reach import bracket_after
 from mdx_checks.core.resolve.resolver import Form, Resolver, Scope
-from mdx_checks.core.resolve.tree import (
-    Applied,
-    Expr,
-    Function,
-    Norm,
-    Number,
-    Power,
-    tree_node,
-)
+from mdx_checks.core.resolve.tree import Applied, Expr, Function, Norm, Number, Power, tree_node
 from mdx_checks.model.problem import Note
 
 _EXTREMES = {**SPECTRAL_FUNCTIONS, "\\sigma_{\\min}": LEAST_SINGULAR_VALUE}
@@ -211,10 +203,7 @@ def _singular_values(builder: Builder, matrix: Node, position: Node) -> Node:
 def _is_tied(builder: Builder, count: dims.Dim) -> bool:
     """Whether a hypothesis says something of this letter, beyond that it is a whole number."""
     links = [x for x in builder.usage.hypotheses if x.right.base.text not in names.INTEGER_SETS]
-    written = {
-        x for link in links for side in (link.left, link.right) for x in names.letters_in(side)
-    }
-    return dims.as_letter(count) in written
+    return any(dims.as_letter(count) in link.letters for link in links)
 
 
 def _unexplained_rank(builder: Builder, position: Node) -> str | None:

@@ -95,7 +95,7 @@ class _Forms:
 
 def _is_plainly_symmetric(node: Node) -> bool:
     if node.op in (atoms.IDENTITY, atoms.FILLED):
-        return len(set(node.known_shape)) == 1
+        return node.is_square
     is_diagonal = node.op is TIMES and any(arg.op is atoms.IDENTITY for arg in node.args)
     return is_diagonal or node.op is norms.HERMITIAN_POWER
 

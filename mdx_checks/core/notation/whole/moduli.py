@@ -271,8 +271,7 @@ def _defines(link: Link, earlier: Sequence[Link]) -> bool:
     use = names.use_of(link.left)
     if link.sign.text != "=" or use is None or use.sups:
         return False
-    sides = [side for other in earlier for side in (other.left, other.right)]
-    return all(use.base not in names.letters_in(side) for side in (*sides, link.right))
+    return use.base not in set(names.letters_in(link.right)).union(*(x.letters for x in earlier))
 
 
 MODULI = (

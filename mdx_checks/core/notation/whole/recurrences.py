@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from itertools import chain
 from typing import NamedTuple
 
@@ -57,20 +57,10 @@ class WrittenTerm(NamedTuple):
 
     @property
     def offset(self) -> tuple[str, int] | None:
-        """`k + 1` as the letter and 1, and a plain number with no letter."""
-        letters, number = [], 0
-        for term in self.slot.items("sum"):
-            if term.kind == "name":
-                letters.append(term.text)
-            elif term.unsigned.text.isdigit():
-                number += int(term.tex)
-            else:
-                return None
-        return ("".join(letters), number) if len(letters) < 2 else None
+        return names.offset_in(self.slot)
 
     def numbered(self, number: int) -> Syntax:
-        written = leaf("number", str(abs(number)), self.slot.span)
-        written = Syntax("minus", "", [written], written.span) if number < 0 else written
+        written = names.written_number(number, self.slot)
         return names.without_sups(self.node, self.name[-1] == "^").replacing(self.slot, written)
 
 
@@ -104,14 +94,6 @@ def _recursive_function(link: Link) -> str | None:
     term = WrittenTerm(head.text, rest[0].parts[0], head)
     recurs = head.kind == "name" and head.text in names.letters_in(link.right)
     return head.text if recurs and _is_rule(term) and term.slot.tex[0] in _USUAL_STEPS else None
-
-
-def _with_subscripts(link: Link, called: set[str]) -> Link:
-    return replace(
-        link,
-        left=_subscripted(link.left, frozenset(called)),
-        right=_subscripted(link.right, frozenset(called)),
-    )
 
 
 @lru_cache(maxsize=1024)
@@ -183,8 +165,9 @@ def _without_endless_range(tokens: list[Token], vocabulary: Vocabulary) -> list[
 
 def _marked(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Link], list[Link]]:
     """A recurrence and its first values get a sign of their own, and so define no single name."""
-    if called := {x for link in givens if (x := _recursive_function(link))}:
-        givens, body = ([_with_subscripts(x, called) for x in links] for links in (givens, body))
+    if called := frozenset(filter(None, map(_recursive_function, givens))):
+        subscripted = partial(_subscripted, called=called)
+        givens, body = ([x.with_sides(subscripted) for x in links] for links in (givens, body))
     for base, argument in filter(None, map(_with_argument, givens)):
         givens, body = _without_argument(givens, body, base, argument)
     equations = {

@@ -11,7 +11,8 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.sizes import INFERRED
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder, Env
-from mdx_checks.core.lower.symbols import whole_value
+from mdx_checks.core.lower.relations import read_truth
+from mdx_checks.core.lower.symbols import read_whole
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import subtract
 from mdx_checks.core.operators.calculus import owner
@@ -40,7 +41,6 @@ from mdx_checks.core.probability.wording.phrase import (
     name_of,
     phrases_in,
 )
-from mdx_checks.core.resolve.sets import truth_of
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
@@ -104,7 +104,7 @@ class Asking:
             )
             if is_value:
                 subject = self.subject(sides[0], env)
-                value = whole_value(self.builder, self.builder.tree(sides[1], env), env, subject)
+                value = read_whole(self.builder, sides[1], env, subject)
                 self._tie(subject, value)
                 self.builder.at(*sides)
                 return Observed(subject, shaped(model.resolved(value), subject.shape))
@@ -220,7 +220,7 @@ class Asking:
                 "use `\\operatorname{vec}`, or declare it as a vector",
             )
         values: dict[Node, Node] = {}
-        columns = [matrix.transpose(x) if x.is_row else x for x in nodes]
+        columns = list(map(matrix.as_column, nodes))
         centres = [mean(x) for x in columns]
         # A conditional mean is put in afterwards, or it would be averaged over.
         if phrase.given or phrase.under:
@@ -398,8 +398,7 @@ class Asking:
     def event(self, phrase: Phrase, env: Env) -> Node:
         builder, name = self.builder, phrase.sense.name
         if not name:
-            tree = truth_of(builder.resolver, phrase.main[0], builder.scope_of(env))
-            found = builder.value(tree, env)
+            found = read_truth(builder, phrase.main[0], env)
             return (
                 found if found.is_scalar else product_of_entries(Quantity(matrix.vec(found))).node
             )

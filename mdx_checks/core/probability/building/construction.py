@@ -9,6 +9,7 @@ from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import IDENTICALLY, INDEPENDENTLY
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Env, Statement
+from mdx_checks.core.lower.relations import read_truth
 from mdx_checks.core.operators import atoms, matrix
 from mdx_checks.core.operators.elementwise import SIN
 from mdx_checks.core.operators.indexing import as_dim
@@ -37,7 +38,6 @@ from mdx_checks.core.probability.wording.phrase import (
     equation,
     name_of,
 )
-from mdx_checks.core.resolve.sets import truth_of
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
 
@@ -338,7 +338,7 @@ class Construction:
 
 def indicator(model: Model, link: Link) -> Node:
     """1 at the outcomes where a hypothesis holds."""
-    builder, env = model.builder, Env(Statement())
+
     sign = {"\\subseteq": "\\le", "\\supseteq": "\\ge"}.get(link.sign.text, link.sign.text)
-    tree = truth_of(builder.resolver, chain(link.left, sign, link.right), builder.scope_of(env))
-    return model.resolved(builder.value(tree, env))
+    holds = read_truth(model.builder, chain(link.left, sign, link.right), Env(Statement()))
+    return model.resolved(holds)

@@ -11,7 +11,7 @@ from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.signs import BOUNDS
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Env, Statement
-from mdx_checks.core.lower.symbols import whole_value
+from mdx_checks.core.lower.symbols import read_whole
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import TIMES
 from mdx_checks.core.operators.calculus import owner
@@ -55,7 +55,7 @@ def distribution_of(model: Model, phrase: Phrase, env: Env, like: Node | None) -
     for written, role in zip(phrase.extra, law.parameters, strict=True):
         is_mean = law is NORMAL and not nodes
         node = model.resolved(
-            whole_value(builder, builder.tree(written, env), env, like)
+            read_whole(builder, written, env, like)
             if is_mean and like
             else builder.read(written, env)
         )
@@ -64,7 +64,7 @@ def distribution_of(model: Model, phrase: Phrase, env: Env, like: Node | None) -
             like = like or node
             node = shaped(node, like.shape if is_mean else (like.shape[0], like.shape[0]))
         elif role.vector:
-            node = matrix.transpose(node) if node.is_row else node
+            node = matrix.as_column(node)
             node = shaped(node, like.shape if like and law.total else (node.shape[0], ONE))
         else:
             node = shaped(node, SCALAR)

@@ -7,8 +7,8 @@ from mdx_checks.core.context import names
 from mdx_checks.core.graph.dims import Shape
 from mdx_checks.core.graph.node import Node, Symbol
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.syntax import Syntax, joined
+from mdx_checks.core.latex.link import Link, sides_of
+from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Env
 from mdx_checks.core.lower.relations import relation_of
 from mdx_checks.core.operators import atoms
@@ -24,9 +24,7 @@ from mdx_checks.model.diagnostics import MathError
 def _relation(
     asking: Asking, link: Link, found: claims.Comparison, what: str, env: Env
 ) -> Relation:
-    relation = relation_of(
-        "=", found.left, found.right, joined("chain", [link.left, link.sign, link.right]), env
-    )
+    relation = relation_of("=", found.left, found.right, link.place, env)
     return replace(relation, compares=what)
 
 
@@ -35,9 +33,7 @@ def has_law(asking: Asking, link: Link, side: Phrase, env: Env) -> list[Relation
     is_repeated = any(x.tex == link.tex for x in model.cast.hypotheses if x is not link)
     if is_repeated:
         one = model.builder.number(1)
-        return [
-            relation_of("=", one, one, joined("chain", [link.left, link.sign, link.right]), env)
-        ]
+        return [relation_of("=", one, one, link.place, env)]
     if law is None or link.sign.text != "\\sim":
         message = "as a step, `\\sim` is checked only with one named law on its right"
         raise MathError(
@@ -70,11 +66,7 @@ def has_law(asking: Asking, link: Link, side: Phrase, env: Env) -> list[Relation
 
 
 def are_independent(asking: Asking, link: Link, chain: Sequence[Link], env: Env) -> list[Relation]:
-    sides = [
-        x
-        for node in (chain[0].left, *(y.right for y in chain))
-        if (x := as_phrase(node, "statement"))
-    ]
+    sides = [x for node in sides_of(chain) if (x := as_phrase(node, "statement"))]
     own = as_phrase(link.right, "statement")
     assert own is not None
     position = next((k for k, x in enumerate(sides) if x.tex == own.tex and k), 1)

@@ -8,7 +8,7 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import INDEPENDENT, LAW_SIGNS
-from mdx_checks.core.latex.syntax import Syntax, joined
+from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.relations import relation_of
 from mdx_checks.core.operators import atoms
@@ -81,9 +81,7 @@ class Probability:
                 if targets.met[link].is_tabular
                 else targets.met[link].symbol
             )
-            return [
-                Relation("=", value, value, joined("chain", [link.left, link.sign, link.right]))
-            ]
+            return [Relation("=", value, value, link.place)]
         if link in construction.restricting or (link in self.facts.stated and not is_separation):
             side = as_phrase(link.left, "statement")
             for subject in side.main if side and link.ranges else ():
@@ -103,7 +101,7 @@ class Probability:
         plainly: Callable[[], list[Relation]],
     ) -> list[Relation]:
         sign, side = link.sign.text, as_phrase(link.left, "statement")
-        chain = [x for x in neighbours if x.chain == link.chain] or [link]
+        chain = link.chain_among(neighbours)
         if side and sign in LAW_SIGNS:
             return law_steps.has_law(self.asking, link, side, env)
         if side and sign in ("\\perp", INDEPENDENT):
@@ -117,7 +115,7 @@ class Probability:
                     "≤",
                     sides[0],
                     sides[1],
-                    joined("chain", [link.left, link.sign, link.right]),
+                    link.place,
                     env,
                 )
             ]

@@ -7,7 +7,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import called_with_variables
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.link import Link, sides_of
 from mdx_checks.core.latex.spellings import GREEK
 from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.lower.builder import Env
@@ -29,7 +29,7 @@ from mdx_checks.model.problem import Note
 
 
 def _variables(asking: Asking, chain: Sequence[Link], env: Env) -> list[Syntax]:
-    model, sides = asking.model, [chain[0].left, *(x.right for x in chain)]
+    model, sides = asking.model, sides_of(chain)
     first = next((x for side in sides for x in phrases_in(side, "density", "law") if x.main), None)
     opening = [x for x in sides[0].items("product") if x.base.kind != "function"]
     call = called_with_variables(joined("product", opening)) if opening else None
@@ -71,7 +71,7 @@ def _is_likelihood(own: list[Syntax], after: list[Syntax], sides: list[Syntax]) 
 def proportional(asking: Asking, link: Link, chain: Sequence[Link], env: Env) -> list[Relation]:
     builder, is_ratio = asking.builder, link.sign.text == "\\propto"
     sides = [without_constant(x) or x for x in (link.left, link.right)]
-    place = joined("chain", [link.left, link.sign, link.right])
+    place = link.place
     variables = _variables(asking, chain, env)
     first = next((x for x in phrases_in(chain[0].left, "density") if x.main), None)
     own = [(equation(x) or (x, x))[1] for x in first.main] if first else variables

@@ -9,7 +9,7 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Env, Statement
-from mdx_checks.core.lower.symbols import whole_value
+from mdx_checks.core.lower.symbols import read_whole
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import CHOOSE
 from mdx_checks.core.operators.substitution import substitute
@@ -33,7 +33,7 @@ def _factors(moment: Phrase) -> list[Syntax]:
     if moment.role == "covariance":
         return [moment.main[0], moment.main[-1]]
     argument = moment.main[0]
-    found = [x for x in argument.items("product") if x.kind != "times"]
+    found = argument.factors
     if len(found) == 1 and [sup.tex for sup in argument.sups if not names.is_mark(sup)] == ["2"]:
         return [stem(argument)] * 2
     if len(found) == 2 and names.is_transposed(found[1]):
@@ -214,7 +214,7 @@ class Targets:
 
     def _read(self, value: Syntax, indices: dict[str, Node], like: Node) -> Node:
         builder, env = self.model.builder, Env(Statement(), {}, indices)
-        node = self.model.resolved(whole_value(builder, builder.tree(value, env), env, like))
+        node = self.model.resolved(read_whole(builder, value, env, like))
         builder.at(value)
         return (
             self.model.main.grounded(shaped(node, like.shape))

@@ -7,7 +7,7 @@ from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import DEFINING_SIGNS, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
-from mdx_checks.core.notation.sums import SUMS
+from mdx_checks.core.notation.sums import sum_sign
 from mdx_checks.core.probability.scanning.passage import Script, restated
 from mdx_checks.core.probability.scanning.scripted import Labels, arguments
 from mdx_checks.core.probability.wording.phrase import (
@@ -206,9 +206,3 @@ def expand_picks(labels: Labels, dummies: dict[str, str]) -> set[str]:
     if spaces:
         passage.rewrite(rule)
     return picking
-
-
-def sum_sign(like: Syntax) -> Syntax:
-    sign = leaf("function", "sum", like.span)
-    sign.binder = next(binder for binder in SUMS if binder.name == "sum")
-    return sign

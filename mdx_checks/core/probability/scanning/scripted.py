@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import pairwise
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import subjects
@@ -184,7 +183,7 @@ class Labels:
                     scripted(base, ends[1]),
                 ]
                 return [Phrase(Sense("statement", MEMBERS), item, members)]
-            first, last = map(_place, ends)
+            first, last = map(names.offset_in, ends)
             if first is None or last is None:
                 return [item]
             cuts = {cut for other in items if other.base.text == base.text for cut in _cuts(other)}
@@ -229,9 +228,7 @@ class Labels:
         calls = {
             head
             for side in passage.sides
-            for part in side.walk()
-            if part.kind == "product"
-            for head, bracket in pairwise(part.parts)
+            for head, bracket in side.side_by_side()
             if bracket.base.is_bracket("(") and not names.is_capital(head.base.text)
         }
         for phrase in passage.phrases(*_LISTING, "event", "drawn"):
@@ -327,28 +324,15 @@ def _ends(item: Syntax) -> tuple[Syntax, Syntax] | None:
     return (sub.parts[0], sub.parts[2]) if sub and is_slice else None
 
 
-def _place(index: Syntax) -> Place | None:
-    letter, offset = "", 0
-    for term in index.items("sum"):
-        if term.unsigned.kind == "number" and term.unsigned.text.isdigit():
-            offset += int(term.unsigned.text) * (-1 if term.kind == "minus" else 1)
-        elif term.kind == "name" and not letter:
-            letter = term.text
-        else:
-            return None
-    return letter, offset
-
-
 def _cuts(item: Syntax) -> list[Place]:
     """The places after which the item begins and ends."""
     first, last = _ends(item) or (item.sub, item.sub)
-    start, end = (x and _place(x) for x in (first, last))
+    start, end = (x and names.offset_in(x) for x in (first, last))
     return [(start[0], start[1] - 1), end] if start and end else []
 
 
 def _index(place: Place, like: Syntax) -> Syntax:
-    number = leaf("number", str(abs(place[1])), like.span)
-    offset = Syntax("minus", "", [number], like.span) if place[1] < 0 else number
+    offset = names.written_number(place[1], like)
     if not place[0]:
         return offset
     return joined("sum", [named(place[0], like), *[offset] * bool(place[1])])

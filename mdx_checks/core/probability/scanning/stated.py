@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import subjects
-from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.link import Link, sides_of
 from mdx_checks.core.latex.signs import (
     BOUNDS,
     DEFINING_SIGNS,
@@ -208,11 +208,7 @@ class _Sorter:
             for x in self.cast.hypotheses
             if x.chain == self.link.chain and x.sign.span.formula == self.link.sign.span.formula
         ]
-        sides = [
-            x
-            for node in (chain[0].left, *(y.right for y in chain))
-            if (x := as_phrase(node, "statement"))
-        ]
+        sides = [x for node in sides_of(chain) if (x := as_phrase(node, "statement"))]
         if not all(
             self.cast.key(x) in self.cast.parts for one in sides for x in (*one.main, *one.given)
         ):
@@ -337,7 +333,7 @@ class _Sorter:
 
     def _named_factors(self, name: str, density: Phrase) -> bool:
         """`p(μ, τ) = N(μ; 0, 1/τ) Gam(τ; a, b)`, or a product over a family."""
-        factors = [x for x in self.link.right.items("product") if x.kind != "times"]
+        factors = self.link.right.factors
         is_sample = factors[0].base.text == "prod" and len(factors) == 2
         laws = [x for factor in factors[is_sample:] if (x := as_phrase(factor, "law")) and x.main]
         keys = [self.cast.key(law.main[0]) for law in laws]
@@ -372,7 +368,7 @@ class _Sorter:
     def _factorises(self, whole: Syntax, product: Syntax) -> bool:
         """Each factor says that its variables do not depend on the earlier ones that it omits."""
         cast, left = self.cast, as_phrase(whole, "density")
-        written = [x for x in product.items("product") if x.kind != "times"]
+        written = product.factors
         is_sample = written[0].base.text == "prod" and len(written) == 2
         factors = [x for node in written[is_sample:] if (x := as_phrase(node, "density"))]
         if left is None or len(factors) < len(written) - is_sample or len(factors) > 6:

@@ -28,10 +28,6 @@ _USUAL_MATRICES = ("\\Sigma", "\\Lambda", "\\Psi", *names.IDENTITIES)
 _ORDERS = (*BOUNDS, "\\succ", "\\succeq", "\\prec", "\\preceq")
 
 
-def _number(text: str, like: Syntax) -> Syntax:
-    return leaf("number", text, like.span)
-
-
 class Shapes:
     """Names that must have one shape form a group, which is of scalars or of vectors."""
 
@@ -207,16 +203,10 @@ class Shapes:
                 self.vectors.add(key)
             elif any(sup.kind == "number" for sup in node.sups) and key not in self.squares:
                 self.scalars.add(key)
+        for before, factor in side.side_by_side():
+            if name_of(factor) and self.cast.key(factor) in self.cast.parts and self._acts(before):
+                self.vectors.add(self.cast.key(factor))
         for node in side.walk():
-            for before, factor in (
-                zip(node.parts, node.parts[1:], strict=False) if node.kind == "product" else ()
-            ):
-                if (
-                    name_of(factor)
-                    and self.cast.key(factor) in self.cast.parts
-                    and self._acts(before)
-                ):
-                    self.vectors.add(self.cast.key(factor))
             if node.is_bracket("\\|") or self._is_transposed_sum(node):
                 self.vectors.update(
                     self.cast.key(x.unsigned)
@@ -326,15 +316,12 @@ class Shapes:
             yield from self._scalar_capitals()
 
     def _used_as_matrices(self) -> set[str]:
-        found = set()
-        for side in self.passage.sides:
-            for node in side.walk():
-                for before, factor in (
-                    zip(node.parts, node.parts[1:], strict=False) if node.kind == "product" else ()
-                ):
-                    if before.text in ("tr", "det", "rank") and name_of(factor.unbracketed):
-                        found.add(self.cast.key(factor.unbracketed))
-        return found
+        return {
+            self.cast.key(factor.unbracketed)
+            for side in self.passage.sides
+            for before, factor in side.side_by_side()
+            if before.text in ("tr", "det", "rank") and name_of(factor.unbracketed)
+        }
 
     def _scalar_capitals(self) -> Iterator[Link]:
         """Beside random scalars, a capital is one too."""
@@ -393,7 +380,7 @@ def _is_sigma(node: Syntax) -> bool:
 def _range(
     facts: Facts, parameter: Syntax, extent: str, first: Syntax, shown: bool
 ) -> Iterator[Link]:
-    cast, zero = facts.cast, _number("0", parameter)
+    cast, zero = facts.cast, names.written_number(0, parameter)
     if pick := as_phrase(parameter, "either"):
         for term in pick.main[0].unbracketed.items("sum"):
             yield from _range(facts, term.items("product")[-1], extent, first, shown)
@@ -454,7 +441,7 @@ def _range(
             yield implied(name, "\\succ" if extent == "covariance" else "\\succeq", zero, shown)
     elif extent == "probability" and not powers:
         yield implied(zero, "\\le", name, shown)
-        yield implied(name, "\\le", _number("1", name), shown)
+        yield implied(name, "\\le", names.written_number(1, name), shown)
     elif extent == "above first":
         yield implied(first, "<", parameter, shown)
     elif extent == "spread" and not _is_sigma(parameter):

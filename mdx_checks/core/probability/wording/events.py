@@ -7,8 +7,8 @@ from itertools import groupby
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.syntax import Syntax, joined, scripted
 from mdx_checks.core.probability.wording.keys import AND, EMPTY, OR
-from mdx_checks.core.probability.wording.openers import BRACKETS
 from mdx_checks.core.probability.wording.phrase import Phrase, Sense, name_of, named
+from mdx_checks.core.resolve.reach import ARGUMENT_BRACKETS
 from mdx_checks.model.diagnostics import MathError
 
 NOT = "\\neg"
@@ -22,7 +22,7 @@ def event_of(node: Syntax, relation: Callable[[Syntax], Syntax]) -> Syntax:
         return node
     if node.kind == "chain":
         return Phrase(Sense("event"), node, [relation(node)])
-    if node.is_bracket(*BRACKETS):
+    if node.is_bracket(*ARGUMENT_BRACKETS):
         return event(node.parts[0])
     if node.kind == "list":
         return Phrase(Sense("event", AND), node, [event(x) for x in node.parts])

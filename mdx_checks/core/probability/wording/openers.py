@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
@@ -13,6 +12,7 @@ from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.probability.laws.named_laws import LAWS
 from mdx_checks.core.probability.laws.record import Law
 from mdx_checks.core.probability.wording.phrase import Phrase, Role, name_of, named
+from mdx_checks.core.resolve.reach import ARGUMENT_BRACKETS
 
 _WORDS: dict[str, Role] = {
     **dict.fromkeys(("var", "cov"), "covariance"),
@@ -36,7 +36,6 @@ DENSITY_LETTERS = ("p", "q", "P", "Q", "\\pi", "\\mathbf{P}", "\\mathcal{P}")
 # These are a density, or a distribution function, only with a variable in their subscript.
 SUBSCRIPTED = ("f", "F")
 _CALLIGRAPHIC = {"N": "N", "U": "U", "B": "Bin", "P": "Poisson", "E": "Exp"}
-BRACKETS = ("(", "[", "\\{")
 
 
 class Opening(NamedTuple):
@@ -47,9 +46,8 @@ class Opening(NamedTuple):
     is_given: bool
 
     @property
-    def items(self) -> list[Syntax]:
-        sides = self.inside.parts if self.inside.kind == "conditional" else (self.inside,)
-        return [x for side in sides for group in side.items("list") for x in group.items("list")]
+    def items(self) -> tuple[Syntax, ...]:
+        return names.items_in(self.inside)
 
     @property
     def has_bar(self) -> bool:
@@ -88,12 +86,10 @@ def named_law(head: Syntax, is_due: bool) -> Law | None:
 
 
 def calls_in(node: Syntax, link: Link, is_given: bool) -> Iterator[Opening]:
-    for part in node.walk():
-        for head, bracket in pairwise(part.parts) if part.kind == "product" else ():
-            if head.base.kind in ("name", "function") and bracket.base.is_bracket(*BRACKETS):
-                yield Opening(
-                    head, bracket.base.parts[0], bracket.base.text.split()[0], link, is_given
-                )
+    for head, following in node.side_by_side():
+        bracket = following.base
+        if head.base.kind in ("name", "function") and bracket.is_bracket(*ARGUMENT_BRACKETS):
+            yield Opening(head, bracket.parts[0], bracket.text.split()[0], link, is_given)
 
 
 class Heads:
@@ -331,9 +327,8 @@ class Heads:
 
 def _always_averages(links: Sequence[Link]) -> bool:
     """Whether every `E` stands before something about `X`, `Y` or `Z`, as in `E|X|` and `E X²`."""
-    parts = [x for link in links for x in link.walk()]
-    uses = {x for x in parts if x.kind == "name" and x.text == "E"}
-    pairs = (pair for x in parts if x.kind == "product" for pair in pairwise(x.parts))
+    uses = {x for link in links for x in link.walk() if x.kind == "name" and x.text == "E"}
+    pairs = (pair for link in links for pair in link.place.side_by_side())
     averaging = {head for head, after in pairs if not mentions(after).isdisjoint("XYZ")}
     arrays = (mentions(x.left) for x in links if x.sign.text == "\\in" and x.right.sups)
     return bool(uses) and uses <= averaging and all(x.isdisjoint("XYZ") for x in arrays)

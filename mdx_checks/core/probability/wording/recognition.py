@@ -32,9 +32,8 @@ from mdx_checks.core.probability.wording.phrase import (
     name_of,
     named,
 )
+from mdx_checks.core.resolve.reach import ARGUMENT_BRACKETS
 from mdx_checks.model.diagnostics import MathError
-
-_INDICATORS = (*names.ONES, *names.IDENTITIES, "1")
 
 
 class Recogniser:
@@ -94,7 +93,7 @@ class Recogniser:
         if node.kind == "product":
             return joined("product", self._factors(list(node.parts)))
         if (
-            node.base.text in _INDICATORS
+            node.base.text in names.INDICATORS
             and node.sub
             and not node.sups
             and self._is_event(node.sub)
@@ -137,7 +136,7 @@ class Recogniser:
         ):
             return None
         role = self._role(head)
-        if not following[0].base.is_bracket(*openers.BRACKETS):
+        if not following[0].base.is_bracket(*ARGUMENT_BRACKETS):
             return self._unbracketed(factors, position, role)
         bracket = following[0].base
         call, written = self._call(head, bracket), joined("product", [head, bracket])
@@ -158,7 +157,7 @@ class Recogniser:
             (call.has_bar or call.inside.text == ";") and not role and named_law(head, is_due=True)
         ):
             phrase = self.law(written) if head.base.text not in self.heads.functions else None
-        elif head.text in _INDICATORS and not role and self._is_event(call.inside):
+        elif head.text in names.INDICATORS and not role and self._is_event(call.inside):
             phrase = Phrase(Sense("event", AND), written, [self.event(call.inside)])
         elif role == "density":
             phrase = (

@@ -124,9 +124,7 @@ def _is_exponent(
         return name == "t" and resolver.probe(base, is_of_scalars)
     if resolver.probe(base, is_of_scalars):
         return True
-    if not resolver.probe(
-        base, lambda x: len(set(x.known_shape)) == 1 and (name == "t" or x.is_matrix)
-    ):
+    if not resolver.probe(base, lambda x: x.is_square and (name == "t" or x.is_matrix)):
         return False
     whole, hint = scripted(operand, None, sup), "write a transpose as `^\\top`"
     return name == "t" or resolver.choose(whole, "a transpose", "a power", hint, name)
