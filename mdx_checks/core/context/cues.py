@@ -11,7 +11,7 @@ from mdx_checks.core.context.known_heads import takes_a_matrix
 from mdx_checks.core.context.names import letters_in, subscript_parts
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
-from mdx_checks.core.latex.signs import RELATION_SIGNS
+from mdx_checks.core.latex.signs import LOEWNER_SIGNS, RELATION_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.operators.catalogue import FUNCTIONS
 
@@ -20,7 +20,6 @@ _ON_NUMBERS = frozenset(("ln", "arcsin", "arccos", "arctan"))
 _OF_ARRAYS = frozenset(("\\otimes", "\\odot", "\\circ", "\\oslash", "nabla"))
 _ARRAY_MARKS = frozenset(("-T", "-H", "+", "*", "\\dagger"))
 _OF_WHOLE_MATRICES = frozenset(("tr", "det", "rank", "adj", "vec", "diag"))
-_LOEWNER = ("≺", "⪯")
 
 
 class Cues(NamedTuple):
@@ -115,7 +114,7 @@ def _of_link(link: Link) -> Cues:
         return Cues(arrays=frozenset([link.tex] * (is_array or link.sign.text == "\\perp")))
     for side, other in (sides, sides[::-1]):
         _look(side, cues)
-        if sign.compares in _LOEWNER:
+        if link.sign.text in LOEWNER_SIGNS:
             _of_matrices(side, cues)
         elif sign.bounds:
             cues["likely_scalars"].update(_factors(side))
@@ -157,14 +156,9 @@ def _factors(node: Syntax) -> list[str]:
                 found.append(factor.base.text)
             elif factor.base.is_bracket("(", "[") and factor.base.parts[0].kind != "list":
                 found += _factors(factor.base)
-            elif factor.kind == "frac" and not _is_derivative(factor):
+            elif factor.kind == "frac" and not names.is_derivative(factor):
                 found += _factors(factor.parts[0])
     return found
-
-
-def _is_derivative(fraction: Syntax) -> bool:
-    signs = (*names.DIFFERENTIALS, "partial")
-    return all(part.items("product")[0].base.text in signs for part in fraction.parts[1:])
 
 
 def _of_matrices(node: Syntax, cues: dict[str, set[str]]) -> None:
@@ -187,7 +181,7 @@ def _look(node: Syntax, cues: dict[str, set[str]]) -> None:
         cues["terms"].update(term.unsigned.items("product")[-1].text for term in parts)
         if any(map(_is_number, parts)):
             cues["scalars"].update(_factors(node))
-    elif kind == "frac" and not _is_derivative(node):
+    elif kind == "frac" and not names.is_derivative(node):
         cues["scalars"].update(_factors(parts[1]))
     elif kind in ("integral", "between"):
         ends = parts[:2] if kind == "integral" else parts[1:]

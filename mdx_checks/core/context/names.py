@@ -155,6 +155,12 @@ def is_dots(node: Syntax) -> bool:
     return node.unsigned.kind == "dots"
 
 
+def is_derivative(node: Syntax) -> bool:
+    """Whether it is a fraction with `d` or `∂` below the line."""
+    sign = node.parts[1].items("product")[0].base.text if node.kind == "frac" else ""
+    return sign in DIFFERENTIALS or sign == "partial"
+
+
 def offset_in(index: Syntax) -> tuple[str, int] | None:
     """`k + 1` as the letter and 1, and a plain number with "" for its letter."""
     letter, offset = "", 0

@@ -120,7 +120,7 @@ def free_letters(node: Syntax, bound: frozenset[str] = frozenset()) -> list[str]
 def counts_terms(sub: Syntax, subscripts: Collection[str]) -> bool:
     """Whether a `max` runs over an index, which its body has among these, and not a variable."""
     first = sub.items("list")[0]
-    named, conditional = bound_letters(first if first.kind != "list" else first.parts[0])
+    named, conditional = bound_letters(first.items("list")[0])
     is_listed = any(part.kind == "dots" for part in sub.walk()) and not first.sub
     is_range = (
         len(first.parts) == 5 and first.kind == "chain" and first.parts[2].text in ("i", "j", "k")

@@ -70,6 +70,7 @@ RELATION_SIGNS = {
     )
 }
 BOUNDS = frozenset(tex for tex, sign in RELATION_SIGNS.items() if sign.bounds)
+LOEWNER_SIGNS = frozenset(tex for tex, x in RELATION_SIGNS.items() if x.compares in ("≺", "⪯"))
 DEFINING_SIGNS = frozenset(tex for tex, sign in RELATION_SIGNS.items() if sign.defines)
 # The connectives after which a step may rest on a premise.
 ARROWS = ("\\Rightarrow", "\\to", "\\iff")

@@ -38,20 +38,9 @@ def is_unlimited(node: Syntax) -> bool:
 
 def _constants(usage: Usage, sides: Sequence[Syntax], spellings: Sequence[str]) -> list[Syntax]:
     """The terms such as `C` and `C_1`."""
-    terms = [
-        x.unsigned
-        for side in sides
-        for part in side.walk()
-        if part.kind == "sum"
-        for x in part.parts
-    ]
-    inside = {
-        x
-        for side in sides
-        for part in side.walk()
-        if part.kind == "integral"
-        for x in names.letters_in(part)
-    }
+    nodes = [node for side in sides for node in side.walk()]
+    terms = [x.unsigned for node in nodes if node.kind == "sum" for x in node.parts]
+    inside = {x for node in nodes if node.kind == "integral" for x in names.letters_in(node)}
     defined = {x.key for x in usage.declarations if x.kind not in ("set", "range")}
     return [
         x
@@ -135,9 +124,8 @@ def up_to_a_constant(
         raise MathError("unsupported", message, link.sign.span, "give the integral its limits")
     place = link.place
     builder.at(link.left, link.right)
-    has_constant = not set(bound.values()).isdisjoint(
-        x for x in reachable([left, right]) if x.op is atoms.INPUT
-    )
+    unknown = {x for x in bound.values() if x.op is atoms.INPUT}
+    has_constant = not unknown.isdisjoint(reachable([left, right]))
     is_exact = not (_primitives(left) or _primitives(right) or has_constant) and (
         not every
         or builder.choose(
@@ -151,22 +139,13 @@ def up_to_a_constant(
     for side, slope in zip(
         (left, right), tangents([left, right], {x: builder.number(1)}), strict=True
     ):
-        if slope and (
-            _primitives(slope)
-            or not set(reachable([slope])).isdisjoint(
-                y for y in bound.values() if y.op is atoms.INPUT
-            )
-        ):
+        if slope and (_primitives(slope) or not unknown.isdisjoint(reachable([slope]))):
             message = "this step hangs on the constant of an antiderivative"
             raise MathError("unsupported", message, link.extent, "give the integral its limits")
         slopes.append(WHERE_DEFINED(slope or atoms.zeros_like(side), side))
     relation = relation_of("=", slopes[0], slopes[1], place, inner)
-    return [
-        replace(
-            relation,
-            failure=f"the sides differ by more than a constant, as `{x.param.name}` varies",
-        )
-    ]
+    failure = f"the sides differ by more than a constant, as `{x.param.name}` varies"
+    return [replace(relation, failure=failure)]
 
 
 def _common_variable(primitives: list[Node], link: Link) -> Node:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from mdx_checks.core.analysis.tending import LARGER
+from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
@@ -43,12 +44,7 @@ def _last_digits(side: Syntax) -> list[Syntax] | None:
         and inner.parts[1].span.start > inner.parts[0].span.end - 1
         and inner.parts[0].span.start == inner.span.start
     )
-    has_unit = inner.kind == "script" and [x.tex for x in inner.sups] in (
-        ["T"],
-        ["\\top"],
-        ["\\odot"],
-        ["\\circ"],
-    )
+    has_unit = len(inner.sups) == 1 and inner.sups[0].tex in ("T", "\\top", "\\odot", "\\circ")
     if is_scientific or is_percent or has_unit:
         return _last_digits(inner.parts[0])
     if inner.kind in ("matrix", "row", "list") or inner.is_bracket("(", "["):
@@ -76,11 +72,9 @@ def _units(builder: Builder, side: Syntax, env: Env) -> Node | None:
 
 
 def is_fixed(value: Node) -> bool:
-    return not value.indices and not any(
-        x.op in (atoms.INPUT, atoms.SIZE)
-        and not (x.op is atoms.SIZE and not any(m for m, _ in x.graph.sizes.resolve(x.param)))
-        for x in reachable([value])
-    )
+    sizes, parts = value.graph.sizes, reachable([value])
+    has_size = any(x.op is atoms.SIZE and dims.letters(sizes.resolve(x.param)) for x in parts)
+    return not (value.indices or has_size or any(x.op is atoms.INPUT for x in parts))
 
 
 def as_rounded(

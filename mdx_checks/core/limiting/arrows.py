@@ -5,14 +5,13 @@ import re
 from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.cursor import Vocabulary
 from mdx_checks.core.latex.tidy import Token, tokens_of
-from mdx_checks.core.limiting.constructs import (
+from mdx_checks.core.limiting.constructs import STOPS, construct
+from mdx_checks.core.notation.stretches import (
     CLOSERS,
     LAYOUT,
     OPENERS,
-    STOPS,
     after,
     before,
-    construct,
     kind_at,
     opener_of,
 )

@@ -4,15 +4,8 @@ from itertools import pairwise
 
 from mdx_checks.core.latex.cursor import ENDS_OPERAND, Vocabulary
 from mdx_checks.core.latex.tidy import Token
-from mdx_checks.core.limiting.constructs import (
-    OPENERS,
-    STOPS,
-    before,
-    construct,
-    kind_at,
-    opener_of,
-    scripts_at,
-)
+from mdx_checks.core.limiting.constructs import STOPS, construct
+from mdx_checks.core.notation.stretches import OPENERS, before, kind_at, opener_of, scripts_at
 
 Tokens = list[Token]
 _ENDS = ("]", ")", "\\}", "|", "\\mid")

@@ -3,16 +3,8 @@
 from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.cursor import ENDS_OPERAND, STARTS_OPERAND, Vocabulary
 from mdx_checks.core.latex.tidy import Token
-from mdx_checks.core.limiting.constructs import (
-    CLOSERS,
-    LAYOUT,
-    STOPS,
-    after,
-    before,
-    construct,
-    kind_at,
-    scripts_at,
-)
+from mdx_checks.core.limiting.constructs import STOPS, construct
+from mdx_checks.core.notation.stretches import CLOSERS, LAYOUT, after, before, kind_at, scripts_at
 from mdx_checks.model import limits
 
 _SIGNS = {"\\int": 1, "\\iint": 2, "\\iiint": 3}

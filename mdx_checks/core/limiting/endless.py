@@ -63,9 +63,7 @@ def end_of_endless(
     sign = factors[position]
     if sign.kind != "script" or position + 1 == len(factors) or not sign.base.binder:
         return None
-    if not any(
-        is_infinite(x) or x.text == "\\infty" for part in sign.parts[1:] for x in part.walk()
-    ):
+    if not any(is_infinite(x) for part in sign.parts[1:] for x in part.walk()):
         items = sign.sub.items("list") if sign.sub and not sign.sups else ()
         first = next((x for x in items if x.kind != "name"), None)
         if first is None or first.kind != "chain" or len(first.parts) != 3:

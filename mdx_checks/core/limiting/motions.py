@@ -224,7 +224,7 @@ class Path:
         is_array = (
             names.is_bold(base)
             or usage.vectors.get(base) == "certain"
-            or (names.is_capital(base) and not self.is_far and base not in "T")
+            or (names.is_capital(base) and not self.is_far and base != "T")
         )
         if name.tex in usage.sizes or not (declared.kind == "set" if declared else is_array):
             return None

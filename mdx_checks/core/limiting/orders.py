@@ -15,6 +15,7 @@ from mdx_checks.core.graph.dims import SCALAR
 from mdx_checks.core.graph.node import Node, Operator
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import BOUNDS
 from mdx_checks.core.latex.syntax import Syntax, joined, negated
 from mdx_checks.core.limiting.integrands import free_in, free_names, is_variable
 from mdx_checks.core.limiting.motions import (
@@ -46,6 +47,7 @@ ORDERS = {
 }
 # The `o(g)` that a left side is tried with is `g` times this power of the distance to the limit.
 _SLOWLY = Fraction(1, 4)
+_MIRRORED = {"\\le": "\\ge", "\\ge": "\\le", "<": ">", ">": "<"}
 
 
 @tree_node
@@ -262,30 +264,17 @@ def up_to_a_rest(
     env: Env,
 ) -> list[Relation]:
     sides, sign = [link.left, bare_side(link.right)], link.sign.text
-    if sign not in ("=", "\\approx", "\\le", "\\ge", "\\sim", "<", ">"):
+    if sign not in ("=", "\\approx", "\\sim", *BOUNDS):
         raise MathError("unsupported", f"`{sign}` is not checked up to a remainder", link.sign.span)
     path = Path(builder, motions, env, *sides)
     if not rests[1]:
-        place, hint = (
-            link.place,
-            "put the side with the remainder on the right",
-        )
-        is_dotted = is_dots(rests[0][0].head)
-        if (
-            sign == "="
-            and not is_dotted
-            and builder.choose(
-                place, "an expansion of the right side", "true of any remainder", hint
-            )
-        ):
+        readings = "an expansion of the right side", "true of any remainder"
+        hint, is_dotted = "put the side with the remainder on the right", is_dots(rests[0][0].head)
+        if sign == "=" and not is_dotted and builder.choose(link.place, *readings, hint):
             left = with_any_rest(builder, sides[0], rests[0], path.env)
             gap = size_of(subtract(left, builder.read(sides[1], path.env)))
             return [is_vanishing(path, link, test(gap, 1), "the remainder need not be zero")]
-        sides, rests, sign = (
-            sides[::-1],
-            rests[::-1],
-            {"\\le": "\\ge", "\\ge": "\\le", "<": ">", ">": "<"}.get(sign, sign),
-        )
+        sides, rests, sign = sides[::-1], rests[::-1], _MIRRORED.get(sign, sign)
     shown, whole = _split(sides[1], rests[1])
     kinds, nested = {rest.kind for rest in rests[1]}, [x for x in rests[1] if x not in whole]
     if len(kinds) > 1 or (kinds & {"Θ", "Ω"} and nested):
@@ -299,7 +288,7 @@ def up_to_a_rest(
     left = with_any_rest(builder, sides[0], rests[0], path.env, right)
     builder.at(*sides)
     gap = subtract(left, right) if right else left
-    if sign in ("\\le", "<", "\\ge", ">"):
+    if sign in BOUNDS:
         gap = MAXIMUM(
             gap if sign in ("\\le", "<") else subtract(atoms.zeros_like(gap), gap),
             builder.number(0),
@@ -319,25 +308,11 @@ def up_to_a_rest(
         failure = f"the remainder does not vanish beside {written}: their ratio tends to {{}}"
         found.append(is_vanishing(path, link, DIVIDE(error, allowed), failure))
     if kind in "OΘ":
-        found.append(
-            is_vanishing(
-                path,
-                link,
-                DIVIDE(error, allowed),
-                f"the remainder outgrows every multiple of {written}",
-                BOUND,
-            )
-        )
+        failure = f"the remainder outgrows every multiple of {written}"
+        found.append(is_vanishing(path, link, DIVIDE(error, allowed), failure, BOUND))
     if kind in "ΘΩ":
-        found.append(
-            is_vanishing(
-                path,
-                link,
-                DIVIDE(allowed, error),
-                f"the remainder falls below every multiple of {written}",
-                BOUND,
-            )
-        )
+        failure = f"the remainder falls below every multiple of {written}"
+        found.append(is_vanishing(path, link, DIVIDE(allowed, error), failure, BOUND))
     if any(_is_under_a_function(sides[1], rest.head) for rest in nested):
         for relation in found:
             message = "a remainder inside a power or a function is checked only to first order"

@@ -54,6 +54,8 @@ from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
 _GAMMA = "\\gamma"
+_USUALLY_SMALL = ("h", "\\epsilon", "\\varepsilon", "\\Delta x", "\\Delta t", "\\delta")
+# A chain with none of these in its TeX needs nothing of this module.
 _TELLTALES = (
     "\\int",
     "\\infty",
@@ -83,10 +85,7 @@ def analytic_step(
         return up_to_a_constant(builder, link, chain, env)
     outer, env = env, _with_eulers_constant(builder, link, env)
     stated = stated_motions(usage, link, neighbours)
-    rests = (
-        _rests(builder, link, link.left, stated),
-        _rests(builder, link, bare_side(link.right), stated),
-    )
+    rests = _rests(builder, link, link.left), _rests(builder, link, bare_side(link.right))
     if sign == "\\to":
         return _tends(builder, link, rests[0], stated or _by_default(builder, link, chain), env)
     if rests[1] or (rests[0] and sign not in ("\\approx", "\\sim")):
@@ -95,14 +94,8 @@ def analytic_step(
             or _by_default(builder, link, chain)
             or implied_motions(usage, [*rests[0], *rests[1]], link)
         )
-        return up_to_a_rest(
-            builder,
-            link,
-            rests,
-            motions,
-            bool(stated) or names.is_dots((rests[1] or rests[0])[0].head),
-            env,
-        )
+        is_stated = bool(stated) or names.is_dots((rests[1] or rests[0])[0].head)
+        return up_to_a_rest(builder, link, rests, motions, is_stated, env)
     if sign == "\\sim":
         return asymptotic(builder, link, rests[0], stated, env) if stated else None
     if sign == "\\approx":
@@ -154,30 +147,23 @@ def _extended(builder: Builder, relation: Relation) -> Relation:
     return replace(relation, left=left)
 
 
-def _rests(builder: Builder, link: Link, side: Syntax, stated: list[Motion]) -> list[Rest]:
-    if not ends_in_dots(side) or not motions_of_expansion(builder.usage, side):
-        return rests_in(builder.usage, side)
-    if (found := continued(side)) and link.sign.text == "=":
-        # `1 + x + x^2/2 + ⋯` opens the series of `e^{\sin x}` too.
-        other = link.left if side is not link.left else bare_side(link.right)
-        is_closed = (
-            not ends_in_dots(other)
-            and "\\sum" not in other.tex
-            and not rests_in(builder.usage, other)
-        )
-        is_short = len(found.head) == 3 and found.first == 1
-        hint = "write a `\\sum`, or an `O(…)`"
-        if not (
-            is_closed
-            and is_short
-            and builder.choose(
-                side, "a pattern that goes on", "the first terms of an expansion", hint
-            )
-        ):
-            return rests_in(builder.usage, side)
-    elif found:
-        return rests_in(builder.usage, side)
-    return [Rest(side.parts[-1].unsigned, "o", last_shown(side))]
+def _rests(builder: Builder, link: Link, side: Syntax) -> list[Rest]:
+    is_expansion = ends_in_dots(side) and motions_of_expansion(builder.usage, side)
+    if is_expansion and not _is_series(builder, link, side):
+        return [Rest(side.parts[-1].unsigned, "o", last_shown(side))]
+    return rests_in(builder.usage, side)
+
+
+def _is_series(builder: Builder, link: Link, side: Syntax) -> bool:
+    """`1 + x + x^2/2 + ⋯` shows a pattern, but opens the series of `e^{\\sin x}` too."""
+    found = continued(side)
+    if not found or link.sign.text != "=" or (len(found.head), found.first) != (3, 1):
+        return bool(found)
+    other = link.left if side is not link.left else bare_side(link.right)
+    if ends_in_dots(other) or "\\sum" in other.tex or rests_in(builder.usage, other):
+        return True
+    readings = "a pattern that goes on", "the first terms of an expansion"
+    return not builder.choose(side, *readings, "write a `\\sum`, or an `O(…)`")
 
 
 def _by_default(builder: Builder, link: Link, chain: Sequence[Link]) -> list[Motion]:
@@ -197,20 +183,7 @@ def _by_default(builder: Builder, link: Link, chain: Sequence[Link]) -> list[Mot
 
 def _in_what_sense(builder: Builder, link: Link) -> MathError:
     letters = free_in(link) - builder.usage.constants - builder.usage.functions
-    likely = [
-        x
-        for x in (
-            "h",
-            "\\epsilon",
-            "\\varepsilon",
-            "\\Delta x",
-            "\\Delta t",
-            "\\delta",
-            *USUAL_VARIABLES,
-            "n",
-        )
-        if x in letters
-    ]
+    likely = [x for x in (*_USUALLY_SMALL, *USUAL_VARIABLES, "n") if x in letters]
     if not letters:
         message = "between numbers, `\\approx` is checked only before a rounded decimal"
         return MathError("approximation", message, link.extent, "write the value as a decimal")

@@ -35,6 +35,7 @@ def bind(parameter: Syntax, value: Node) -> dict[str, Node]:
 
 
 def apply(builder: Builder, call: Call, env: Env, *, marked: bool = False) -> Application:
+    """With `marked`, each argument is a node of its own, to differentiate against."""
     declaration = call.declaration
     builder.called.add(declaration)
     if declaration.link is None:

@@ -12,6 +12,13 @@ from mdx_checks.core.operators import arithmetic, atoms, elementwise, indexing
 from mdx_checks.model.problem import Requirement
 
 _MET_IF_POSITIVE = ("positive", "nonnegative", "nonzero", "invertible")
+_KEEP_POSITIVE = (
+    arithmetic.ADD,
+    arithmetic.TIMES,
+    arithmetic.DIVIDE,
+    atoms.NAMED,
+    elementwise.SQRT,
+)
 
 
 def goes_without_saying(
@@ -54,16 +61,7 @@ def _is_positive(node: Node, or_zero: bool, stated: Container[str], depth: int =
         return True
     if op is indexing.SUM:
         return _is_positive(node.args[-1], or_zero, stated, depth - 1)
-    signed = (atoms.rational(arg) or 0 for arg in node.args)
-    if op not in (
-        arithmetic.ADD,
-        arithmetic.TIMES,
-        arithmetic.DIVIDE,
-        atoms.NAMED,
-        elementwise.SQRT,
-    ):
-        return False
-    if any(number < 0 for number in signed):
+    if op not in _KEEP_POSITIVE or any((atoms.rational(arg) or 0) < 0 for arg in node.args):
         return False
     strict = [_is_positive(arg, or_zero, stated, depth - 1) for arg in node.args]
     if op is arithmetic.ADD and any(strict) and not or_zero:

@@ -20,9 +20,12 @@ from mdx_checks.core.operators.matrix import (
     transpose,
 )
 from mdx_checks.core.operators.norms import HERMITIAN_POWER, IF_HERMITIAN
+from mdx_checks.core.resolve.callees import HIGHEST_ORDER
 from mdx_checks.core.resolve.letters.superscripts import is_of_scalars
 from mdx_checks.core.resolve.tree import Guess, Marked, Power
 from mdx_checks.model.diagnostics import MathError
+
+_ORDERS = [str(order) for order in range(1, HIGHEST_ORDER + 1)]
 
 
 def marked_value(builder: Builder, tree: Marked, env: Env) -> Node:
@@ -48,10 +51,9 @@ def power_value(builder: Builder, tree: Power, env: Env) -> Node:
     make_diagonal_square(builder, tree.base, env)
     whole = scripted(operand, None, sup)
     order = sup.parts[0] if sup.is_bracket("(") and operand.kind == "bracket" else None
-    variables = (
-        [x] if order and (x := _running_variable(node, env)) else symbols_in(node) if order else []
-    )
-    if order and order.text in tuple("123456") and node.is_scalar and len(variables) == 1:
+    running = order and _running_variable(node, env)
+    variables = [running] if running else symbols_in(node) if order else []
+    if order and order.text in _ORDERS and node.is_scalar and len(variables) == 1:
         variable = variables[0]
         for _ in range(int(order.text)):
             node = partials(node, variable)

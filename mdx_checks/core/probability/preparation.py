@@ -14,12 +14,12 @@ from mdx_checks.core.probability.building.links import Probability
 from mdx_checks.core.probability.scanning import choices, premises, understood
 from mdx_checks.core.probability.scanning.casting import cast_of
 from mdx_checks.core.probability.scanning.observed import read_values
-from mdx_checks.core.probability.scanning.passage import Script, restated
+from mdx_checks.core.probability.scanning.passage import Passage, restated
 from mdx_checks.core.probability.scanning.scripted import Labels
 from mdx_checks.core.probability.scanning.stated import facts_of, without_constant
 from mdx_checks.core.probability.scanning.totals import bind_values
 from mdx_checks.core.probability.wording.openers import Heads
-from mdx_checks.core.probability.wording.phrase import Phrase
+from mdx_checks.core.probability.wording.phrase import Phrase, is_map_of_outcomes
 from mdx_checks.core.probability.wording.recognition import Recogniser
 
 
@@ -34,7 +34,7 @@ def prepared(
     if not (heads.is_probabilistic or any(map(_is_up_to_a_constant, body))):
         return None
     recogniser = Recogniser(heads)
-    passage = Script(
+    passage = Passage(
         [recogniser.link(link, is_given=True) for link in assumed],
         [recogniser.link(link, is_given=False) for link in body],
     )
@@ -87,12 +87,12 @@ def _is_up_to_a_constant(link: Link) -> bool:
     return link.sign.text == "\\propto" or any(map(without_constant, (link.left, link.right)))
 
 
-def _from_outcomes(passage: Script, heads: Heads) -> dict[Link, list[Syntax]]:
+def _from_outcomes(passage: Passage, heads: Heads) -> dict[Link, list[Syntax]]:
     """`X: Ω → ℝⁿ` declares `X ∈ ℝⁿ`, and makes it random."""
     found = {}
     for links in (passage.givens, passage.body):
         for at, link in enumerate(links):
-            is_map = link.sign.text == ":" and link.right.parts[0].text == "\\Omega"
+            is_map = is_map_of_outcomes(link)
             if is_map and link.left.items("list")[0].base.text not in heads.functions:
                 links[at] = restated(link, link.left, link.right.parts[1], "\\in")
                 found[links[at]] = subjects(link.left)

@@ -44,7 +44,7 @@ def _may_concern(link: Link) -> bool:
         is_constant = "onst" in node.text
         if node.kind in ("conditional", "phrase") or is_constant or node.text == "\\mathbb{E}":
             return True
-    return any(starmap(_may_open, link.place.side_by_side()))
+    return any(any(starmap(_may_open, x.side_by_side())) for x in (link.left, link.right))
 
 
 def _may_open(head: Syntax, following: Syntax) -> bool:

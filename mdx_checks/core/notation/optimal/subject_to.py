@@ -6,6 +6,7 @@ from itertools import pairwise
 from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.cursor import ENDS_OPERAND, STARTS_OPERAND, Vocabulary, closer_of
 from mdx_checks.core.latex.tidy import Token
+from mdx_checks.core.notation.stretches import CLOSERS, LAYOUT, after, braced
 from mdx_checks.core.resolve.resolver import Habit
 from mdx_checks.model.diagnostics import MathError
 
@@ -14,7 +15,6 @@ _SUBJECT_TO = re.compile(
     r"s\. ?t\.?:?|s t|subject to:?|such that|使得|满足|约束[为于]?[:：]?", re.I
 )
 _AND = re.compile(r"and|for(?: all| each)?|且|그리고")
-_SPREAD = ("&", "row")
 
 
 def _is_sign(token: Token) -> bool:
@@ -39,9 +39,9 @@ def _with_markers(tokens: list[Token]) -> list[Token]:
 def _level(tokens: list[Token], start: int) -> list[int]:
     """The places from here on that are in no inner bracket, up to the end of this one."""
     places, at = [], start
-    while at < len(tokens) and tokens[at].kind not in ("close", "}", "end"):
+    while at < len(tokens) and tokens[at].kind not in CLOSERS:
         places.append(at)
-        at = closer_of(tokens, at) + 1 if tokens[at].kind in ("open", "{", "begin") else at + 1
+        at = after(tokens, at)
     return [*places, at]
 
 
@@ -52,7 +52,7 @@ def _constraints(tokens: list[Token]) -> list[Token]:
     for at, following in pairwise(places):
         token, current = tokens[at], items[-1]
         is_worded = token.kind == "text" and _AND.fullmatch(token.text)
-        is_apart = token.gap >= spelt.WIDE or (at and tokens[at - 1].kind in _SPREAD)
+        is_apart = token.gap >= spelt.WIDE or (at and tokens[at - 1].kind in LAYOUT)
         is_complete = current and current[-1].kind in ENDS_OPERAND
         if token.kind in (",", ";", "condition") or token.text == "\\land" or is_worded:
             items.append([])
@@ -63,12 +63,11 @@ def _constraints(tokens: list[Token]) -> list[Token]:
             and _relates(current)
         ):
             items.append(tokens[at:following])
-        elif token.kind not in _SPREAD and (token.kind != "." or following < places[-1]):
+        elif token.kind not in LAYOUT and (token.kind != "." or following < places[-1]):
             current += tokens[at:following]
+    # A lone `i` is what is left of `\forall i`.
     items = [
-        item
-        for item in items
-        if (item and [x.kind for x in item] != ["letter"]) or (item and item[0].text not in "ijk")
+        x for x in items if x and not (len(x) == 1 and x[0].kind == "letter" and x[0].text in "ijk")
     ]
     for at in range(len(items))[::-1]:
         if items[at][0].kind == "dots":
@@ -98,13 +97,7 @@ def _scripted(tokens: list[Token], sign: int) -> tuple[list[Token], int]:
 def _under(sign: Token, variables: list[Token], constraints: list[Token]) -> list[Token]:
     between = [Token(";", ";", sign.span)] * bool(variables and constraints)
     inside = [*variables, *between, *_constraints(constraints)]
-    return [
-        sign,
-        Token("_", "_", sign.span),
-        Token("{", "{", sign.span),
-        *inside,
-        Token("}", "}", sign.span),
-    ]
+    return [sign, Token("_", "_", sign.span), *braced(inside, sign.span)]
 
 
 def _moved(tokens: list[Token], sign: int) -> list[Token]:
@@ -131,7 +124,7 @@ def _moved(tokens: list[Token], sign: int) -> list[Token]:
             end = at
             break
     before = mark
-    while before > start and tokens[before - 1].kind in (*_SPREAD, ",", ";"):
+    while before > start and tokens[before - 1].kind in (*LAYOUT, ",", ";"):
         before -= 1
     stop = next((n for n in places if n < before and tokens[n].kind == "relation"), before)
     objective = [x._replace(gap=spelt.NO_GAP) for x in tokens[start:stop]]

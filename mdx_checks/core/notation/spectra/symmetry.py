@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from mdx_checks.core.context import names
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import LOEWNER_SIGNS
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.operators import atoms, matrix, norms, spectral
@@ -14,7 +15,6 @@ from mdx_checks.core.operators.arithmetic import ADD, DIVIDE, HADAMARD, NEGATE, 
 from mdx_checks.core.operators.elementwise import CONJUGATE
 from mdx_checks.core.operators.indexing import PICK, SUM
 
-_LOEWNER = ("\\succ", "\\succeq", "\\prec", "\\preceq")
 # The transpose of each of these is the same operator of the transposes.
 _COMMUTING = (
     *(NEGATE, TIMES, DIVIDE, HADAMARD, SUM, matrix.KRONECKER),
@@ -53,7 +53,7 @@ class _Forms:
             names.is_transposed(a) and names.without_sups(a).tex == b.tex
             for a, b in (sides, sides[::-1])
         )
-        if in_cone or mirrored or sign in _LOEWNER:
+        if in_cone or mirrored or sign in LOEWNER_SIGNS:
             listed = [item for side in sides for item in side.items("list")]
             self.symmetric.update(filter(None, map(owner, listed)))
         elif sign == "=" and not link.left.parts:

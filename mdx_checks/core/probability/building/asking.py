@@ -17,7 +17,7 @@ from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import subtract
 from mdx_checks.core.operators.calculus import owner
 from mdx_checks.core.operators.elementwise import LOG
-from mdx_checks.core.operators.substitution import bare, substitute
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import mean_over
@@ -40,6 +40,7 @@ from mdx_checks.core.probability.wording.phrase import (
     equation,
     name_of,
     phrases_in,
+    subject_in,
 )
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
@@ -118,9 +119,7 @@ class Asking:
 
     def _tie(self, subject: Node, value: Node) -> None:
         """An index with no limits, given as a variable's value, runs over all of them."""
-        variable = next(
-            (v for v in self.model.variables.values() if v.symbol is bare(subject)), None
-        )
+        variable = self.model.variable_at(subject)
         found = self.builder.ranges.of(value) if value.indices else None
         count = variable and variable.listed and indexing.as_dim(variable.listed.count)
         if found and found.count and count:
@@ -153,7 +152,7 @@ class Asking:
             written = list(drawn.main) or self._variables_of(law, phrase)
             conditions = [*drawn.given, *(law.given if law else ()), *phrase.given]
             parameters = [x for x in written if not model.random_in(x)]
-            written = [(equation(x) or (x,))[0] for x in written if x not in parameters]
+            written = [subject_in(x) for x in written if x not in parameters]
             inner = model.freed(inner, written)
             if law and law.role == "law":
                 symbol = self.subject(written[0], env)
@@ -307,16 +306,15 @@ class Asking:
 
     def _in_units(self, node: Node, phrase: Phrase, env: Env) -> Node:
         """Of the one logarithm that the block uses."""
-        signs = [x for side in self.model.passage.sides for x in side.walk() if x.base.text == "ln"]
+        signs = [x for x in self.model.passage.nodes if x.base.text == "ln"]
         inner = {x.base for x in signs if x.kind == "script"}
         bases = {x.sub.tex if x.sub else "e": x.sub for x in signs if x not in inner}
         if len(bases) > 1:
             message = "with logarithms to several bases, the unit of information is not clear"
             raise MathError("ambiguous", message, phrase.span, "write the sum out")
         base = next(iter(bases.values()), None)
-        self.builder.notes[Note("information", (f"\\log_{{{base.tex}}}" if base else "\\ln",))] = (
-            None
-        )
+        logarithm = f"\\log_{{{base.tex}}}" if base else "\\ln"
+        self.builder.notes[Note("information", (logarithm,))] = None
         return (Quantity(node) / LOG(self.builder.read(base, env))).node if base else node
 
     def _surprise(self, items: Sequence[Syntax], given: Sequence[Syntax], env: Env) -> Node:
@@ -324,15 +322,8 @@ class Asking:
         env = self.model.freed(env, [x for x in (*items, *given) if name_of(x)])
         clauses = [Observed(node, node) for node in (self.subject(x, env) for x in items)]
         question = self.question(MAIN, given, env)
-        outside = self.question(
-            MAIN,
-            [
-                x
-                for x in given
-                if (isinstance(x, Phrase) and x.role == "event") or not self.model.random_in(x)
-            ],
-            env,
-        )
+        kept = [x for x in given if as_phrase(x, "event") or not self.model.random_in(x)]
+        outside = self.question(MAIN, kept, env)
         return (-Quantity(outside.mean(LOG(question.density(clauses))))).node
 
     def entropy(self, phrase: Phrase, env: Env) -> Node:
@@ -360,7 +351,7 @@ class Asking:
         if written is None and any(x.role == "density" for x in laws):
             own = [owners[x.sense.name] for x in laws if x.sense.name in owners]
             written = own[:1] or [part.sample for part in model.parts.values()]
-        written = [(equation(x) or (x,))[0] for x in written or ()]
+        written = [subject_in(x) for x in written or ()]
         inner = model.freed(env, written)
         mean: Mean
         if first.role == "law":
@@ -391,7 +382,7 @@ class Asking:
 
     def _arguments(self, law: Phrase, written: list[Syntax]) -> list[Syntax]:
         own = self.model.facts.values.owners.get(law.sense.name)
-        return [(equation(x) or (x,))[0] for x in law.main] or (
+        return [subject_in(x) for x in law.main] or (
             [own] if own and len(written) == 1 else written
         )
 

@@ -27,9 +27,10 @@ from mdx_checks.core.probability.scanning.scripted import arguments
 from mdx_checks.core.probability.scanning.stated import LawFact
 from mdx_checks.core.probability.space.independence import Independent
 from mdx_checks.core.probability.space.joint import Joint, StatedLaw
-from mdx_checks.core.probability.space.variables import Listed, Random
+from mdx_checks.core.probability.space.variables import Listed, Members, Random
 from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.phrase import (
+    COMPARING,
     INFORMATION,
     MOMENTS,
     Phrase,
@@ -37,6 +38,7 @@ from mdx_checks.core.probability.wording.phrase import (
     chain,
     equation,
     name_of,
+    subject_in,
 )
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
@@ -74,7 +76,8 @@ class Construction:
     def _variable(self, key: str) -> Random:
         model, uses = self.model, self.uses[key]
         variable = new_variable(model, model.parts[key])
-        variable.members = self._members(key) if variable.members else ""  # type: ignore[assignment]
+        if variable.members:
+            variable.members = self._members(key)
         for fact in uses.laws:
             if not (name_of(fact.subject) or isinstance(fact.subject, Phrase)):
                 self._behind(variable, fact)
@@ -115,7 +118,7 @@ class Construction:
             )
         return variable
 
-    def _members(self, key: str) -> str:
+    def _members(self, key: str) -> Members:
         uses, sign = self.uses[key], self.facts.samples.get(key)
         is_shared = any(x.law and x.law.role != "law" for x in uses.laws)
         if sign == IDENTICALLY or (sign == INDEPENDENTLY and is_shared):
@@ -158,7 +161,7 @@ class Construction:
     def _share_values(self) -> None:
         """One law gives one set of values, and so do laws that are compared."""
         first: dict[str, Random] = {}
-        are_compared = bool(self.model.passage.phrases("divergence", "cross entropy"))
+        are_compared = bool(self.model.passage.phrases(*COMPARING))
         for variable, name in self._arbitrary().items():
             twin = first.setdefault("" if are_compared else name, variable)
             if twin is not variable and twin.is_tabular and variable.is_tabular:
@@ -175,7 +178,7 @@ class Construction:
             if any(law in densities for law in x.extra)
         }
         if any(not x.main for x in densities):
-            own |= set(model.variables) if not own else set()
+            own = own or set(model.variables)
         variables = [
             v
             for key, v in model.variables.items()
@@ -197,6 +200,7 @@ class Construction:
         for variable in [v for v in variables if not v.is_tabular and v not in stated]:
             variables, statements = self._as_mixture(name, variable, variables, statements, stated)
         letters = {letter_key(self.cast, item) for x in densities for item in (*x.given, *x.extra)}
+        compared = [x for phrase in model.passage.phrases(*COMPARING) for x in phrase.main]
         conditional = [x for x in model.passage.phrases(*MOMENTS) if x.given]
         return Joint(
             variables,
@@ -209,21 +213,14 @@ class Construction:
                 and any(name_of(y) and not model.is_event(y) for y in x.main)
                 for x in densities
             )
-            or any(not x.main and x in self._compared() for x in densities),
+            or any(not x.main and x in compared for x in densities),
             needs_density=bool(conditional or model.passage.phrases(*INFORMATION))
             or any(name_of(y) or equation(y) for x in densities for y in arguments(x)),
         )
 
-    def _compared(self) -> list[Syntax]:
-        return [
-            x
-            for phrase in self.model.passage.phrases("divergence", "cross entropy")
-            for x in phrase.main
-        ]
-
     def is_plain(self, items: tuple[Syntax, ...]) -> bool:
         """Whether each is a variable, or a fixed name, and no function of variables."""
-        subjects = [(equation(x) or (x,))[0] for x in items]
+        subjects = [subject_in(x) for x in items]
         return all(
             (name_of(x) or isinstance(x, Phrase))
             and not as_phrase(x, "event")
@@ -267,7 +264,7 @@ class Construction:
         two = atoms.constant(graph, 2)
         component = Random("", stand_in(graph), listed=Listed(two, lambda at: at))
         self.components[variable] = component
-        key = next(key for key, v in self.model.variables.items() if v is variable)
+        key = self.model.key_of(variable)
         stated[variable] = StatedLaw(
             (component,), partial(self._component, name, key, component), is_alone=True
         )

@@ -31,7 +31,13 @@ from mdx_checks.core.probability.scanning.passage import index_letters
 from mdx_checks.core.probability.scanning.stated import LawFact
 from mdx_checks.core.probability.space.factors import arbitrary_chance
 from mdx_checks.core.probability.space.joint import Joint
-from mdx_checks.core.probability.space.variables import Random, coincide, positive, shaped
+from mdx_checks.core.probability.space.variables import (
+    Random,
+    coincide,
+    on_simplex,
+    positive,
+    shaped,
+)
 from mdx_checks.core.probability.wording.phrase import Phrase, as_phrase, name_of
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
@@ -86,12 +92,9 @@ def _is_scale(model: Model, second: Syntax) -> bool:
     for side in model.passage.sides:
         for node in side.walk():
             law = as_phrase(node, "law")
-            if (
-                law
-                and law.sense.law is not GAMMA
-                and law.sense.law
-                and law.sense.law.parameters[-1].role == "rate"
-            ) and law.extra[-1].tex == second.tex:
+            record = law and law.sense.law
+            has_rate = record and record is not GAMMA and record.parameters[-1].role == "rate"
+            if law and has_rate and law.extra[-1].tex == second.tex:
                 return False
             if (
                 node.kind == "minus"
@@ -153,10 +156,7 @@ def _on_simplex(model: Model, node: Node, written: Syntax) -> Node:
     )
     if node.op is atoms.INPUT and not model.main.used_in(node):
         if not is_summed and not any(x.left is node for x in model.relations):
-            free = Quantity(positive(atoms.raw(node.graph, node.shape)))
-            model.relations.append(
-                Relation("=", node, (free / free.apply(matrix.TOTAL)).node, model.place(written))
-            )
+            model.relations.append(Relation("=", node, on_simplex(node), model.place(written)))
         elif is_summed and not any(x.right is node for x in model.relations):
             model.relations.append(
                 Relation("≤", atoms.zeros_like(node), node, model.place(written))
@@ -164,8 +164,12 @@ def _on_simplex(model: Model, node: Node, written: Syntax) -> Node:
         return node
     if model.main.used_in(node):
         return node
-    is_one = (1 / value.of(_NORMALISED) - abs(value.apply(matrix.TOTAL) - 1)).has_sign(1)
+    is_one = _is_one(value.apply(matrix.TOTAL))
     return value.where((product_of_entries(value.has_sign(0, 1)) * is_one).apply(SETTLED)).node
+
+
+def _is_one(total: Quantity) -> Quantity:
+    return (1 / total.of(_NORMALISED) - abs(total - 1)).has_sign(1)
 
 
 def stated_law(
@@ -382,7 +386,7 @@ def _by_formula(model: Model, variable: Random, fact: LawFact, formula: Quantity
     )
     if not fact.is_normalised:
         return law_of((Quantity(shape) / total).node)
-    is_one = (1 / total.of(_NORMALISED) - abs(total - 1)).has_sign(1).apply(SETTLED)
+    is_one = _is_one(total).apply(SETTLED)
     model.builder.require("domain", fact.link.left, None)
     return law_of(Quantity(shape).where(is_one).node)
 

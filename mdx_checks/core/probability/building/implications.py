@@ -14,14 +14,13 @@ from mdx_checks.core.operators.elementwise import FLOOR
 from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn
-from mdx_checks.core.probability.building.asking import Asking
 from mdx_checks.core.probability.building.construction import Construction, indicator
 from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.scanning.totals import free_names
 from mdx_checks.core.probability.space import claims, questions
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.questions import Observed
-from mdx_checks.core.probability.space.variables import Random, positive
+from mdx_checks.core.probability.space.variables import Random, on_simplex
 from mdx_checks.core.probability.wording.phrase import chain, equation, name_of, phrases_in
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
@@ -43,8 +42,7 @@ def surely(model: Model, link: Link) -> list[Relation]:
     ]
 
 
-def implied(asking: Asking, construction: Construction, free: set[Node]) -> list[Relation]:
-    model = asking.model
+def implied(model: Model, construction: Construction, free: set[Node]) -> list[Relation]:
     place = model.place(model.passage.sides[0])
     found: list[Relation] = []
     for joint in model.joints.values():
@@ -56,7 +54,7 @@ def implied(asking: Asking, construction: Construction, free: set[Node]) -> list
                     Relation("=", x, x, place)
                     for x in (source.distribution.nodes if source else ())
                 ]
-        found += _unmet(model, joint, place)
+        found += _unmet(joint, place)
     for key, variable in model.variables.items():
         joint = next((x for x in model.joints.values() if variable in x.stated), model.main)
         source = None if variable.is_tabular else joint.factor(variable).source
@@ -81,7 +79,7 @@ def implied(asking: Asking, construction: Construction, free: set[Node]) -> list
     return found + model.relations
 
 
-def _unmet(model: Model, joint: Joint, place: Syntax) -> Iterator[Relation]:
+def _unmet(joint: Joint, place: Syntax) -> Iterator[Relation]:
     for variables, _ in joint.restrictions:
         if any(
             a is not b and a not in joint.parents[b] and b not in joint.parents[a]
@@ -146,8 +144,7 @@ def _in_support(model: Model, source: Drawn | None, x: Node, place: Syntax) -> I
         return
     law, (low, high) = source.law, source.distribution.ends
     if law.total and not law.whole:
-        free = Quantity(positive(atoms.raw(x.graph, x.shape)))
-        yield Relation("=", x, (free / free.apply(matrix.TOTAL)).node, place)
+        yield Relation("=", x, on_simplex(x), place)
         return
     if law.whole:
         model.whole_values.add(x)
@@ -174,27 +171,21 @@ def _distinct(variable: Random, place: Syntax) -> Iterator[Relation]:
 
 def describe(model: Model, construction: Construction) -> None:
     variables, notes = list(model.variables.values()), model.builder.notes
+    events = [v for key, v in model.variables.items() if model.parts[key].is_event]
     arbitrary = [
-        v
-        for v in variables
-        if v.is_tabular
-        and not any(x.law and x.law.role == "law" for x in construction.uses[_key(model, v)].laws)
+        v for v in variables if v.is_tabular and not construction.uses[model.key_of(v)].named
     ]
     fixed = [x.tex for x in model.cast.fixed.values()]
     lists = {
         "random": [
             v.name
             for key, v in model.variables.items()
-            if not model.parts[key].doubt and not model.parts[key].is_event
+            if not model.parts[key].doubt and v not in events
         ],
-        "events": [v.name for key, v in model.variables.items() if model.parts[key].is_event],
+        "events": [v.name for v in events],
         "fixed": fixed,
         "random or fixed": [part.sample.tex for part in model.cast.parts.values() if part.doubt],
-        "discrete": [
-            v.name
-            for v in arbitrary
-            if not v.is_continuous and not model.parts[_key(model, v)].is_event
-        ],
+        "discrete": [v.name for v in arbitrary if not v.is_continuous and v not in events],
         "continuous": [
             v.name for v in variables if v.is_continuous or v in construction.components
         ],
@@ -202,7 +193,3 @@ def describe(model: Model, construction: Construction) -> None:
     for kind, found in lists.items():
         if found:
             notes[Note(kind, (", ".join(x.strip() for x in found),))] = None
-
-
-def _key(model: Model, variable: Random) -> str:
-    return next(key for key, v in model.variables.items() if v is variable)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from mdx_checks.core.context import names
 from mdx_checks.core.graph.dims import Shape
 from mdx_checks.core.graph.node import Node, Symbol
 from mdx_checks.core.graph.relation import Relation
@@ -21,9 +20,7 @@ from mdx_checks.core.probability.wording.phrase import Phrase, as_phrase
 from mdx_checks.model.diagnostics import MathError
 
 
-def _relation(
-    asking: Asking, link: Link, found: claims.Comparison, what: str, env: Env
-) -> Relation:
+def _relation(link: Link, found: claims.Compared, what: str, env: Env) -> Relation:
     relation = relation_of("=", found.left, found.right, link.place, env)
     return replace(relation, compares=what)
 
@@ -39,7 +36,7 @@ def has_law(asking: Asking, link: Link, side: Phrase, env: Env) -> list[Relation
         raise MathError(
             "unsupported", message, link.extent, "if this is assumed, move it to a `given:` line"
         )
-    taken = {x for side in model.passage.sides for x in names.letters_in(side)}
+    taken = model.passage.letters
     letter = next(x for x in ("t", "s", "u", "\\tau", "\\xi", "t'") if x not in taken or x == "t'")
 
     def shown(shape: Shape, recipe: Callable[[Node], Node]) -> Node:
@@ -59,9 +56,7 @@ def has_law(asking: Asking, link: Link, side: Phrase, env: Env) -> list[Relation
         compared = claims.law_comparisons(
             question.joint, subject, distribution, question.given, shown
         )
-        found += [
-            _relation(asking, link, x, x.what.format(written.tex, t=letter), env) for x in compared
-        ]
+        found += [_relation(link, x, x.what.format(written.tex, t=letter), env) for x in compared]
     return found
 
 
@@ -79,12 +74,5 @@ def are_independent(asking: Asking, link: Link, chain: Sequence[Link], env: Env)
     found = claims.independence_comparison(
         question.joint, clauses(earlier), clauses(own.main), question.given
     )
-    return [
-        _relation(
-            asking,
-            link,
-            found,
-            found.what.format(", ".join(x.tex for x in (*earlier, *own.main))),
-            env,
-        )
-    ]
+    listed = ", ".join(x.tex for x in (*earlier, *own.main))
+    return [_relation(link, found, found.what.format(listed), env)]

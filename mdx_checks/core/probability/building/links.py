@@ -76,11 +76,8 @@ class Probability:
             for x in found
         )
         if link in targets.met:
-            value = self.model.grounded(
-                targets.met[link].member_value
-                if targets.met[link].is_tabular
-                else targets.met[link].symbol
-            )
+            met = targets.met[link]
+            value = self.model.grounded(met.member_value if met.is_tabular else met.symbol)
             return [Relation("=", value, value, link.place)]
         if link in construction.restricting or (link in self.facts.stated and not is_separation):
             side = as_phrase(link.left, "statement")
@@ -107,22 +104,11 @@ class Probability:
         if side and sign in ("\\perp", INDEPENDENT):
             return law_steps.are_independent(self.asking, link, chain, env)
         if sign in ("\\subseteq", "\\supseteq"):
-            sides = [self.asking.read(x, env) for x in (link.left, link.right)][
-                :: 1 if sign == "\\subseteq" else -1
-            ]
-            return [
-                relation_of(
-                    "≤",
-                    sides[0],
-                    sides[1],
-                    link.place,
-                    env,
-                )
-            ]
+            left, right = (self.asking.read(x, env) for x in (link.left, link.right))
+            part, whole = (left, right) if sign == "\\subseteq" else (right, left)
+            return [relation_of("≤", part, whole, link.place, env)]
         has_constant = sign == "=" and any(map(without_constant, (link.left, link.right)))
-        is_primitive = any(
-            x.kind == "integral" for y in chain for one in (y.left, y.right) for x in one.walk()
-        )
+        is_primitive = any(x.kind == "integral" for y in chain for x in y.walk())
         if sign == "\\propto" or (has_constant and not is_primitive):
             return proportional(self.asking, link, chain, env)
         return plainly()
@@ -170,6 +156,6 @@ class Probability:
     def implied(self) -> list[Relation]:
         """The hypotheses that the laws bring. They are known once everything else has been read."""
         construction = self.construction
-        found = implications.implied(self.asking, construction, self._free)
+        found = implications.implied(self.model, construction, self._free)
         implications.describe(self.model, construction)
         return found

@@ -13,15 +13,21 @@ from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.calculus import owner
-from mdx_checks.core.operators.substitution import substitute
+from mdx_checks.core.operators.substitution import bare, substitute
 from mdx_checks.core.probability.averaging.drawn import stand_in
 from mdx_checks.core.probability.scanning.cast import Part
-from mdx_checks.core.probability.scanning.passage import index_letters, uses_in
+from mdx_checks.core.probability.scanning.passage import (
+    index_letters,
+    scoped_uses,
+    uses_in,
+    varied_in,
+)
 from mdx_checks.core.probability.scanning.stated import Facts
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.variables import Random
 from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.phrase import (
+    COMPARING,
     INFORMATION,
     MOMENTS,
     as_phrase,
@@ -71,6 +77,13 @@ class Model:
     def variables_in(self, *nodes: Syntax) -> list[Random]:
         return [self.variables[key] for key in self.random_in(*nodes)]
 
+    def variable_at(self, node: Node) -> Random | None:
+        """The variable that this node just is."""
+        return next((v for v in self.variables.values() if v.symbol is bare(node)), None)
+
+    def key_of(self, variable: Random) -> str:
+        return next(key for key, v in self.variables.items() if v is variable)
+
     def is_event(self, node: Syntax) -> bool:
         part, content = (
             self.parts.get(self.cast.key(node)),
@@ -84,10 +97,8 @@ class Model:
 
     def is_averaged(self, key: str) -> bool:
         """Whether anything asks more of the variable than its stated density."""
-        for phrase in self.passage.phrases(*MOMENTS, *INFORMATION, "divergence", "cross entropy"):
-            if phrase.role in ("divergence", "cross entropy") or key in self.random_in(
-                *phrase.main
-            ):
+        for phrase in self.passage.phrases(*MOMENTS, *INFORMATION, *COMPARING):
+            if phrase.role in COMPARING or key in self.random_in(*phrase.main):
                 return True
         for phrase in self.passage.phrases("density"):
             events = [x for x in phrase.main if as_phrase(x, "event") and not equation(x)]
@@ -105,13 +116,7 @@ class Model:
 
     def is_varied(self, letter: str) -> bool:
         """Whether a parameter has several values, or a derivative is taken by it."""
-        below = (
-            x.parts[1] if x.kind == "frac" else x.sub
-            for side in self.passage.sides
-            for x in side.walk()
-            if (x.kind == "frac" and x.parts[1].tex.startswith(("d ", "\\partial", "\\mathrm{d}")))
-            or x.base.text == "nabla"
-        )
+        below = map(varied_in, self.passage.nodes)
         letters = {names.letter_of(name) for x in below if x for name in names.letters_in(x)}
         return letter in letters or len({x.tex for x in self.cast.parameters[letter]}) > 1
 
@@ -123,7 +128,7 @@ class Model:
     def apart(self, node: Syntax) -> Node:
         """Read outside any formula, with each index in it running over what it picks."""
         usage, ranges = self.builder.usage, self.builder.ranges
-        letters = {x for use, bound, _ in uses_in(node) for x in index_letters(use) - bound}
+        letters = {x for use, bound, _ in scoped_uses(node) for x in index_letters(use) - bound}
         running = {x for x in letters if x == LISTED or x in usage.summed}
         return self.builder.read(node, Env(Statement(), {}, {x: ranges.open(x) for x in running}))
 
@@ -166,12 +171,7 @@ class Model:
         )
 
     def _member_key(self, name: Syntax) -> str:
-        members = (
-            x
-            for side in self.passage.sides
-            for x, _, _ in uses_in(side)
-            if x.sub and x.base.text == name.text
-        )
+        members = (x for x in self.passage.uses if x.sub and x.base.text == name.text)
         return next(map(self.cast.key, members), "")
 
     @cached_property
@@ -180,7 +180,7 @@ class Model:
             fact for laws in self.facts.laws.values() for found in laws.values() for fact in found
         ]
         stated = [x for fact in facts for x in (fact.law, fact.formula) if x]
-        return [use for node in stated for use, _, _ in uses_in(node)]
+        return [use for node in stated for use in uses_in(node)]
 
     @cached_property
     def _in_laws(self) -> set[str]:

@@ -15,15 +15,14 @@ from mdx_checks.core.lower.relations import relation_of
 from mdx_checks.core.operators import indexing, matrix
 from mdx_checks.core.operators.arithmetic import WHERE_DEFINED
 from mdx_checks.core.operators.calculus import owner, partials
-from mdx_checks.core.operators.substitution import bare, substitute
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
-from mdx_checks.core.probability.averaging.drawn import stand_in
 from mdx_checks.core.probability.building.asking import Asking
 from mdx_checks.core.probability.scanning.scripted import stem
 from mdx_checks.core.probability.scanning.stated import is_listing, without_constant
 from mdx_checks.core.probability.space.questions import is_discrete
 from mdx_checks.core.probability.space.variables import Random
-from mdx_checks.core.probability.wording.phrase import Phrase, equation, phrases_in
+from mdx_checks.core.probability.wording.phrase import Phrase, equation, phrases_in, value_in
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
@@ -37,12 +36,12 @@ def _variables(asking: Asking, chain: Sequence[Link], env: Env) -> list[Syntax]:
         inside = opening[1].parts[0]
         return list(inside.parts[0].items("list") if inside.text == ";" else call[1])
     if first:
-        own = [(equation(x) or (x, x))[1] for x in first.main]
+        own = [value_in(x) for x in first.main]
         after = [
             x for x in (*first.given, *first.extra) if names.use_of(x) and x.base.text in GREEK
         ]
         is_data = not any(x.base.text in GREEK for x in own)
-        if first.role == "density" and after and is_data and _is_likelihood(own, after, sides[1:]):
+        if first.role == "density" and after and is_data and _is_likelihood(after, sides[1:]):
             return [stem(x) for x in after]
         return own
     symbols = {
@@ -62,7 +61,7 @@ def _variables(asking: Asking, chain: Sequence[Link], env: Env) -> list[Syntax]:
     return list(symbols.values())
 
 
-def _is_likelihood(own: list[Syntax], after: list[Syntax], sides: list[Syntax]) -> bool:
+def _is_likelihood(after: list[Syntax], sides: list[Syntax]) -> bool:
     """The other sides keep every factor that has the parameter, and so must mention it."""
     letters = {x for side in sides for x in names.letters_in(side)}
     return all(x.base.text in letters for x in after)
@@ -74,7 +73,7 @@ def proportional(asking: Asking, link: Link, chain: Sequence[Link], env: Env) ->
     place = link.place
     variables = _variables(asking, chain, env)
     first = next((x for x in phrases_in(chain[0].left, "density") if x.main), None)
-    own = [(equation(x) or (x, x))[1] for x in first.main] if first else variables
+    own = [value_in(x) for x in first.main] if first else variables
     is_either = (
         first is not None
         and {x.tex for x in own}.isdisjoint(x.tex for x in variables)
@@ -96,15 +95,8 @@ def proportional(asking: Asking, link: Link, chain: Sequence[Link], env: Env) ->
     builder.notes[note] = None
     found = [replace(relation_of("=", a, b, place, env), compares=x) for a, b, x in changes]
     if is_ratio:
-        found.append(
-            relation_of(
-                "<",
-                builder.number(0),
-                WHERE_DEFINED((left / right).node, (right / left).node),
-                place,
-                env,
-            )
-        )
+        ratio = WHERE_DEFINED((left / right).node, (right / left).node)
+        found.append(relation_of("<", builder.number(0), ratio, place, env))
     return found
 
 
@@ -129,31 +121,30 @@ def _change(
     """Two nodes that are equal if the sides change alike, and what they are."""
     model = asking.model
     node = asking.read(written, env)
-    left, right = (Quantity(asking.read(x, env)) for x in sides)
-    variable = next((v for v in model.variables.values() if v.symbol is bare(node)), None)
-    gap = left / right if is_ratio else left - right
+    variable = model.variable_at(node)
+
+    def sides_at(value: Node | None) -> list[Quantity]:
+        moved = env.with_parameters({written.tex: value}) if value else env
+        return [Quantity(asking.read(x, moved)) for x in sides]
+
+    def gap_of(first: Quantity, second: Quantity) -> Node:
+        return (first / second if is_ratio else first - second).node
+
+    left, right = sides_at(None)
+    gap = gap_of(left, right)
     top, bottom = (x.tex for x in sides)
     shown = f"\\frac{{{top}}}{{{bottom}}}" if is_ratio else f"{top} - ({bottom})"
     if isinstance(written, Phrase):
         message = f"nothing shows which variable of `{written.tex}` the sides are compared in"
         raise MathError("ambiguous", message, written.span, "write the constant out")
     if model.is_event(written):
-        opposite = env.with_parameters({written.tex: (1 - Quantity(node)).node})
-        first, second = (Quantity(asking.read(x, opposite)) for x in sides)
-        other = first / second if is_ratio else first - second
-        return gap.node, other.node, f"{shown}, \\quad {written.tex} \\to {written.tex}^c"
+        opposite = gap_of(*sides_at((1 - Quantity(node)).node))
+        return gap, opposite, f"{shown}, \\quad {written.tex} \\to {written.tex}^c"
     if variable and variable.is_tabular:
-        here = model.grounded(gap.node)
+        here = model.grounded(gap)
         return here, substitute(here, {variable.axis: variable.axis.args[0]}), shown
     if owned := _table_of(asking, written):
-        x, at = stand_in(model.graph, node.shape), indexing.index("", *owned.axis.args)
-        owned.positions[x], owned.is_told_apart = at, True
-        first, second = (
-            Quantity(asking.read(side, env.with_parameters({written.tex: x}))) for side in sides
-        )
-        del owned.positions[x]
-        each = (first / second if is_ratio else first - second).node
-        each = substitute(each, {x: substitute(owned.value, {owned.axis: at})})
+        at, each = owned.at_any_position(lambda x: gap_of(*sides_at(x)), node.shape)
         return each, substitute(each, {at: at.args[0]}), shown
     is_whole = (
         indexing.as_dim(node)
@@ -165,14 +156,10 @@ def _change(
         for x in model.cast.hypotheses
     )
     if is_whole and node.is_scalar:
-        moved = env.with_parameters({written.tex: (Quantity(node) + 1).node})
-        first, second = (Quantity(asking.read(x, moved)) for x in sides)
+        first, second = sides_at((Quantity(node) + 1).node)
         # Past the end of the support, there is nothing to compare.
-        later = WHERE_DEFINED(
-            (first / second if is_ratio else first - second).node,
-            (1 / first).node if is_ratio else first.node,
-        )
-        return gap.node, later, f"{shown}, \\quad {written.tex} \\to {written.tex} + 1"
+        later = WHERE_DEFINED(gap_of(first, second), (1 / first if is_ratio else first).node)
+        return gap, later, f"{shown}, \\quad {written.tex} \\to {written.tex} + 1"
     if owner(node) is None:
         raise MathError(
             "ambiguous",

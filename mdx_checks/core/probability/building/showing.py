@@ -12,7 +12,7 @@ from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.variables import Random
 from mdx_checks.core.probability.wording.bracketed import MAIN
-from mdx_checks.core.probability.wording.phrase import phrases_in
+from mdx_checks.core.probability.wording.phrase import has_phrase, phrases_in
 
 _PAIRS, _MEANS = 3, 2
 
@@ -80,10 +80,7 @@ def _chance(joint: Joint, variables: list[Random]) -> Node:
 
 
 def _heading(model: Model, variable: Random) -> str:
-    is_event = any(
-        part.is_event for key, part in model.parts.items() if model.variables.get(key) is variable
-    )
-    if is_event:
+    if model.parts[model.key_of(variable)].is_event:
         return f"\\mathbb{{1}}_{{{variable.name}}}"
     return f"({variable.name})" if variable.members else variable.name.strip()
 
@@ -108,9 +105,7 @@ def mending_hypotheses(model: Model, link: Link) -> Iterator[tuple[str, str]]:
         yield f"{a.name} \\perp {b.name}", ""
     if len(variables) == 3:
         yield " \\perp ".join(v.name for v in variables), ""
-    is_averaged = any(
-        next(phrases_in(side, "mean", "covariance"), None) for side in (link.left, link.right)
-    )
+    is_averaged = has_phrase(link.place, "mean", "covariance")
     for variable in variables[:_MEANS] if is_averaged else ():
         if variable.is_tabular and not variable.listed:
             yield f"\\mathbb{{E}}[{variable.name}] = 0", ""

@@ -6,7 +6,7 @@ from mdx_checks.core.limiting.integrands import within
 from mdx_checks.core.lower.builder import Env
 from mdx_checks.core.operators import indexing
 from mdx_checks.core.operators.arithmetic import TIMES
-from mdx_checks.core.operators.substitution import bare, substitute
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import integral_over
@@ -25,23 +25,18 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
     model, builder, name = asking.model, asking.builder, phrase.extra[0]
     written = subject_of(model, phrase)
     subject = asking.subject(written, env)
-    variable = next((v for v in model.variables.values() if v.symbol is bare(subject)), None)
-    x = stand_in(model.graph, subject.shape)
+    variable = model.variable_at(subject)
 
-    def body() -> Node:
+    def body(x: Node) -> Node:
         with within(builder, name):
             return asking.read(phrase.main[0], env.with_parameters({name.tex: x}))
 
     if variable and variable.is_tabular:
-        at = variable.positions[x] = indexing.index("", *variable.axis.args)
-        variable.is_told_apart = True
-        try:
-            term = substitute(body(), {x: substitute(variable.value, {variable.axis: at})})
-        finally:
-            del variable.positions[x]
+        at, term = variable.at_any_position(body, subject.shape)
         if phrase.sense.name == INTEGRAL and variable.width:
             term = TIMES(substitute(variable.width, {variable.axis: at}), term)
         return indexing.total(at, term)
+    x = stand_in(model.graph, subject.shape)
     source = variable and _source(asking, phrase, variable)
     low, high = source.distribution.ends if source else (None, None)
     is_whole = phrase.sense.name != INTEGRAL
@@ -57,10 +52,10 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
         ]
         low, high = (ends[0] or low, high) if is_whole else ends
     elif source and source.law.total:
-        found = integral_over(body(), Drawn(x, source.distribution))
+        found = integral_over(body(x), Drawn(x, source.distribution))
         if found or source.law.whole:
             return found or numerical_mean(
-                (Quantity(body()) / source.formula(x)).node, Drawn(x, source.distribution)
+                (Quantity(body(x)) / source.formula(x)).node, Drawn(x, source.distribution)
             )
         raise MathError(
             "limit",
@@ -68,7 +63,7 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
             phrase.span,
         )
     reference = standard_source(x, low, high, is_whole)
-    term = body()
+    term = body(x)
     if reference and (found := integral_over(term, reference)):
         return found
     if not x.is_scalar:

@@ -1,12 +1,11 @@
 """Which variables get a table, and what values stand in it."""
 
-from collections.abc import Iterator
 from functools import reduce
 
 from mdx_checks.core.context import names
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, SCALAR
-from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.node import Graph, Node
 from mdx_checks.core.graph.sizes import INFERRED, SPARE
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.operators import atoms, indexing, matrix
@@ -18,7 +17,8 @@ from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.laws.law_operators import DIGIT
 from mdx_checks.core.probability.laws.named_laws import BERNOULLI, CATEGORICAL
 from mdx_checks.core.probability.scanning.choices import whole_range
-from mdx_checks.core.probability.scanning.scripted import arguments, has_phrase
+from mdx_checks.core.probability.scanning.passage import varied_in
+from mdx_checks.core.probability.scanning.scripted import arguments
 from mdx_checks.core.probability.scanning.stated import LawFact
 from mdx_checks.core.probability.scanning.totals import INTEGRAL, free_names
 from mdx_checks.core.probability.space.variables import Listed, Random
@@ -27,8 +27,10 @@ from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     as_phrase,
     equation,
+    has_phrase,
     name_of,
     phrases_in,
+    subject_in,
 )
 from mdx_checks.model.problem import Note
 
@@ -65,9 +67,8 @@ class Uses:
         self.densities = [
             x
             for x in passage.phrases("density")
-            if key in model.random_in(*map(_subject, arguments(x)))
+            if key in model.random_in(*map(subject_in, arguments(x)))
         ]
-        self.letters = {key, *(x.tex for x in self.values if name_of(x))}
 
     @property
     def named(self) -> list[Phrase]:
@@ -89,67 +90,42 @@ class Uses:
     @property
     def needs_a_line(self) -> bool:
         """Whether its density must be a function on the real line, and not just a table."""
-        model, ends = self.model, [x and x.tex for x in bounds_of(self.model, self.key)]
-        for over in self.sums if self.is_continuous else ():
-            limits = [None if "\\infty" in x.tex else x.tex for x in over.given]
-            own = [
-                x
-                for x in phrases_in(over.main[0], "density")
-                if x in self.densities
-                and any(self.key in model.random_in(_subject(y)) for y in x.main)
-            ]
-            named = any(
-                x.main and over.extra[0].tex in free_names(x.main[0])
-                for x in phrases_in(over.main[0], "law")
-            )
-            is_arbitrary = not model.builder.usage.functions.isdisjoint(
-                names.letters_in(over.main[0])
-            )
-            if (limits and limits != ends) or named or not (own or is_arbitrary):
-                return True
-        for side in model.passage.sides:
-            for node in side.walk():
-                below = (
-                    node.parts[3]
-                    if node.kind == "integral"
-                    else node.parts[1]
-                    if node.kind == "frac"
-                    else node.sub
-                    if node.base.text == "nabla"
-                    else None
-                )
-                is_varied = node.kind != "frac" or (
-                    below and below.items("product")[0].text in ("d", "\\mathrm{d}", "partial")
-                )
-                if below and is_varied and self.densities and self._mentions(below, side):
-                    return True
-        for density in self.densities:
-            for item in (
-                density.main if density.sense.head in ("f", "F") or self.is_continuous else ()
-            ):
-                sides = equation(item)
-                if (
-                    sides
-                    and self.key in model.random_in(sides[0])
-                    and (
-                        model.cast.definition(sides[0])
-                        or not (name_of(sides[1]) or sides[1].kind == "number")
-                    )
-                ):
-                    return True
-        return False
+        return (
+            (self.is_continuous and any(map(self._is_off_the_table, self.sums)))
+            or any(map(self._varies_its_density, self.model.passage.sides))
+            or any(map(self._changes_variable, self.densities))
+        )
 
-    def _mentions(self, below: Syntax, side: Syntax) -> bool:
-        own = set(names.letters_in(below))
-        used = [
-            x
-            for density in phrases_in(side, "density")
-            if density in self.densities
-            for x in density.main
-        ]
+    def _is_off_the_table(self, over: Phrase) -> bool:
+        """Whether this integral is over a part of its range, or has a weight that is no table."""
+        model, body = self.model, over.main[0]
+        ends = [x and x.tex for x in bounds_of(model, self.key)]
+        limits = [None if "\\infty" in x.tex else x.tex for x in over.given]
+        densities = [x for x in phrases_in(body, "density") if x in self.densities]
+        own = any(self.key in model.random_in(*map(subject_in, x.main)) for x in densities)
+        laws = phrases_in(body, "law")
+        named = any(x.main and over.extra[0].tex in free_names(x.main[0]) for x in laws)
+        is_arbitrary = not model.builder.usage.functions.isdisjoint(names.letters_in(body))
+        return bool(limits and limits != ends) or named or not (own or is_arbitrary)
+
+    def _varies_its_density(self, side: Syntax) -> bool:
+        """Whether a derivative or a plain integral is by a letter at which its density is taken."""
+        below = (x.parts[3] if x.kind == "integral" else varied_in(x) for x in side.walk())
+        letters = {letter for x in below if x for letter in names.letters_in(x)}
+        items = [x for y in phrases_in(side, "density") if y in self.densities for x in y.main]
         return any(
-            self.key in self.model.random_in(x) and not own.isdisjoint(names.letters_in(x))
-            for x in used
+            self.key in self.model.random_in(x) and not letters.isdisjoint(names.letters_in(x))
+            for x in items
+        )
+
+    def _changes_variable(self, density: Phrase) -> bool:
+        """As in `f_X(y - x)`, or the density of a name that is defined through it."""
+        if density.sense.head not in ("f", "F") and not self.is_continuous:
+            return False
+        return any(
+            self.model.cast.definition(subject) or not (name_of(value) or value.kind == "number")
+            for subject, value in filter(None, map(equation, density.main))
+            if self.key in self.model.random_in(subject)
         )
 
     @property
@@ -164,12 +140,18 @@ class Uses:
         return self.key in self.model.random_in(*listed)
 
 
-def _subject(item: Syntax) -> Syntax:
-    return (equation(item) or (item,))[0]
-
-
 def _run(low: Node, count: Node) -> Listed:
     return Listed(count, lambda at: (Quantity(at) + shift(low, -1)).node)
+
+
+def _onwards(low: Node) -> Listed:
+    """For whole values with no end: as many as an arbitrary law takes."""
+    return _run(low, atoms.size(low.graph, dims.plus(dims.letter(SPARE), dims.whole(2))))
+
+
+def _from_one(graph: Graph) -> Listed:
+    """As many as what they pick from."""
+    return _run(atoms.constant(graph, 1), atoms.size(graph, graph.sizes.fresh(INFERRED)))
 
 
 def _among(values: Node, count: dims.Dim, member: dims.Shape) -> Listed:
@@ -193,11 +175,7 @@ def listing(model: Model, variable: Random, uses: Uses) -> Listed | None:
             graph.sizes.unify(count, indexing.as_dim(model.apart(ends[1])) or count)
         return _run(one, atoms.size(graph, count))
     if space is None:
-        return (
-            _run(one, atoms.size(graph, graph.sizes.fresh(INFERRED)))
-            if key in facts.picking
-            else None
-        )
+        return _from_one(graph) if key in facts.picking else None
     if key in facts.one_hot:
         length = variable.symbol.shape[0]
         return Listed(atoms.size(graph, length), lambda at: indexing.UNIT(at, param=length))
@@ -221,7 +199,6 @@ def _listed(model: Model, base: Syntax, space: Syntax) -> Listed:
         return _run(low, (Quantity(high) - low + 1).node)
     items = base.parts[0].items("list") if base.kind == "bracket" else ()
     if not items or names.is_dots(items[-1]):
-        spare = dims.letter(SPARE)
         if items:
             low = model.apart(items[0])
         elif "Z" in base.text and not (space.sub or space.sups):
@@ -230,7 +207,7 @@ def _listed(model: Model, base: Syntax, space: Syntax) -> Listed:
             low = atoms.constant(
                 graph, 0 if space.sub and "0" in space.sub.tex and ">" not in space.sub.tex else 1
             )
-        return _run(low, atoms.size(graph, dims.plus(spare, dims.whole(2))))
+        return _onwards(low)
     if any(map(names.is_dots, items)):
         family = model.symbol_of(items[-1])
         last = items[-1].sub and indexing.as_dim(model.apart(items[-1].sub))
@@ -283,11 +260,8 @@ def pin_values(model: Model, variable: Random, uses: Uses) -> None:
         written = ", ".join(x.tex for x in pins.values())
         hint = f"if it does, add `given: ${variable.name.strip()} \\in \\{{{written}\\}}$`"
         if variable.name in model.facts.values.numbered:
-            hint = (
-                "if it does, add `given: $"
-                + " + ".join(f"p({x.tex})" for x in pins.values())
-                + " = 1$`"
-            )
+            chances = " + ".join(f"p({x.tex})" for x in pins.values())
+            hint = f"if it does, add `given: ${chances} = 1$`"
         readings = "taking other values too", f"taking only `{written}`"
         is_complete = builder.choose(
             model.parts[uses.key].sample, *readings, hint, ("values", uses.key)
@@ -310,8 +284,8 @@ def _is_free(model: Model, value: Syntax) -> bool:
 
 def _through_a_sum(model: Model, variable: Random, value: Syntax) -> Listed | None:
     """`Σ_{k=1}^K P(Z = k)` suggests that these are the values, but there may be one more."""
-    for sign in _sum_signs(model):
-        sub = sign.sub
+    for sign in model.passage.nodes:
+        sub = sign.sub if sign.base.text == "sum" else None
         if sub and sign.sups and sub.kind == "chain" and sub.parts[0].tex == value.tex:
             low, high = (model.apart(x) for x in (sub.parts[2], sign.sups[0]))
             if (
@@ -331,18 +305,7 @@ def _through_a_sum(model: Model, variable: Random, value: Syntax) -> Listed | No
                 ("values", variable.name),
             )
             return _run(low, (Quantity(high) - low + (1 + has_more)).node)
-    return _run(
-        atoms.constant(model.graph, 1), atoms.size(model.graph, model.graph.sizes.fresh(INFERRED))
-    )
-
-
-def _sum_signs(model: Model) -> Iterator[Syntax]:
-    return (
-        x
-        for side in model.passage.sides
-        for x in side.walk()
-        if x.kind == "script" and x.base.text == "sum"
-    )
+    return _from_one(model.graph)
 
 
 def from_endless_sum(model: Model, uses: Uses) -> Listed | None:
@@ -351,4 +314,4 @@ def from_endless_sum(model: Model, uses: Uses) -> Listed | None:
     if first is None:
         return None
     low = atoms.constant(model.graph, -2) if "\\infty" in first.tex else model.apart(first)
-    return _run(low, atoms.size(model.graph, dims.plus(dims.letter(SPARE), dims.whole(2))))
+    return _onwards(low)

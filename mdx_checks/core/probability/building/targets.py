@@ -22,8 +22,8 @@ from mdx_checks.core.probability.wording.phrase import (
     MOMENTS,
     Phrase,
     as_phrase,
+    has_phrase,
     name_of,
-    phrases_in,
 )
 from mdx_checks.model.diagnostics import MathError
 
@@ -82,7 +82,7 @@ class Targets:
             name_of(x) and self.model.cast.key(x) in self.model.variables for x in factors
         ):
             return None
-        return None if next(phrases_in(value), None) else (link, moment, factors, value)
+        return None if has_phrase(value) else (link, moment, factors, value)
 
     def _free(self, factor: Syntax) -> Random | None:
         """The variable whose values can be moved to meet the hypothesis."""

@@ -8,9 +8,10 @@ from mdx_checks.core.context.declarations import LISTED, Declaration
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, scripted
-from mdx_checks.core.probability.scanning.passage import uses_in
+from mdx_checks.core.probability.scanning.passage import scoped_uses
 from mdx_checks.core.probability.scanning.scripted import Labels, stem
 from mdx_checks.core.probability.wording.phrase import (
+    COMPARING,
     INFORMATION,
     MOMENTS,
     Phrase,
@@ -21,7 +22,7 @@ from mdx_checks.core.probability.wording.phrase import (
 )
 
 # The phrases whose value is the same at every outcome, but for what they are given.
-_CLOSED: tuple[Role, ...] = (*MOMENTS, *INFORMATION, "density", "divergence", "cross entropy")
+_CLOSED: tuple[Role, ...] = (*MOMENTS, *INFORMATION, "density", *COMPARING)
 _BUILT_IN = (*names.CONSTANTS, *names.ONES, names.ZERO, "\\mathrm{d}", "\\mathrm{const}")
 
 
@@ -115,7 +116,7 @@ class Cast:
             for part in item.walk()
         }
         bound_names = {x.extra[0].tex for x in phrases_in(node, "over")}
-        for use, bound, _ in uses_in(node):
+        for use, bound, _ in scoped_uses(node):
             base = use.base.text
             if use in hidden or (use.kind == "name" and (base in bound or base in bound_names)):
                 continue
@@ -172,5 +173,5 @@ def _is_about_events(density: Phrase) -> bool:
 
 def letter_key(cast: Cast, node: Syntax) -> str:
     """What `θ`, `θ'`, `θ^{(t)}` and `\\hat θ` have in common."""
-    base = cast.labels.plain.get(node.base.text, node.base.text)
+    base = cast.labels.base_of(node.base.text)
     return names.letter_of(base.rstrip("'"))

@@ -13,6 +13,7 @@ from mdx_checks.core.probability.scanning.cast import Cast, letter_key
 from mdx_checks.core.probability.scanning.passage import uses_in
 from mdx_checks.core.probability.scanning.scripted import Labels, arguments, stem
 from mdx_checks.core.probability.wording.phrase import (
+    COMPARING,
     INFORMATION,
     MOMENTS,
     Phrase,
@@ -47,9 +48,7 @@ def cast_of(labels: Labels, usage: Usage, hypotheses: list[Link], spaces: Iterab
     caster.conditioned()
     caster.by_hypotheses()
     caster.remaining()
-    compared = [
-        x for phrase in labels.passage.phrases("divergence", "cross entropy") for x in phrase.main
-    ]
+    compared = [x for phrase in labels.passage.phrases(*COMPARING) for x in phrase.main]
     if not cast.parts and any(as_phrase(x, "density") for x in compared):
         # `KL(p ‖ q)` is about a variable that it does not name.
         cast.add(named("x ", compared[0]))
@@ -68,7 +67,7 @@ class _Caster:
             cast.key(x)
             for link in self.passage.body
             for side in (link.left, link.right)
-            for x, _, _ in uses_in(side)
+            for x in uses_in(side)
             if x not in inside
         }
         # Moments, and the parameters of laws.
@@ -90,6 +89,12 @@ class _Caster:
             declaration.content and declaration.content.kind == "bracket"
         )
         return not (is_bounded and _is_capital(self.cast.key(node)))
+
+    def _add(self, item: Syntax) -> None:
+        if self._is_event(item):
+            self.cast.add(item, is_event=True)
+        else:
+            self._add_all(item)
 
     def _add_all(self, item: Syntax) -> None:
         """An item that is surely random: a name, or an expression with only one."""
@@ -113,9 +118,8 @@ class _Caster:
         cast = self.cast
         for link in self.passage.links:
             sides = [x for side in (link.left, link.right) if (x := as_phrase(side, "statement"))]
-            if link.sign.text in LAW_SIGNS and (
-                link in cast.hypotheses or name_of(sides[0].main[0]) if sides else False
-            ):
+            is_law = link.sign.text in LAW_SIGNS and sides
+            if is_law and (link in cast.hypotheses or name_of(sides[0].main[0])):
                 for item in sides[0].main:
                     self._add_all(item)
         for link in self.passage.links:
@@ -124,10 +128,7 @@ class _Caster:
                     None, (as_phrase(x, "statement") for x in (link.left, link.right))
                 ):
                     for item in arguments(side):
-                        if not self._is_event(item):
-                            self._add_all(item)
-                        else:
-                            cast.add(item, is_event=True)
+                        self._add(item)
         parameters = {x.tex for phrase in self.densities for x in phrase.extra} | self.settled
         for drawn in self.passage.phrases("drawn"):
             for item in drawn.main:
@@ -159,9 +160,7 @@ class _Caster:
             part for x in self.passage.phrases("event") if x.sense.name for part in x.walk()
         }
         return not any(
-            cast.key(x) == key and x not in indicators
-            for node in numbers
-            for x, _, _ in uses_in(node)
+            cast.key(x) == key and x not in indicators for node in numbers for x in uses_in(node)
         )
 
     def in_densities(self) -> None:
@@ -171,10 +170,7 @@ class _Caster:
                 cast.add(event.main[0], is_event=True)
         for phrase in self.passage.phrases("density", *INFORMATION):
             for item in phrase.main if phrase.role == "density" else arguments(phrase):
-                if self._is_event(item):
-                    cast.add(item, is_event=True)
-                else:
-                    self._add_all(item)
+                self._add(item)
         for relation in self.relations:
             found = {cast.key(x): x for x in cast.symbols(relation)}
             if (sides := equation(relation)) and name_of(sides[0]) and not cast.random_in(relation):
@@ -326,12 +322,7 @@ class _Caster:
     def remaining(self) -> None:
         cast = self.cast
         has_capitals = any(_is_capital(key) for key, part in cast.parts.items() if not part.doubt)
-        transposed = {
-            cast.key(x)
-            for side in self.passage.sides
-            for x, _, _ in uses_in(side)
-            if names.is_transposed(x)
-        }
+        transposed = {cast.key(x) for x in self.passage.uses if names.is_transposed(x)}
         bounds = {
             cast.key(x)
             for link in cast.hypotheses

@@ -8,7 +8,8 @@ from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import DEFINING_SIGNS, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
 from mdx_checks.core.notation.sums import sum_sign
-from mdx_checks.core.probability.scanning.passage import Script, restated
+from mdx_checks.core.probability.laws.named_laws import BERNOULLI, CATEGORICAL
+from mdx_checks.core.probability.scanning.passage import Passage
 from mdx_checks.core.probability.scanning.scripted import Labels, arguments
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
@@ -26,7 +27,7 @@ from mdx_checks.core.probability.wording.phrase import (
 _UNWRITTEN = ("\\jmath", "\\imath", "\\varkappa", "\\varpi", "\\varsigma", "\\digamma")
 
 
-def two_valued_calls(passage: Script) -> dict[str, str]:
+def two_valued_calls(passage: Passage) -> dict[str, str]:
     """After `g(x) ∈ {-1, 1}`, the call is a variable. Gives the name that each is a function of."""
     drawn = {x.tex for phrase in passage.phrases("drawn") for x in phrase.main}
     calls: dict[str, Syntax] = {}
@@ -53,7 +54,7 @@ def two_valued_calls(passage: Script) -> dict[str, str]:
     return {call.tex: call.parts[1].parts[0].tex for call in calls.values()}
 
 
-def name_dummies(passage: Script) -> dict[str, str]:
+def name_dummies(passage: Passage) -> dict[str, str]:
     """In `P(X = k) = f(k)` and `y | z = k ~ N(μ_k, 1)`, the letter stands for any value.
 
     Gives that letter for each variable, since what is said of it tells the variable's range.
@@ -90,32 +91,27 @@ def name_dummies(passage: Script) -> dict[str, str]:
                 else found.get(x.text)
             ),
         )
-        changed = restated(link, left, right)
+
         ranges = tuple(x for x in link.ranges if x.parts[0].text not in found)
         for stated in link.ranges:
             if stated not in ranges:
                 members = Syntax("bracket", "\\{ \\}", [stated.parts[2]], stated.span)
+                sign, variable = leaf("sign", "\\in", stated.span), found[stated.parts[0].text]
                 passage.givens.append(
-                    Link(
-                        leaf("sign", "\\in", stated.span),
-                        found[stated.parts[0].text],
-                        members,
-                        -len(passage.givens),
-                        caption="",
-                    )
+                    Link(sign, variable, members, -len(passage.givens), caption="")
                 )
-        return Link(changed.sign, left, right, link.chain, ranges=ranges, caption=link.tex)
+        return Link(link.sign, left, right, link.chain, ranges=ranges, caption=link.tex)
 
     for at, link in enumerate(list(passage.givens)):
         passage.givens[at] = general(link)
     return dummies
 
 
-def list_summed_values(passage: Script) -> None:
+def list_summed_values(passage: Passage) -> None:
     """`Σ_i x_i P(X = x_i)` assumes that the `x_i` are all the values of `X`."""
     known = {x for link in passage.givens for x in names.letters_in(link.left)}
-    taken = {x for side in passage.sides for x in names.letters_in(side)}
-    for node in (x for link in passage.body for y in (link.left, link.right) for x in y.walk()):
+    taken = passage.letters
+    for node in (x for link in passage.body for x in link.walk()):
         signs = [x for x in node.parts if x.base.text == "sum"] if node.kind == "product" else []
         for sign, event in product(signs, phrases_in(node, "event") if signs else ()):
             variable, value = equation(event) or (event, event)
@@ -151,14 +147,10 @@ def expand_picks(labels: Labels, dummies: dict[str, str]) -> set[str]:
     }
     for link in passage.givens:
         law, side = as_phrase(link.right, "law"), as_phrase(link.left, "density", "statement")
-        if law and side and law.sense.law and law.sense.law.spellings[0] in ("Cat", "Bern"):
+        if law and side and law.sense.law in (CATEGORICAL, BERNOULLI):
             two = joined("list", [leaf("number", x, law.span) for x in "01"], ",")
-            binary = (
-                Syntax("bracket", "\\{ \\}", [two], law.span)
-                if law.sense.law.spellings[0] == "Bern"
-                else None
-            )
-            spaces.setdefault(side.main[0].tex, binary)
+            binary = Syntax("bracket", "\\{ \\}", [two], law.span)
+            spaces.setdefault(side.main[0].tex, binary if law.sense.law is BERNOULLI else None)
     for link in passage.givens:
         if link.sign.text == "\\in" and (link.right.is_bracket("\\{") or whole_range(link.right)):
             spaces |= {x.tex: link.right for x in subjects(link.left) if x.tex in variables}

@@ -7,7 +7,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.signs import LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax
-from mdx_checks.core.probability.scanning.passage import Script, index_letters, uses_in
+from mdx_checks.core.probability.scanning.passage import Passage, index_letters, uses_in
 from mdx_checks.core.probability.scanning.scripted import Labels, arguments, stem
 from mdx_checks.core.probability.wording.phrase import (
     INFORMATION,
@@ -17,6 +17,7 @@ from mdx_checks.core.probability.wording.phrase import (
     as_phrase,
     chain,
     equation,
+    is_map_of_outcomes,
     name_of,
     named,
     rewritten,
@@ -37,22 +38,18 @@ def valued(variable: Syntax, value: Syntax) -> Phrase:
     return Phrase(Sense("event"), value, [chain(variable, "=", value)])
 
 
-def _as_numbers(passage: Script) -> dict[str, Syntax]:
+def _as_numbers(passage: Passage) -> dict[str, Syntax]:
     """The names that are random in their own right, and not only as arguments of a density."""
     nodes: list[Syntax] = []
     for phrase in passage.phrases(*MOMENTS, *INFORMATION, "statement", "drawn", "event"):
         if phrase.role == "event":
             sides = () if phrase.sense.name else phrase.main[0].parts
-            nodes += [
-                x for side in sides for x, _, _ in uses_in(side) if names.is_capital(x.base.text)
-            ]
+            nodes += [x for side in sides for x in uses_in(side) if names.is_capital(x.base.text)]
         else:
-            nodes += [
-                x for item in phrase.main for x, _, _ in uses_in(item) if not _in_density(x, item)
-            ]
+            nodes += [x for item in phrase.main for x in uses_in(item) if not _in_density(x, item)]
             nodes += [x for x in phrase.given if name_of(x) and names.is_capital(x.base.text)]
     for link in passage.givens:
-        if link.sign.text == ":" and link.right.parts[0].text == "\\Omega":
+        if is_map_of_outcomes(link):
             nodes += subjects(link.left)
     arrays = {
         x.tex
@@ -84,7 +81,7 @@ def read_values(labels: Labels) -> Values:
         labels, densities, items, {x.base.text for x in numbers.values() if x.parts}, targets
     )
     labels.apart.update(variables)
-    taken = {x.base.text for side in passage.sides for x, _, _ in uses_in(side) if not x.sub}
+    taken = {x.base.text for x in passage.uses if not x.sub}
 
     def variable_of(item: Syntax, is_target: bool) -> Syntax | None:
         use = names.use_of(item)
@@ -120,7 +117,7 @@ def read_values(labels: Labels) -> Values:
         ]
         position = phrase.main.index(item)
         known = {x.tex: x for main in own if name_of(x := main[position])}
-        letters = {x.tex: x for x, _, _ in uses_in(item)}
+        letters = {x.tex: x for x in uses_in(item)}
         candidates = (
             [x for tex, x in known.items() if tex in letters or len(known) == 1]
             or [x for tex, x in (numbers if not known else {}).items() if len(numbers) == 1]
@@ -198,26 +195,18 @@ def _numbered(
         if (len(own) > 1 or base in labels.families) and base in targets
     } - random
     for phrase in densities:
-        own = [x for item in arguments(phrase) if not equation(item) for x, _, _ in uses_in(item)]
+        own = [x for item in arguments(phrase) if not equation(item) for x in uses_in(item)]
         found -= {
             a.base.text for a in own for b in own if a.base.text == b.base.text and a.tex != b.tex
         }
         found -= {x.base.text for x in own if x.tex in labels.summed and x.kind == "script"}
     complete = set()
-    for side in labels.passage.sides:
-        for node in side.walk():
-            factors = node.parts if node.kind == "product" else ()
-            for at, sign in enumerate(factors):
-                letters = (
-                    set(names.letters_in(sign.sub))
-                    if sign.base.text == "sum" and sign.sub
-                    else set()
-                )
-                weights = [x for factor in factors[at + 1 :] if (x := as_phrase(factor, "density"))]
+    for node in labels.passage.nodes:
+        for at, sign in enumerate(node.parts if node.kind == "product" else ()):
+            if sign.base.text == "sum" and sign.sub:
+                letters = set(names.letters_in(sign.sub))
+                weights = filter(None, (as_phrase(x, "density") for x in node.parts[at + 1 :]))
                 complete |= {
-                    x.base.text
-                    for weight in weights
-                    for x in weight.main
-                    if index_letters(x) & letters
+                    x.base.text for y in weights for x in y.main if index_letters(x) & letters
                 }
     return {base: base in complete for base in found}

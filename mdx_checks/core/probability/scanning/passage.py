@@ -12,7 +12,7 @@ from mdx_checks.core.probability.wording.phrase import Phrase, Role, phrases_in,
 
 
 @dataclass
-class Script:
+class Passage:
     givens: list[Link]
     body: list[Link]
 
@@ -23,6 +23,18 @@ class Script:
     @property
     def sides(self) -> list[Syntax]:
         return list(dict.fromkeys(side for link in self.links for side in (link.left, link.right)))
+
+    @property
+    def nodes(self) -> Iterator[Syntax]:
+        return (node for side in self.sides for node in side.walk())
+
+    @property
+    def uses(self) -> Iterator[Syntax]:
+        return (use for side in self.sides for use in uses_in(side))
+
+    @property
+    def letters(self) -> set[str]:
+        return {node.text for node in self.nodes if node.kind == "name"}
 
     def phrases(self, *roles: Role) -> list[Phrase]:
         return [phrase for side in self.sides for phrase in phrases_in(side, *roles)]
@@ -44,6 +56,13 @@ def restated(link: Link, left: Syntax, right: Syntax, sign: str = "") -> Link:
     return found if found.tex == link.tex else replace(found, caption=link.tex)
 
 
+def varied_in(node: Syntax) -> Syntax | None:
+    """What a derivative or a gradient is taken by."""
+    if names.is_derivative(node):
+        return node.parts[1]
+    return node.sub if node.base.text == "nabla" else None
+
+
 def implied(left: Syntax, sign: str, right: Syntax, shown: bool = False) -> Link:
     """A hypothesis that the author did not have to write."""
     # Each is a chain of its own, so that no two share a free index.
@@ -51,15 +70,20 @@ def implied(left: Syntax, sign: str, right: Syntax, shown: bool = False) -> Link
     return Link(leaf("sign", sign, left.span), left, right, number, caption=None if shown else "")
 
 
-def uses_in(
+def uses_in(node: Syntax) -> Iterator[Syntax]:
+    """Each name with its scripts."""
+    return (use for use, _, _ in scoped_uses(node))
+
+
+def scoped_uses(
     node: Syntax, bound: frozenset[str] = frozenset(), dotted: bool = False
 ) -> Iterator[tuple[Syntax, frozenset[str], bool]]:
-    """Each name with its scripts, the indices bound there, and whether dots stand beside it."""
+    """Each use, the indices bound there, and whether dots stand beside it."""
     if use := names.use_of(node):
         yield node, bound, dotted
         for sup in use.sups:
             if not names.is_mark(sup) and not names.is_transposed(node):
-                yield from uses_in(sup, bound, dotted)
+                yield from scoped_uses(sup, bound, dotted)
         return
     dotted |= any(map(names.is_dots, node.parts))
     parts: Sequence[Syntax] = node.parts
@@ -70,7 +94,7 @@ def uses_in(
             own = bound_letters(part.sub) if part.sub else (["i", "j", "k"], [])
             bound = bound.union(*own)
         else:
-            yield from uses_in(part, bound, dotted)
+            yield from scoped_uses(part, bound, dotted)
 
 
 def index_letters(node: Syntax) -> set[str]:

@@ -7,16 +7,16 @@ from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import DEFINING_SIGNS, IDENTICALLY, INDEPENDENT, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
-from mdx_checks.core.probability.scanning.passage import Script, restated, uses_in
+from mdx_checks.core.probability.scanning.passage import Passage, restated, uses_in
 from mdx_checks.core.probability.wording.phrase import (
     MOMENTS,
     Phrase,
     Sense,
     as_phrase,
-    equation,
     name_of,
     phrases_in,
     rewritten,
+    subject_in,
 )
 
 
@@ -25,7 +25,7 @@ def _letters(*nodes: Syntax) -> set[str]:
     return {names.plain(x).lower() for node in nodes for x in names.letters_in(node)}
 
 
-def laws_as_statements(passage: Script) -> None:
+def laws_as_statements(passage: Passage) -> None:
     """`p(x) = N(μ, Σ)`, with no argument on the right, says `x ~ N(μ, Σ)`."""
 
     def stated(link: Link) -> Link:
@@ -44,7 +44,7 @@ def laws_as_statements(passage: Script) -> None:
             passage.body[at] = restated(link, earlier.left, link.right, "\\sim")
 
 
-def populations(passage: Script) -> None:
+def populations(passage: Passage) -> None:
     """Beside an iid sample `X_1, …, X_n`, a bare `X` in a moment or event is any one member."""
     samples = [as_phrase(x.left, "statement") for x in passage.givens if x.sign.text == IDENTICALLY]
     bases = {x.base.text for side in samples if side for x in side.main if x.sub}
@@ -56,7 +56,7 @@ def populations(passage: Script) -> None:
         for x in subjects(link.left)
     ]
     bases -= {x.text for x in stated if x.kind == "name"}
-    uses = [x for side in passage.sides for x, _, _ in uses_in(side)]
+    uses = list(passage.uses)
     bases -= {x.base.text for x in uses if not x.sub and names.is_transposed(x)}
 
     # The sample's own law already says what `X ~ F` does.
@@ -73,7 +73,7 @@ def populations(passage: Script) -> None:
 
     def rule(node: Syntax) -> Syntax | None:
         moment = as_phrase(node, "event", *MOMENTS)
-        own = [x for x, _, _ in uses_in(node) if x.base.text in bases] if moment else []
+        own = [x for x in uses_in(node) if x.base.text in bases] if moment else []
         if not (moment and own) or any(x.sub for x in own):
             return None
         return moment.changed(main=[rewritten(x, member) for x in moment.main])
@@ -82,7 +82,7 @@ def populations(passage: Script) -> None:
         passage.rewrite(rule)
 
 
-def assume_premises(passage: Script) -> None:
+def assume_premises(passage: Passage) -> None:
     for at, link in enumerate(passage.body):
         earlier = passage.givens + passage.body[:at]
         later = passage.body[at + 1 :]
@@ -117,7 +117,7 @@ def _is_premise(link: Link, earlier: list[Link], later: list[Link]) -> bool:
         follows = next((x.connective for x in later if x.connective not in ("", "\\land")), "")
         is_first = not any(x.connective for x in (*earlier, link) if x.connective != "\\land")
         return follows == "\\Rightarrow" and is_first and all(map(name_of, left.main))
-    about = [(equation(x) or (x,))[0] for x in left.main]
+    about = [subject_in(x) for x in left.main]
     if not about or not all(name_of(x) or x.kind == "dots" for x in about):
         return False
     own = _letters(*(x.base for x in about))

@@ -8,7 +8,13 @@ from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.signs import IDENTICALLY, INDEPENDENTLY
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.probability.laws.named_laws import NORMAL
-from mdx_checks.core.probability.scanning.passage import Script, index_letters, restated, uses_in
+from mdx_checks.core.probability.scanning.passage import (
+    Passage,
+    index_letters,
+    restated,
+    scoped_uses,
+    uses_in,
+)
 from mdx_checks.core.probability.wording.keys import SLICE
 from mdx_checks.core.probability.wording.phrase import (
     INFORMATION,
@@ -18,9 +24,9 @@ from mdx_checks.core.probability.wording.phrase import (
     Sense,
     as_phrase,
     chain,
+    is_map_of_outcomes,
     name_of,
     named,
-    phrases_in,
     rewritten,
 )
 
@@ -50,7 +56,7 @@ def stem(node: Syntax) -> Syntax:
 class Labels:
     """`families` are the bases whose scripts are indices. `plain` names were made single names."""
 
-    def __init__(self, passage: Script) -> None:
+    def __init__(self, passage: Passage) -> None:
         self.passage = passage
         self._spread_tuples()
         self.summed = {x.extra[0].tex for x in passage.phrases("over")}
@@ -61,6 +67,9 @@ class Labels:
         # The families that are no entries of the name that they are spelt with.
         self.apart: set[str] = set()
         self.vectors = self._vectors()
+
+    def base_of(self, name: str) -> str:
+        return self.plain.get(name, name)
 
     def with_items(self, change: Callable[[list[Syntax]], list[Syntax]]) -> None:
         def rule(node: Syntax) -> Syntax | None:
@@ -112,7 +121,7 @@ class Labels:
             ranged = {stated.parts[0].text for stated in link.ranges}
             is_sample = link.sign.text in (IDENTICALLY, INDEPENDENTLY)
             for side in (link.left, link.right):
-                for node, bound, dotted in uses_in(side):
+                for node, bound, dotted in scoped_uses(side):
                     base, letters = node.base.text, index_letters(node)
                     if not letters or stem(node).tex in self.summed:
                         continue
@@ -124,18 +133,17 @@ class Labels:
                     ):
                         found.add(base)
         for link in passage.givens:
-            for node, _, _ in uses_in(link.left):
+            for node in uses_in(link.left):
                 letters = index_letters(node)
                 others = {
-                    x.tex
-                    for side in passage.sides
-                    for x, _, _ in uses_in(side)
+                    x.tex.partition("}^")[0].rstrip("}")
+                    for x in passage.uses
                     if x.base.text == node.base.text and x.sub
                 }
                 is_law = as_phrase(link.left, "statement", *MOMENTS) or not isinstance(
                     link.left, Phrase
                 )
-                if letters & {"i", "j"} and is_law and len({stem_tex(x) for x in others}) > 1:
+                if letters & {"i", "j"} and is_law and len(others) > 1:
                     found.add(node.base.text)
         return found
 
@@ -154,14 +162,11 @@ class Labels:
             x.base.text
             for link in givens
             for side in (link.left, *[link.right] * bool(as_phrase(link.right, "law")))
-            for x, _, _ in uses_in(side)
+            for x in uses_in(side)
             if x.sub
         }
         return bare & {
-            x.base.text
-            for side in self.passage.sides
-            for x, _, _ in uses_in(side)
-            if x.sub and x.sub.tex in tuple("ijk123")
+            x.base.text for x in self.passage.uses if x.sub and x.sub.tex in tuple("ijk123")
         }
 
     def _spread_runs(self) -> None:
@@ -214,8 +219,7 @@ class Labels:
         }
         wholes |= {
             names.plain(node.base.text)
-            for side in passage.sides
-            for node, _, _ in uses_in(side)
+            for node in passage.uses
             if not node.sub and (names.is_bold(node.base.text) or names.is_transposed(node))
         }
         wholes |= self.vectors
@@ -232,16 +236,13 @@ class Labels:
             if bracket.base.is_bracket("(") and not names.is_capital(head.base.text)
         }
         for phrase in passage.phrases(*_LISTING, "event", "drawn"):
-            for node, _, _ in uses_in(phrase):
+            for node in uses_in(phrase):
                 base, own = node.base.text, stem(node)
                 is_entry = (
                     names.plain(base) in wholes and node.sub and not names.is_bold(base)
                 ) or (base in wholes and node.sub)
                 is_transposed = (
-                    own.sups
-                    and own.sups[0].tex == "'"
-                    and own not in listed
-                    and own.tex not in {x.tex for x in listed}
+                    own.sups and own.sups[0].tex == "'" and own.tex not in {x.tex for x in listed}
                 )
                 if own.kind == "script" and not (
                     base in (*self.families, *_BUILT_IN)
@@ -251,7 +252,7 @@ class Labels:
                 ):
                     wanted.add(own.tex)
         for link in passage.givens:
-            if link.sign.text == ":" and link.right.parts[0].text == "\\Omega":
+            if is_map_of_outcomes(link):
                 wanted.update(
                     x.tex for x in subjects(link.left) if x.base.text not in self.families
                 )
@@ -276,10 +277,6 @@ def _is_law_of_vectors(node: Syntax) -> bool:
         return False
     has_matrix = any(map(names.is_capital, names.letters_in(law.extra[-1])))
     return bool(law.sense.law.total) or (law.sense.law is NORMAL and has_matrix)
-
-
-def stem_tex(tex: str) -> str:
-    return tex.partition("}^")[0].rstrip("}")
 
 
 def _is_iterate(item: Syntax) -> bool:
@@ -340,7 +337,3 @@ def _index(place: Place, like: Syntax) -> Syntax:
 
 def _member(base: Syntax, place: Place) -> Syntax:
     return scripted(base, _index(place, base))
-
-
-def has_phrase(node: Syntax) -> bool:
-    return next(phrases_in(node), None) is not None

@@ -20,7 +20,7 @@ from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.probability.scanning.cast import Cast
 from mdx_checks.core.probability.scanning.observed import Values
 from mdx_checks.core.probability.scanning.passage import index_letters
-from mdx_checks.core.probability.scanning.scripted import MEMBERS, has_phrase
+from mdx_checks.core.probability.scanning.scripted import MEMBERS
 from mdx_checks.core.probability.wording.bracketed import MAIN
 from mdx_checks.core.probability.wording.keys import ALL_INDEPENDENT
 from mdx_checks.core.probability.wording.phrase import (
@@ -28,26 +28,17 @@ from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     as_phrase,
     equation,
+    has_phrase,
     name_of,
     phrases_in,
 )
 from mdx_checks.model.diagnostics import MathError
 
-CONSTANTS = frozenset(
-    f"\\{font}{{{word}}}"
-    for font in ("mathrm", "text")
-    for word in (
-        "const",
-        "Const",
-        "const.",
-        "Const.",
-        "constant",
-        "Constant",
-        "cst",
-        "常数",
-        "상수",
-    )
-)
+_WORDS = ("const", "Const", "const.", "Const.", "constant", "Constant", "cst", "常数", "상수")
+CONSTANTS = frozenset(f"\\{font}{{{word}}}" for font in ("mathrm", "text") for word in _WORDS)
+# Every order of so many factors is tried as a factorisation.
+_MOST_FACTORS = 6
+_AT_EACH_OUTCOME = ("=", "\\subseteq", "\\supseteq", "\\ne", *BOUNDS, "\\succ", "\\succeq")
 
 
 class LawFact(NamedTuple):
@@ -131,21 +122,20 @@ class _Sorter:
         if side and sign in LAW_SIGNS:
             return self._law(side)
         if side and sign in ("\\perp", INDEPENDENT):
-            return self._independence(side)
+            return self._independence()
         if self._is_true_of_any_density():
             return True
         if sign in ("=", "\\propto", *DEFINING_SIGNS) and (self._density() or self._completes()):
             return True
         if any(
-            d.link is link and d.kind != "range" and d.kind != "set"
-            for d in self.cast.usage.declarations
+            d.link is link and d.kind not in ("range", "set") for d in self.cast.usage.declarations
         ):
             return False
         if sign == "=" and any(as_phrase(x, *MOMENTS) for x in (link.left, link.right)):
             facts.moments.append(link)
         elif sign == "\\in":
             return self._membership()
-        elif any(next(phrases_in(x, "density", *MOMENTS), None) for x in (link.left, link.right)):
+        elif has_phrase(link.place, "density", *MOMENTS):
             return False
         elif random := self.cast.random_in(link.left, link.right):
             return self._pointwise(random)
@@ -201,7 +191,7 @@ class _Sorter:
             before = tuple(x for side in sides[:at] for x in side)
             self.facts.separations[name].append(Separation(self.link, before, sides[at], given))
 
-    def _independence(self, side: Phrase) -> bool:
+    def _independence(self) -> bool:
         """`X ⊥ Y ⊥ Z` is mutual."""
         chain = [
             x
@@ -371,7 +361,7 @@ class _Sorter:
         written = product.factors
         is_sample = written[0].base.text == "prod" and len(written) == 2
         factors = [x for node in written[is_sample:] if (x := as_phrase(node, "density"))]
-        if left is None or len(factors) < len(written) - is_sample or len(factors) > 6:
+        if left is None or len(factors) < len(written) - is_sample or len(factors) > _MOST_FACTORS:
             return False
         name = self.facts.law_name(left)
 
@@ -447,15 +437,7 @@ class _Sorter:
         if is_count and random[0] in facts.listed and facts.listed[random[0]].sups:
             facts.one_hot.add(random[0])
             return True
-        if link.sign.text in (
-            "=",
-            "\\subseteq",
-            "\\supseteq",
-            "\\ne",
-            *BOUNDS,
-            "\\succ",
-            "\\succeq",
-        ):
+        if link.sign.text in _AT_EACH_OUTCOME:
             facts.pointwise.append(link)
         return False
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from mdx_checks.core.context import names
 from mdx_checks.core.context.subscripts import free_subscripts
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined
-from mdx_checks.core.probability.scanning.passage import Script, uses_in
+from mdx_checks.core.probability.scanning.passage import Passage, scoped_uses
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     Sense,
@@ -18,7 +18,7 @@ from mdx_checks.core.probability.wording.phrase import (
 SUM, INTEGRAL = "sum", "int"
 
 
-def bind_values(passage: Script) -> None:
+def bind_values(passage: Passage) -> None:
     variables, values = set[str | None](), set[str | None]()
     for phrase in passage.phrases("density", "mean", "covariance", "entropy"):
         for item in (*phrase.main * (phrase.role == "density"), *phrase.given):
@@ -31,15 +31,14 @@ def bind_values(passage: Script) -> None:
     passage.rewrite(binder.rule)
 
 
-def _is_plain_scalar(passage: Script) -> bool:
+def _is_plain_scalar(passage: Passage) -> bool:
     """With no vector in sight, an integral of named densities is an ordinary one."""
     return not any(
         names.is_bold(part.text)
         or part.text in ("\\Sigma", "\\Lambda")
         or names.is_transposed(part)
         or (part.base.text == "\\mathbb{R}" and part.sups)
-        for side in passage.sides
-        for part in side.walk()
+        for part in passage.nodes
     )
 
 
@@ -66,7 +65,7 @@ def free_names(node: Syntax) -> set[str]:
 
 
 class _Binder:
-    def __init__(self, variables: set[str], values: set[str], passage: Script) -> None:
+    def __init__(self, variables: set[str], values: set[str], passage: Passage) -> None:
         self.variables, self.values, self.passage = variables, values, passage
 
     def rule(self, node: Syntax) -> Syntax | None:
@@ -152,6 +151,6 @@ class _Binder:
                 return any(
                     x.tex == name and name not in bound
                     for side in others
-                    for x, bound, _ in uses_in(side)
+                    for x, bound, _ in scoped_uses(side)
                 )
         return False

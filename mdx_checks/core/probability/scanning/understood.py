@@ -6,7 +6,7 @@ from dataclasses import replace
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.signs import BOUNDS
+from mdx_checks.core.latex.signs import BOUNDS, LOEWNER_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.probability.scanning.cast import typical
 from mdx_checks.core.probability.scanning.choices import whole_range
@@ -23,9 +23,18 @@ from mdx_checks.core.probability.wording.phrase import (
 )
 
 _REALS = "\\mathbb{R}"
-_ARRAY_FUNCTIONS = ("tr", "det", "diag", "rank", "vec", "nabla")
-_USUAL_MATRICES = ("\\Sigma", "\\Lambda", "\\Psi", *names.IDENTITIES)
-_ORDERS = (*BOUNDS, "\\succ", "\\succeq", "\\prec", "\\preceq")
+_OF_ARRAYS = (
+    "tr",
+    "det",
+    "diag",
+    "rank",
+    "vec",
+    "\\Sigma",
+    "\\Lambda",
+    "\\Psi",
+    "\\succ",
+    "\\succeq",
+)
 
 
 class Shapes:
@@ -40,9 +49,7 @@ class Shapes:
         self.squares: dict[str, str] = {}
         self.vectors: set[str] = set()
         self.scalars = {key for key, part in self.cast.parts.items() if part.is_event}
-        self.scalars |= facts.values.numbered - {
-            x for x in facts.values.numbered if names.is_bold(x.strip())
-        }
+        self.scalars |= {x for x in facts.values.numbered if not names.is_bold(x.strip())}
         self._gather()
 
     def _note(self, node: Syntax) -> str | None:
@@ -99,11 +106,7 @@ class Shapes:
             ):
                 self._join(*sides)
             elif not phrase.sense.name:
-                self.scalars.update(
-                    filter(
-                        None, (self.cast.key(x) for x in phrase.main[0].parts[::2] if name_of(x))
-                    )
-                )
+                self.scalars.update(map(self.cast.key, filter(name_of, phrase.main[0].parts[::2])))
         for values in self.cast.parameters.values():
             self._join(
                 *(x for x in values if x.text in self.cast.labels.plain),
@@ -157,9 +160,7 @@ class Shapes:
         if first and names.is_transposed(first) and not names.is_capital(first.base.text):
             return False
         found = [
-            x
-            for x, _, _ in uses_in(term)
-            if names.is_capital(self.cast.labels.plain.get(x.base.text, x.base.text))
+            x for x in uses_in(term) if names.is_capital(self.cast.labels.base_of(x.base.text))
         ]
         return any(
             x.base.text not in self.usage.sizes
@@ -180,14 +181,14 @@ class Shapes:
         )
 
     def _evidence_in(self, side: Syntax) -> None:
-        for node, _, _ in uses_in(side):
+        for node in uses_in(side):
             key = self.cast.key(node)
             if key not in self.groups or (
                 not key.endswith("_") and node.sub and key != stem(node).tex
             ):
                 self.vectors.update([key] * (key in self.groups))
                 continue
-            base = self.cast.labels.plain.get(node.base.text, node.base.text).strip()
+            base = self.cast.labels.base_of(node.base.text).strip()
             evidence = self.usage.vectors.get(
                 base + "_" * key.endswith("_")
             ) or self.usage.vectors.get(key)
@@ -231,9 +232,7 @@ class Shapes:
         found = self.cast.declaration(factor) if name_of(factor) else None
         if found and found.content and found.kind == "set":
             return "\\times" in found.content.tex
-        transposed = (
-            x for side in self.passage.sides for x, _, _ in uses_in(side) if names.is_transposed(x)
-        )
+        transposed = (x for x in self.passage.uses if names.is_transposed(x))
         return (
             names.is_capital(factor.text)
             and self.cast.key(factor) not in self.cast.parts
@@ -247,15 +246,12 @@ class Shapes:
             or any(
                 names.is_bold(x.text)
                 or names.is_transposed(x)
-                or x.text in _ARRAY_FUNCTIONS[:-1]
+                or x.text in _OF_ARRAYS
                 or x.kind == "matrix"
-                or x.text in _USUAL_MATRICES[:3]
                 or (x.base.text == _REALS and any(sup.kind != "mark" for sup in x.sups))
-                or x.text in ("\\succ", "\\succeq")
-                for side in self.passage.sides
-                for x in side.walk()
+                for x in self.passage.nodes
             )
-            or any(link.sign.text in _ORDERS[-4:] for link in self.passage.links)
+            or any(link.sign.text in LOEWNER_SIGNS for link in self.passage.links)
         )
 
     def declarations(self) -> Iterator[Link]:
@@ -430,14 +426,14 @@ def _range(
     ]
     is_square = "2" in "".join(powers)
     if extent == "count":
-        if not any(map(is_listing, sets)) and not sets:
+        if not sets:
             yield implied(name, "\\in", named("\\mathbb{N}", name), shown)
     elif (
         extent in ("covariance", "spread")
         and not is_square
-        and names.is_capital(cast.labels.plain.get(use.base, use.base))
+        and names.is_capital(cast.labels.base_of(use.base))
     ):
-        if said.isdisjoint(_ORDERS) and not any("mathbb{S}" in x.tex for x in sets):
+        if said.isdisjoint(BOUNDS | LOEWNER_SIGNS) and not any("mathbb{S}" in x.tex for x in sets):
             yield implied(name, "\\succ" if extent == "covariance" else "\\succeq", zero, shown)
     elif extent == "probability" and not powers:
         yield implied(zero, "\\le", name, shown)

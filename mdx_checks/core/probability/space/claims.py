@@ -12,7 +12,7 @@ from mdx_checks.core.probability.algebra.degrees import Dependence, simplified
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
 from mdx_checks.core.probability.averaging.mean import closed_mean, mean_over
-from mdx_checks.core.probability.laws.named_laws import NORMAL
+from mdx_checks.core.probability.laws.named_laws import NORMAL, STUDENT
 from mdx_checks.core.probability.laws.record import Distribution
 from mdx_checks.core.probability.space import questions
 from mdx_checks.core.probability.space.joint import Joint
@@ -23,7 +23,7 @@ from mdx_checks.core.probability.space.variables import outer
 _PROJECTED_MOMENTS = 4
 
 
-class Comparison(NamedTuple):
+class Compared(NamedTuple):
     """`what` is TeX for the quantity that is compared, with `{0}` for the random one."""
 
     what: str
@@ -37,13 +37,13 @@ def law_comparisons(
     law: Distribution,
     given: Sequence[Observed],
     shown: Callable[[Shape, Callable[[Node], Node]], Node],
-) -> list[Comparison]:
+) -> list[Compared]:
     """`shown(shape, recipe)` makes the symbol `t`, at which a function of the law is compared."""
     source = Drawn(stand_in(subject.graph, subject.shape), law)
 
-    def compare(what: str, function: Callable[[Quantity], Quantity]) -> Comparison:
+    def compare(what: str, function: Callable[[Quantity], Quantity]) -> Compared:
         left = questions.mean(joint, function(Quantity(subject)).node, given)
-        return Comparison(what, left, mean_over(function(Quantity(source.x)).node, source))
+        return Compared(what, left, mean_over(function(Quantity(source.x)).node, source))
 
     used = joint.above(joint.used_in(subject))
     dependence = Dependence(v.symbol for v in used)
@@ -55,11 +55,11 @@ def law_comparisons(
     gap = (Quantity(source.x) - centre).node
     spread = mean_over(outer(gap, gap), source)
     found = []
-    if (is_simple and law.law.spellings[0] != "t") or not subject.is_scalar:
+    if (is_simple and law.law is not STUDENT) or not subject.is_scalar:
         variance = questions.covariance(joint, subject, subject, given)
         found += [
-            Comparison("\\mathbb{{E}}[{0}]", questions.mean(joint, subject, given), centre),
-            Comparison("\\operatorname{{Var}}({0})", variance, spread),
+            Compared("\\mathbb{{E}}[{0}]", questions.mean(joint, subject, given), centre),
+            Compared("\\operatorname{{Var}}({0})", variance, spread),
         ]
     quantities = [subject, *(clause.subject for clause in given)]
     if law.law is NORMAL and questions.is_gaussian(joint, quantities):
@@ -92,10 +92,10 @@ def law_comparisons(
 
 def independence_comparison(
     joint: Joint, first: Sequence[Observed], second: Sequence[Observed], given: Sequence[Observed]
-) -> Comparison:
+) -> Compared:
     if questions.is_gaussian(joint, [x.subject for x in (*first, *second, *given)]):
         a, b = (questions.stacked([x.subject for x in side]) for side in (first, second))
         shared = questions.covariance(joint, a, b, given)
-        return Comparison("\\operatorname{{Cov}}({0})", shared, atoms.zeros_like(shared))
+        return Compared("\\operatorname{{Cov}}({0})", shared, atoms.zeros_like(shared))
     apart = TIMES(*(questions.density(joint, side, given) for side in (first, second)))
-    return Comparison("p({0})", questions.density(joint, [*first, *second], given), apart)
+    return Compared("p({0})", questions.density(joint, [*first, *second], given), apart)

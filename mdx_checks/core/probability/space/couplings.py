@@ -20,9 +20,9 @@ from mdx_checks.core.probability.space.factors import Factor, TableFactor, overa
 from mdx_checks.core.probability.space.variables import Random, cells
 
 # Factors that may be dependent, or one family whose members may be.
-Link = tuple[Factor, ...]
-# The mean of a function of one factor of a link, which must be taken from it to keep all the laws.
-Centre = Callable[[Node, Factor, Link], Node]
+Bond = tuple[Factor, ...]
+# The mean of a function of one factor of a bond, which must be taken from it to keep all the laws.
+Centre = Callable[[Node, Factor, Bond], Node]
 
 
 class Coupling(NamedTuple):
@@ -36,13 +36,13 @@ class Coupling(NamedTuple):
 class Coupled:
     """With `needs_density`, only couplings under which the variables have a joint density."""
 
-    def __init__(self, links: Sequence[Link], centre: Centre, needs_density: bool) -> None:
-        self.links, self._centre, self._needs_density = links, centre, needs_density
-        self.factors = list(dict.fromkeys(factor for link in links for factor in link))
+    def __init__(self, bonds: Sequence[Bond], centre: Centre, needs_density: bool) -> None:
+        self.bonds, self._centre, self._needs_density = bonds, centre, needs_density
+        self.factors = list(dict.fromkeys(factor for bond in bonds for factor in bond))
         self.graph = self.factors[0].variable.symbol.graph
 
     def touches(self, variables: set[Random]) -> bool:
-        return any(all(factor.variable in variables for factor in link) for link in self.links)
+        return any(all(factor.variable in variables for factor in bond) for bond in self.bonds)
 
     def couplings(self, variables: set[Random]) -> Iterator[Coupling]:
         """As far as they concern these variables."""
@@ -51,7 +51,7 @@ class Coupled:
             if name == "independent":
                 yield Coupling(name, share, lambda body: body)
             elif name == "mixed":
-                tilts = [x for link, x in self._tilts.items() if set(link) <= set(present)]
+                tilts = [x for bond, x in self._tilts.items() if set(bond) <= set(present)]
                 yield Coupling(name, share, _scaled(reduce(add, tilts, share.of(1))))
             else:
                 yield Coupling(name, share, self._extreme(present, name == "opposed"))
@@ -67,7 +67,7 @@ class Coupled:
     def _extremes(self) -> list[str]:
         """Those that can be computed exactly."""
         factors, first = self.factors, self.factors[0]
-        pairs = {frozenset(link) for link in self.links}
+        pairs = {frozenset(bond) for bond in self.bonds}
         if any(frozenset(pair) not in pairs for pair in combinations(factors, 2)):
             return []
         if len(factors) == 1:
@@ -111,18 +111,18 @@ class Coupled:
         return lambda body: substitute(body, moved)
 
     @cached_property
-    def _tilts(self) -> dict[Link, Quantity]:
+    def _tilts(self) -> dict[Bond, Quantity]:
         """Each has mean zero in either variable, and together they never pass 1."""
         found = {}
-        for link in self.links:
-            if len(link) == 1:
-                tilt = self._among_members(link[0])
+        for bond in self.bonds:
+            if len(bond) == 1:
+                tilt = self._among_members(bond[0])
             else:
                 tilt = _bounded(atoms.raw(self.graph, dims.SCALAR))
-                for factor in link:
+                for factor in bond:
                     bump = overall_bump(factor)
-                    tilt *= bump - self._centre(bump.node, factor, link)
-            found[link] = tilt / len(self.links)
+                    tilt *= bump - self._centre(bump.node, factor, bond)
+            found[bond] = tilt / len(self.bonds)
         return found
 
     def _among_members(self, factor: Factor) -> Quantity:
@@ -193,11 +193,11 @@ def _alike(factor: Factor) -> Callable[[Node], Node]:
     return lambda body: substitute(body, {source.x: column})
 
 
-def groups_of(links: Sequence[Link], centre: Centre, needs_density: bool) -> list[Coupled]:
-    """Links that share a variable belong together."""
-    found: list[list[Link]] = []
-    for link in links:
-        joined = [group for group in found if any(set(link) & set(other) for other in group)]
+def groups_of(bonds: Sequence[Bond], centre: Centre, needs_density: bool) -> list[Coupled]:
+    """Bonds that share a variable belong together."""
+    found: list[list[Bond]] = []
+    for bond in bonds:
+        joined = [group for group in found if any(set(bond) & set(other) for other in group)]
         found = [group for group in found if group not in joined]
-        found.append([*(other for group in joined for other in group), link])
+        found.append([*(other for group in joined for other in group), bond])
     return [Coupled(group, centre, needs_density) for group in found]

@@ -16,7 +16,7 @@ from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.record import Distribution
 from mdx_checks.core.probability.space import independence
-from mdx_checks.core.probability.space.couplings import Coupled, Link, groups_of
+from mdx_checks.core.probability.space.couplings import Bond, Coupled, groups_of
 from mdx_checks.core.probability.space.factors import (
     Factor,
     NamedFactor,
@@ -181,22 +181,22 @@ class Joint:
         return independence.ancestors(self.parents, variables)
 
     @cached_property
-    def _links(self) -> list[tuple[Random, ...]]:
+    def _bonds(self) -> list[tuple[Random, ...]]:
         stated = [v for v in self.parents if v in self.stated and not self.stated[v].is_alone]
-        links: list[tuple[Random, ...]] = [
+        bonds: list[tuple[Random, ...]] = [
             (v,) for v in stated if v.members in ("joint", "identical")
         ]
         for a, b in combinations(stated, 2):
             if a not in self.parents[b] and not self._are_parted(a, b):
-                links.append((a, b))
+                bonds.append((a, b))
         roots = [v for v in stated if not self.parents[v]]
         for three in combinations(roots, 3):
             # What three share, beyond their pairs, is lost when any one of them is averaged away.
             is_free = not any(x.variables.issuperset(three) for x in self.statements)
             is_parted = any(self.known.hold([a], [b]) for a, b in combinations(three, 2))
             if is_free and (is_parted or len(roots) <= _FEW):
-                links.append(three)
-        return links
+                bonds.append(three)
+        return bonds
 
     def _are_parted(self, a: Random, b: Random) -> bool:
         sides = ((x.first, x.second)[::turn] for x in self.statements for turn in (1, -1))
@@ -204,21 +204,21 @@ class Joint:
 
     @cached_property
     def groups(self) -> list[Coupled]:
-        links = [tuple(map(self.factor, link)) for link in self._links if not self._is_remote(link)]
-        return groups_of(links, self._centre, self.needs_density)
+        bonds = [tuple(map(self.factor, bond)) for bond in self._bonds if not self._is_remote(bond)]
+        return groups_of(bonds, self._centre, self.needs_density)
 
     @cached_property
     def _remote_groups(self) -> list[Coupled]:
         """A variable may also depend on the parents of the parents that its law names."""
-        links = [tuple(map(self.factor, link)) for link in self._links if self._is_remote(link)]
-        return groups_of(links, self._centre, needs_density=True)
+        bonds = [tuple(map(self.factor, bond)) for bond in self._bonds if self._is_remote(bond)]
+        return groups_of(bonds, self._centre, needs_density=True)
 
-    def _is_remote(self, link: Sequence[Random]) -> bool:
-        return len(link) == 2 and link[0] in self.above([link[1]])
+    def _is_remote(self, bond: Sequence[Random]) -> bool:
+        return len(bond) == 2 and bond[0] in self.above([bond[1]])
 
-    def _centre(self, bump: Node, factor: Factor, link: Link) -> Node:
-        variables = [x.variable for x in link]
-        if factor is link[-1] or not self._is_remote(variables):
+    def _centre(self, bump: Node, factor: Factor, bond: Bond) -> Node:
+        variables = [x.variable for x in bond]
+        if factor is bond[-1] or not self._is_remote(variables):
             return factor.mean(bump)
         given = set(self.parents[variables[-1]])
         one = atoms.constant(bump.graph, 1)
@@ -227,10 +227,10 @@ class Joint:
 
     def coupled(self, variables: set[Random]) -> list[Coupled]:
         """The groups that matter to a question about these variables."""
-        if not self._links:
+        if not self._bonds:
             return []
         needed = self.above(variables)
-        if not any(needed.issuperset(link) for link in self._links):
+        if not any(needed.issuperset(bond) for bond in self._bonds):
             return []
         return [
             *(group for group in self.groups if group.touches(needed)),
@@ -272,7 +272,7 @@ class Joint:
 
     def _is_linear(self, body: Node, needed: set[Random]) -> bool:
         """The mean of a sum is the same under every coupling."""
-        if not self._links or any(self.parents[v] for v in needed):
+        if not self._bonds or any(self.parents[v] for v in needed):
             return False
         axes = {v.axis for v in needed if v.is_tabular}
         dependence = Dependence(v.symbol for v in needed)

@@ -14,6 +14,7 @@ from mdx_checks.core.operators.arithmetic import ADD, TIMES, subtract, test
 from mdx_checks.core.operators.elementwise import ABS, square
 from mdx_checks.core.operators.substitution import bare, substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
+from mdx_checks.core.probability.averaging.drawn import stand_in
 from mdx_checks.core.probability.laws.law_operators import DIGIT, SETTLED
 
 # How the members of a family go together. `joint` ones are one long vector, and those on a `grid`
@@ -57,6 +58,10 @@ class Random:
     is_told_apart: bool = False
     # For each node that is the value at another position than the current one: that position.
     positions: dict[Node, Node] = field(default_factory=dict)
+
+    def __hash__(self) -> int:
+        """Not by its address, so that a set of variables has the same order in every run."""
+        return self.symbol.number
 
     @property
     def is_spread(self) -> bool:
@@ -159,11 +164,20 @@ class Random:
         """With the symbol, and its values at other positions, read from the table."""
         present = set(reachable([node]))
         found = {
-            stand_in: substitute(self.value, {self.axis: position})
-            for stand_in, position in {self.symbol: self.axis, **self.positions}.items()
-            if stand_in in present
+            symbol: substitute(self.value, {self.axis: position})
+            for symbol, position in {self.symbol: self.axis, **self.positions}.items()
+            if symbol in present
         }
         return substitute(node, found)
+
+    def at_any_position(self, build: Callable[[Node], Node], shape: Shape) -> tuple[Node, Node]:
+        """A new index over its outcomes, and what `build` makes of the value there."""
+        x, self.is_told_apart = stand_in(self.symbol.graph, shape), True
+        at = self.positions[x] = indexing.index("", *self.axis.args)
+        try:
+            return at, substitute(build(x), {x: substitute(self.value, {self.axis: at})})
+        finally:
+            del self.positions[x]
 
     def picks(self, node: Node) -> list[Node]:
         """The members that a node uses."""
@@ -191,6 +205,12 @@ def cells(indices: Iterable[Node], shape: Shape = (ONE, ONE)) -> Node:
 
 def positive(free: Node) -> Node:
     return ADD(square(free), SETTLED(test(free, 0)))
+
+
+def on_simplex(like: Node) -> Node:
+    """Fresh positive entries that add up to 1."""
+    free = Quantity(positive(atoms.raw(like.graph, like.shape)))
+    return (free / free.apply(matrix.TOTAL)).node
 
 
 def coincide(a: Node, b: Node) -> Node:

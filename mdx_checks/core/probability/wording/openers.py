@@ -9,9 +9,15 @@ from mdx_checks.core.context.declarations import mentions, subjects
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import DEFINING_SIGNS, INDEPENDENT, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax
-from mdx_checks.core.probability.laws.named_laws import LAWS
+from mdx_checks.core.probability.laws.named_laws import CHI_SQUARED, LAWS
 from mdx_checks.core.probability.laws.record import Law
-from mdx_checks.core.probability.wording.phrase import Phrase, Role, name_of, named
+from mdx_checks.core.probability.wording.phrase import (
+    Phrase,
+    Role,
+    is_map_of_outcomes,
+    name_of,
+    named,
+)
 from mdx_checks.core.resolve.reach import ARGUMENT_BRACKETS
 
 _WORDS: dict[str, Role] = {
@@ -75,7 +81,7 @@ def named_law(head: Syntax, is_due: bool) -> Law | None:
     base = head.base
     letter = names.letter_of(base.text)
     if base.text == "\\chi" and [sup.tex for sup in head.sups] == ["2"]:
-        return LAWS["\\chi^2"]
+        return CHI_SQUARED
     if base.text.startswith("\\mathcal") and (is_due or letter in "NU"):
         return LAWS.get(_CALLIGRAPHIC.get(letter, ""))
     if base.kind == "function" or base.text == "\\Gamma":
@@ -124,11 +130,7 @@ class Heads:
             self.is_probabilistic = True
             self.laws.add(right.items("product")[0].base.text)
             self.random.update(x.base.text for x in subjects(link.left))
-        elif (
-            sign == ":"
-            and right.parts[0].text == "\\Omega"
-            and right.parts[1].base.kind != "function"
-        ):
+        elif is_map_of_outcomes(link) and right.parts[1].base.kind != "function":
             if not any(x.head.base.text == link.left.text for x in self.calls[link.left.text]):
                 self.is_probabilistic = True
                 self.random.update(x.base.text for x in subjects(link.left))
@@ -336,11 +338,8 @@ def _always_averages(links: Sequence[Link]) -> bool:
 
 def _is_varied(call: Opening) -> bool:
     """Whether a derivative by its argument shows that it is any function."""
-    below = [x.parts[1] for x in call.link.walk() if x.kind == "frac"]
-    return any(
-        x.tex.startswith(("d ", "\\partial", "\\mathrm{d}")) and call.inside.tex in mentions(x)
-        for x in below
-    )
+    below = [x.parts[1] for x in call.link.walk() if names.is_derivative(x)]
+    return any(call.inside.tex in mentions(x) for x in below)
 
 
 def _is_variable_like(item: Syntax) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from mdx_checks.core.context import names
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.core.probability.laws.record import Law
 from mdx_checks.model.diagnostics import Span
@@ -29,6 +30,7 @@ Role = Literal[
 ]
 MOMENTS: tuple[Role, ...] = ("mean", "covariance", "correlation")
 INFORMATION: tuple[Role, ...] = ("entropy", "information")
+COMPARING: tuple[Role, ...] = ("divergence", "cross entropy")
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,10 @@ def phrases_in(node: Syntax, *roles: Role) -> Iterator[Phrase]:
     return (x for x in node.walk() if isinstance(x, Phrase) and (not roles or x.role in roles))
 
 
+def has_phrase(node: Syntax, *roles: Role) -> bool:
+    return next(phrases_in(node, *roles), None) is not None
+
+
 def rewritten(node: Syntax, rule: Callable[[Syntax], Syntax | None]) -> Syntax:
     """From the top down. What the rule gives is final."""
     if found := rule(node):
@@ -141,3 +147,18 @@ def equation(node: Syntax) -> tuple[Syntax, Syntax] | None:
         node = event.main[0]
     is_equation = node.kind == "chain" and [x.text for x in node.parts[1::2]] == ["="]
     return (node.parts[0], node.parts[2]) if is_equation else None
+
+
+def subject_in(item: Syntax) -> Syntax:
+    """The `X` of `X = x`, or the item itself."""
+    return (equation(item) or (item,))[0]
+
+
+def value_in(item: Syntax) -> Syntax:
+    """The `x` of `X = x`, or the item itself."""
+    return (equation(item) or (item,))[-1]
+
+
+def is_map_of_outcomes(link: Link) -> bool:
+    """`X: Ω → ℝⁿ`"""
+    return link.sign.text == ":" and link.right.parts[0].text == "\\Omega"

@@ -7,7 +7,7 @@ from mdx_checks.core.context.declarations import mentions
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import INDEPENDENT, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
-from mdx_checks.core.probability.laws.named_laws import LAWS
+from mdx_checks.core.probability.laws.named_laws import CATEGORICAL, MULTINOMIAL
 from mdx_checks.core.probability.wording import openers
 from mdx_checks.core.probability.wording.bracketed import (
     MAIN,
@@ -397,8 +397,8 @@ class Recogniser:
         at, parameters = (main, given + extra) if given or extra else ([], main)
         if head.sub and len(law.parameters) == 1 and law.parameters[0].role == "degrees of freedom":
             at, parameters = main, [head.sub]
-        if law is LAWS["Mult"] and len(parameters) == 1:
-            law = LAWS["Cat"]
+        if law is MULTINOMIAL and len(parameters) == 1:
+            law = CATEGORICAL
         if len(parameters) != len(law.parameters) or len(at) > 1:
             wanted = ", ".join(parameter.role for parameter in law.parameters)
             message = f"`{head.base.tex}` is read with these parameters: {wanted}"

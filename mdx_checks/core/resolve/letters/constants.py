@@ -14,7 +14,7 @@ from mdx_checks.model.diagnostics import MathError
 
 def built_in(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found | None:
     usage, base, sub = resolver.usage, use.base, use.sub
-    if base == "I" and _is_quantity(resolver, use, place):
+    if base == "I" and _is_quantity(resolver, place):
         return None
     if base in names.IDENTITIES and sub and len(index_letters(subscript_parts(sub))) == 2:
         base = "\\delta" if usage.sizes.isdisjoint(letters_in(sub)) else base
@@ -34,7 +34,7 @@ def built_in(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found
     return None
 
 
-def _is_quantity(resolver: Resolver, use: Use, place: Syntax) -> bool:
+def _is_quantity(resolver: Resolver, place: Syntax) -> bool:
     kinds = resolver.usage.kinds
     if not kinds.quantity or "I" in kinds.scalars:
         return "I" in kinds.scalars
