@@ -1,11 +1,14 @@
 """What can be told of a name from its spelling alone."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.syntax import Syntax, leaf, negated, scripted
+from mdx_checks.model.diagnostics import MathError
 
 _VECTOR_STYLE = re.compile(r"\\(?:mathbf|boldsymbol|vec|underline)\{(.*)\}")
 _LETTER = re.compile(r"(\\[a-zA-Z]+|[^{}\\ ]+)\}*$")
@@ -161,17 +164,49 @@ def is_derivative(node: Syntax) -> bool:
     return sign in DIFFERENTIALS or sign == "partial"
 
 
+def _with_offset(index: Syntax) -> tuple[list[Syntax], int]:
+    """Its terms that are no whole numbers, and the sum of those that are."""
+    terms = index.items("sum")
+    wholes = [x for x in terms if x.unsigned.text.isdigit()]
+    offset = sum(int(x.unsigned.text) * (-1 if x.kind == "minus" else 1) for x in wholes)
+    return [x for x in terms if x not in wholes], offset
+
+
 def offset_in(index: Syntax) -> tuple[str, int] | None:
     """`k + 1` as the letter and 1, and a plain number with "" for its letter."""
-    letter, offset = "", 0
-    for term in index.items("sum"):
-        if term.unsigned.text.isdigit():
-            offset += int(term.unsigned.text) * (-1 if term.kind == "minus" else 1)
-        elif term.kind == "name" and not letter:
-            letter = term.text
-        else:
-            return None
-    return letter, offset
+    others, offset = _with_offset(index)
+    is_plain = len(others) < 2 and all(x.kind == "name" for x in others)
+    return ("".join(x.text for x in others), offset) if is_plain else None
+
+
+def counts_in_ones(items: Sequence[Syntax]) -> bool:
+    """Whether the items that stand together, on either side of some dots, each add 1."""
+    pairs = [(a, b) for a, b in pairwise(items) if not (is_dots(a) or is_dots(b))]
+    return all(
+        [x.tex for x in before] == [x.tex for x in after] and high == low + 1
+        for (before, low), (after, high) in (map(_with_offset, pair) for pair in pairs)
+    )
+
+
+def require_ones(items: Sequence[Syntax]) -> None:
+    if not counts_in_ones(items):
+        raise MathError("dots", "a range must count up in ones", items[0].span.to(items[-1].span))
+
+
+def least_whole(space: Syntax) -> int | None:
+    """Of `ℕ` or `ℤ` with its marks, such as `ℕ_0` or `ℤ_{≥2}`. All of `ℤ` has none."""
+    marks = [x.tex for x in (space.sub, *space.sups) if x and (x is space.sub or x.kind == "mark")]
+    mark, is_natural = "".join(marks).replace(" ", ""), letter_of(space.base.text) == "N"
+    if bound := re.fullmatch(r"(>|\\ge|(?=0$))(-?\d+)", mark):
+        return int(bound[2]) + (bound[1] == ">")
+    if mark in ("+", "++") or (is_natural and mark in ("", "*", "1")):
+        return 1
+    if mark in ("0+", "+0"):
+        return 0
+    if mark:
+        hint = "give the least value, as in `\\mathbb{Z}_{\\ge 2}`"
+        raise MathError("unknown-notation", f"`{space.tex}` is not a known set", space.span, hint)
+    return None
 
 
 def written_number(number: int, like: Syntax) -> Syntax:

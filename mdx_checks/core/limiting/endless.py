@@ -147,14 +147,12 @@ def _start(resolver: Resolver, stated: Syntax, scope: Scope) -> tuple[Syntax, Ex
     if letter.kind != "name":
         raise MathError("index", f"`{stated.tex}` does not say where a series starts", stated.span)
     if sign.text == "\\in":
-        if names.letter_of(low.base.text) == "Z" and low.kind == "name":
-            return letter, None
-        from_zero = "0" in low.tex and ">" not in low.tex
-        if low.kind == "name":
-            from_zero = resolver.choose(
-                low, "starting at 1", "at 0", "write the limits: `\\sum_{k=1}^\\infty`"
-            )
-        return letter, Number(low, int(not from_zero))
+        if low.base.text not in names.INTEGER_SETS or any(x.kind != "mark" for x in low.sups):
+            raise MathError("unsupported", f"a series over `{low.tex}` is not checked", low.span)
+        least, hint = names.least_whole(low), "write the limits: `\\sum_{k=1}^\\infty`"
+        if least and low.kind == "name" and resolver.choose(low, "starting at 1", "at 0", hint):
+            least = 0
+        return letter, None if least is None else Number(low, least)
     if is_infinite(low):
         return letter, None
     first = resolver.resolve(low, scope)

@@ -48,7 +48,10 @@ def _listed_sets(links: Links) -> list[Link]:
 
     def spelt_out(node: Syntax) -> Syntax:
         if node.is_bracket("|") and (found := sets.get(node.parts[0].tex)):
-            first, *_, last = found.right.parts[0].parts
+            # The members of `\{x_1, \dots, x_n\}` are counted by their subscripts.
+            items = [x.sub or x for x in found.right.parts[0].parts]
+            names.require_ones(items)
+            first, last = items[0], items[-1]
             one = leaf("number", "1", node.span)
             return (
                 last if first.text == "1" else bracketed(joined("sum", [last, negated(first), one]))

@@ -38,7 +38,7 @@ def function_of(resolver: Resolver, sign: Syntax, operand: Syntax, scope: Scope)
     for sup in sups:
         if not record.entrywise:
             value = with_superscripts(resolver, value, [sup], sign, scope)
-        elif sup.tex in ("'", "-1"):
+        elif sup.tex in ("'", "-1") or sup.is_bracket("("):
             message = f"`{sign.tex}` is not understood"
             raise MathError("ambiguous", message, sign.span, "write `\\frac{d}{dx}` or a fraction")
         else:

@@ -1,9 +1,12 @@
-"""A hypothesis with dots in its chain, such as `σ_1 ≥ σ_2 ≥ … ≥ σ_n > 0`."""
+"""Hypotheses with dots: `σ_1 ≥ σ_2 ≥ … ≥ σ_n > 0`, and `x_2, …, x_n > 0`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
+from mdx_checks.core.context import names
 from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import BOUNDS
 from mdx_checks.core.latex.syntax import joined, leaf, negated, scripted
 from mdx_checks.core.resolve.resolver import Habit
 
@@ -12,7 +15,10 @@ def _without_dots(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Li
     links: list[Link] = []
     for link in givens:
         run = _run(links[-1], link) if link.left.kind == "dots" and links else None
-        links[len(links) - bool(run) :] = [run or link]
+        if run:
+            links[-1] = run
+        else:
+            links += _of_some_members(link, _length_of(link, givens))
     return links, list(body)
 
 
@@ -30,6 +36,45 @@ def _run(before: Link, after: Link) -> Link | None:
     member = scripted(first.base, index, *first.sups)
     following = scripted(last.base, joined("sum", [index, one]), *last.sups)
     return Link(before.sign, member, following, before.chain, ranges=(stated,))
+
+
+def _length_of(link: Link, givens: Sequence[Link]) -> str:
+    """As it is declared, for the vector whose entries the link may list."""
+    name = names.plain(link.left.items("list")[0].base.text)
+    for other in givens if link.left.kind == "list" and not link.right.sups else ():
+        declared = [names.plain(x.tex) for x in other.left.items("list")]
+        if other.sign.text == "\\in" and other.right.sups and name in declared:
+            return other.right.sups[0].tex
+    return ""
+
+
+@lru_cache(maxsize=256)
+def _of_some_members(link: Link, length: str) -> list[Link]:
+    """A list with dots stands for a whole family. One that leaves members out gets its range."""
+    items = link.left.items("list")
+    written = [x for x in items if x.kind != "dots"]
+    if (
+        link.ranges
+        or len(written) in (0, len(items))
+        or not all(x.sub for x in (*written, items[-1]))
+    ):
+        return [link]
+    first, values = written[0], [x.sub or x for x in items]
+    if any(x.base.tex != first.base.tex for x in written) or values[0].tex == values[-1].tex:
+        return [link]
+    if values[-1].tex in ("0", "1"):
+        values.reverse()
+    is_bound = link.sign.text in BOUNDS
+    ends_early = values[-1].tex != length if length else is_bound and values[-1].kind == "sum"
+    if values[0].tex in ("0", "1") and names.counts_in_ones(values) and not ends_early:
+        return [link]
+    index = leaf("name", "i", first.span)
+    stated = joined("chain", [index, leaf("sign", "=", first.span), joined("list", values, ",")])
+    member = scripted(first.base, index, *first.sups)
+    # The list has at least one member.
+    is_long = Link(leaf("sign", "\\ge", first.span), values[-1], values[0], link.chain, caption="")
+    ranged = replace(link, left=member, ranges=(stated,), caption=link.tex)
+    return [ranged, is_long] if is_long.letters else [ranged]
 
 
 ORDERED_LISTS = Habit("links", "", _without_dots, r"s_1 \ge s_n", (r"s_1 \ge \dots \ge s_n",))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial, reduce
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
@@ -160,7 +160,9 @@ def _without_endless_range(tokens: list[Token], vocabulary: Vocabulary) -> list[
     letter, rule = tokens[found.start("letter")].text, tokens[: found.start()]
     texts = [token.text for token in rule]
     is_recurrence = rule[0].kind == "letter" and texts.count(texts[0]) > 1 and letter in texts
-    return rule if is_recurrence and texts[1:2] in (["_"], ["^"]) else tokens
+    listed = "".join(token.text for token in tokens[found.end("letter") :])
+    in_ones = all(b - a == 1 for a, b in pairwise(map(int, re.findall(r"\d+", listed))))
+    return rule if is_recurrence and in_ones and texts[1:2] in (["_"], ["^"]) else tokens
 
 
 def _marked(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Link], list[Link]]:

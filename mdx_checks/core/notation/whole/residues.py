@@ -60,8 +60,10 @@ def _residues(builder: Builder, values: list[Node], modulus: Node, tree: Expr) -
     nodes = reachable([*values, modulus])
     declarations = {node: key for key, node in builder.nodes.items() if node.op is atoms.INPUT}
     reals = [x for x in nodes if x.op is atoms.INPUT and not _is_whole(declarations.get(x))]
+    decimals = {node for x, node in builder.nodes_read().items() if "." in x.text}
     if (
         reals
+        or not decimals.isdisjoint(nodes)
         or any(is_constant(node, "pi") for node in nodes)
         or not values[0].is_scalar
         or (atoms.rational(modulus) or Fraction(1)).denominator > 1
@@ -140,7 +142,11 @@ def remainder_value(builder: Builder, tree: Reduced, env: Env) -> Node:
     builder.require("positive", tree.modulus.place, modulus)
     if_prime(builder, tree.modulus.place, env)
     builder.at(tree.value.place, tree.modulus.place)
-    return _residues(builder, [value], modulus, tree.modulus)[0]
+    (rest,) = _residues(builder, [value], modulus, tree.modulus)
+    if rest.op is not FIRST_DEFINED or _lacks_quotients(value):
+        return rest
+    message = f"the quotient in `{tree.value.place.tex}` is read as a product with an inverse"
+    return builder.doubt(rest, tree.place, message, "write a real remainder with a floor")
 
 
 def misplaced_modulus(builder: Builder, tree: Modulo, env: Env) -> Node:
@@ -187,7 +193,7 @@ def divisibility(builder: Builder, tree: Related, env: Env) -> list[Relation]:
 
 
 def _lacks_quotients(node: Node) -> bool:
-    return all(x.op is not DIVIDE for x in reachable([node]))
+    return not any(x.op is DIVIDE or (atoms.rational(x) or 0) % 1 for x in reachable([node]))
 
 
 def primality(builder: Builder, tree: Related, env: Env) -> list[Relation]:

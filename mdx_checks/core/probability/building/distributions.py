@@ -355,9 +355,10 @@ def _by_formula(model: Model, variable: Random, fact: LawFact, formula: Quantity
         for link in model.cast.hypotheses
         if link.sign.text == "\\in" and link.left.tex in (key, model.facts.dummies.get(key))
     ]
-    is_whole = any(space.base.text in names.INTEGER_SETS for space in sets)
-    if is_whole and not low and any("N" in space.base.text for space in sets):
-        low = formula.of(0 if any(space.sub for space in sets) else 1)
+    leasts = [names.least_whole(x) for x in sets if x.base.text in names.INTEGER_SETS]
+    is_whole = bool(leasts)
+    if not low and (least := max((x for x in leasts if x is not None), default=None)) is not None:
+        low = formula.of(least)
     own = stand_in(model.graph, x.shape)
     shape = substitute(formula.node, {x: own})
 

@@ -6,6 +6,8 @@ from mdx_checks.core.limiting.integrands import within
 from mdx_checks.core.lower.builder import Env
 from mdx_checks.core.operators import indexing
 from mdx_checks.core.operators.arithmetic import TIMES
+from mdx_checks.core.operators.elementwise import FLOOR
+from mdx_checks.core.operators.indexing import when
 from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn, stand_in
@@ -14,6 +16,7 @@ from mdx_checks.core.probability.averaging.outcomes import numerical_mean
 from mdx_checks.core.probability.building.asking import Asking
 from mdx_checks.core.probability.building.distributions import standard_source
 from mdx_checks.core.probability.building.tables import subject_of
+from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.record import Distribution, Law, Parameter
 from mdx_checks.core.probability.scanning.totals import INTEGRAL
 from mdx_checks.core.probability.space.variables import Random
@@ -35,6 +38,12 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
         at, term = variable.at_any_position(body, subject.shape)
         if phrase.sense.name == INTEGRAL and variable.width:
             term = TIMES(substitute(variable.width, {variable.axis: at}), term)
+        if phrase.sense.name != INTEGRAL and phrase.given and "\\infty" not in phrase.given[0].tex:
+            # The sum steps through whole numbers from its first, and may miss some values.
+            value = Quantity(substitute(variable.value, {variable.axis: at}))
+            steps = value - builder.read(phrase.given[0], env)
+            is_met = steps.has_sign(0, 1) * (steps - steps.apply(FLOOR)).has_sign(0)
+            term = when(SETTLED(is_met.node), term)
         return indexing.total(at, term)
     x = stand_in(model.graph, subject.shape)
     source = variable and _source(asking, phrase, variable)

@@ -11,6 +11,7 @@ from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.operators import atoms, indexing, matrix
 from mdx_checks.core.operators.arithmetic import shift
 from mdx_checks.core.operators.calculus import owner
+from mdx_checks.core.operators.elementwise import MINIMUM
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.building.distributions import bounds_of
 from mdx_checks.core.probability.building.model import Model
@@ -33,6 +34,9 @@ from mdx_checks.core.probability.wording.phrase import (
     subject_in,
 )
 from mdx_checks.model.problem import Note
+
+# Where the values start of a variable that may be any whole number.
+_LEAST_INTEGER = -2
 
 
 def subject_of(model: Model, over: Phrase) -> Syntax:
@@ -200,14 +204,10 @@ def _listed(model: Model, base: Syntax, space: Syntax) -> Listed:
     items = base.parts[0].items("list") if base.kind == "bracket" else ()
     if not items or names.is_dots(items[-1]):
         if items:
-            low = model.apart(items[0])
-        elif "Z" in base.text and not (space.sub or space.sups):
-            low = atoms.constant(graph, -2)
-        else:
-            low = atoms.constant(
-                graph, 0 if space.sub and "0" in space.sub.tex and ">" not in space.sub.tex else 1
-            )
-        return _onwards(low)
+            names.require_ones(items)
+            return _onwards(model.apart(items[0]))
+        least = names.least_whole(space)
+        return _onwards(atoms.constant(graph, _LEAST_INTEGER if least is None else least))
     if any(map(names.is_dots, items)):
         family = model.symbol_of(items[-1])
         last = items[-1].sub and indexing.as_dim(model.apart(items[-1].sub))
@@ -310,8 +310,7 @@ def _through_a_sum(model: Model, variable: Random, value: Syntax) -> Listed | No
 
 def from_endless_sum(model: Model, uses: Uses) -> Listed | None:
     """`Σ_{k=0}^∞ P(X = k)` is about a variable with whole values from there on."""
-    first = next((x.given[0] for x in uses.sums if x.sense.name != INTEGRAL and x.given), None)
-    if first is None:
-        return None
-    low = atoms.constant(model.graph, -2) if "\\infty" in first.tex else model.apart(first)
-    return _onwards(low)
+    firsts = [x.given[0] for x in uses.sums if x.sense.name != INTEGRAL and x.given]
+    if any("\\infty" in first.tex for first in firsts):
+        return _onwards(atoms.constant(model.graph, _LEAST_INTEGER))
+    return _onwards(reduce(MINIMUM, dict.fromkeys(map(model.apart, firsts)))) if firsts else None

@@ -136,6 +136,8 @@ def whole_range(space: Syntax) -> tuple[Syntax, Syntax] | None:
     if space.is_bracket("[") and len(items) == 1:
         return leaf("number", "1", space.span), items[0]
     is_range = space.is_bracket("\\{") and any(map(names.is_dots, items[:-1])) and not items[0].sub
+    if is_range:
+        names.require_ones(items)
     return (items[0], items[-1]) if is_range else None
 
 

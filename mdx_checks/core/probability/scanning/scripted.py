@@ -297,9 +297,12 @@ def _as_runs(items: list[Syntax]) -> list[Syntax]:
     for at, item in enumerate(items):
         if at and items[at - 1].kind == "dots" and item.sub and len(found) > 1:
             found.pop()
-            first = found.pop()
+            run = [found.pop()]
             while found and found[-1].base.text == item.base.text and found[-1].sub:
-                first = found.pop()
+                run.insert(0, found.pop())
+            first, written = run[0], [x.sub for x in run if x.sub]
+            if not names.counts_in_ones(written[::-1]):
+                names.require_ones(written)
             if first.sub and first.base.text == item.base.text:
                 ends = [first.sub, item.sub]
                 ends = ends[::-1] if ends[1].kind == "number" and ends[0].kind != "number" else ends

@@ -6,6 +6,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.subscripts import free_subscripts
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined
 from mdx_checks.core.probability.scanning.passage import Passage, scoped_uses
+from mdx_checks.core.probability.wording.keys import AND
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     Sense,
@@ -14,8 +15,11 @@ from mdx_checks.core.probability.wording.phrase import (
     name_of,
     rewritten,
 )
+from mdx_checks.model.diagnostics import MathError
 
 SUM, INTEGRAL = "sum", "int"
+# Letters for a set of only some values: anywhere, and under an integral.
+_EVENTS, _REGIONS = "ABE", "CDS"
 
 
 def bind_values(passage: Passage) -> None:
@@ -42,16 +46,47 @@ def _is_plain_scalar(passage: Passage) -> bool:
     )
 
 
-def _is_a_space(below: Syntax) -> bool:
+def _is_a_part(space: Syntax, variable: Syntax, usual_parts: str) -> bool:
+    """Whether a set holds only some values, as `A`, `R_1` and `ℝ⁺` do. `a ∈ A` is all of them."""
+    letter, sub = names.letter_of(space.base.text), space.sub
+    if space.base.text.startswith("\\mathbb"):
+        return bool(sub) or any(sup.kind == "mark" for sup in space.sups)
+    if space.base.kind != "name":
+        is_interval = space.is_bracket("(", "[") and space.parts[0].kind == "list"
+        return is_interval or any(
+            x.text in ("\\setminus", AND) or x.kind == "minus" for x in space.parts
+        )
+    if letter.lower() == names.letter_of(variable.base.text).lower():
+        return False
+    # `R_X` is the range of `X`.
+    is_numbered = sub and sub.tex.lower() != variable.tex.lower() and names.is_capital(letter)
+    return bool(is_numbered) or letter in usual_parts
+
+
+def _is_a_space(below: Syntax, variable: Syntax) -> bool:
     """Nothing, the variable, or a name for all its values, such as 𝒳, Θ or ℝⁿ."""
     space = below.parts[-1] if below.kind == "chain" and below.parts[1].text == "\\in" else below
-    base = space.base.text
-    is_named = base.startswith(("\\mathcal", "\\mathbb")) or base in ("\\Theta", "\\Omega")
-    return (
-        not below.tex
-        or (is_named and not space.sub)
-        or bool(name_of(space) and base not in "ABCDES")
-    )
+    is_named = name_of(space) or space.base.text.startswith(("\\mathcal", "\\mathbb"))
+    is_plain = space.base.text == names.letter_of(space.base.text)
+    usual_parts = _EVENTS + _REGIONS * is_plain
+    return not below.tex or bool(is_named and not _is_a_part(space, variable, usual_parts))
+
+
+def _first_of(sign: Syntax) -> list[Syntax]:
+    """Where a sum over a variable's values starts, if it says."""
+    stated = sign.parts[1].items("list")[-1]
+    if stated.kind != "chain":
+        return []
+    variable, _, space = stated.parts[:3]
+    if sign.sups:
+        return [space]
+    if not _is_a_part(space, variable, _EVENTS):
+        return []
+    if space.base.text in names.INTEGER_SETS and (least := names.least_whole(space)) is not None:
+        return [names.written_number(least, space)]
+    message = f"`{space.tex}` may hold only some values, and a sum over those is not checked"
+    hint = f"if it holds them all, write `\\sum_{{{variable.tex}}}`"
+    raise MathError("unsupported", message, space.span, hint)
 
 
 def free_names(node: Syntax) -> set[str]:
@@ -104,7 +139,7 @@ class _Binder:
         if not summed:
             return None
         written, found = joined("product", [sign, body]), rewritten(body, self.rule)
-        first = [sign.sub.parts[2]] if sign.sups and sign.sub else []
+        first = _first_of(sign)
         for variable in summed[::-1]:
             found = Phrase(Sense("over", SUM), written, [found], first, [variable])
         return found
@@ -116,7 +151,9 @@ class _Binder:
         if not all(name_of(x) in self.variables | self.values for x in variables):
             return None
         ends = [x.parts[-1] if x.kind == "chain" else x for x in (low, high)]
-        is_everything = all("\\infty" in x.tex for x in ends) or (not high.tex and _is_a_space(low))
+        is_everything = all("\\infty" in x.tex for x in ends) or (
+            not high.tex and _is_a_space(low, variables[0])
+        )
         if not is_everything and (len(variables) > 1 or not high.tex):
             return None
         found = rewritten(body, self.rule)

@@ -3,12 +3,21 @@
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import mentions
 from mdx_checks.core.latex.syntax import Syntax, joined
-from mdx_checks.core.probability.laws.named_laws import LAWS
-from mdx_checks.core.probability.wording.phrase import named
+from mdx_checks.core.probability.laws.named_laws import (
+    CATEGORICAL,
+    CHI_SQUARED,
+    LAWS,
+    MULTINOMIAL,
+    STUDENT,
+    UNIFORM,
+)
+from mdx_checks.core.probability.laws.record import Law
+from mdx_checks.core.probability.wording.phrase import Phrase, named
 from mdx_checks.model.diagnostics import MathError
 
 Items = list[Syntax]
 MAIN = "p"
+_SUBSCRIPTED_LAWS = (CHI_SQUARED, STUDENT)
 
 
 def law_name(base: str) -> str:
@@ -55,6 +64,32 @@ def as_poisson(subject: Syntax, law: Syntax) -> Syntax:
     if not is_rate or inside.kind in ("conditional", "list"):
         return law
     return joined("product", [named("\\mathrm{Poisson}", head), *rest])
+
+
+def law_arguments(law: Law, node: Syntax) -> tuple[Law, Items, Items]:
+    """The law that is meant, the point at which its density is taken, and its parameters."""
+    head, *rest = node.items("product")
+    # `Γ⁻¹`, `N₊` and `U{1, 6}` are other laws. A subscript may only count.
+    is_marked = head.sub and (head.sub.kind == "mark" or "," in head.sub.tex)
+    is_discrete = law is UNIFORM and rest and rest[0].is_bracket("\\{")
+    if is_marked or is_discrete or (head.sups and law is not CHI_SQUARED):
+        raise unknown_law(node)
+    main, given, extra = parted(rest[0].parts[0]) if rest else ([], [], [])
+    at, parameters = (main, given + extra) if given or extra else ([], main)
+    if head.sub and law in _SUBSCRIPTED_LAWS:
+        at, parameters = main, [head.sub]
+    if law is MULTINOMIAL and len(parameters) == 1:
+        law = CATEGORICAL
+    if len(parameters) != len(law.parameters) or len(at) > 1:
+        wanted = ", ".join(parameter.role for parameter in law.parameters)
+        message = f"`{head.base.tex}` is read with these parameters: {wanted}"
+        raise MathError("unsupported", message, node.span)
+    return law, at, parameters
+
+
+def has_stray_argument(law: Phrase, subject: Syntax) -> bool:
+    is_stray = any(x.base.tex.lower() not in subject.tex.lower() for x in law.main)
+    return is_stray and law.sense.law in _SUBSCRIPTED_LAWS
 
 
 def unknown_law(node: Syntax) -> MathError:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import mentions, subjects
 from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import DEFINING_SIGNS, INDEPENDENT, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.probability.laws.named_laws import CHI_SQUARED, LAWS
 from mdx_checks.core.probability.laws.record import Law
+from mdx_checks.core.probability.wording.bracketed import law_name
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     Role,
@@ -19,6 +21,7 @@ from mdx_checks.core.probability.wording.phrase import (
     named,
 )
 from mdx_checks.core.resolve.reach import ARGUMENT_BRACKETS
+from mdx_checks.model.diagnostics import MathError
 
 _WORDS: dict[str, Role] = {
     **dict.fromkeys(("var", "cov"), "covariance"),
@@ -42,6 +45,7 @@ DENSITY_LETTERS = ("p", "q", "P", "Q", "\\pi", "\\mathbf{P}", "\\mathcal{P}")
 # These are a density, or a distribution function, only with a variable in their subscript.
 SUBSCRIPTED = ("f", "F")
 _CALLIGRAPHIC = {"N": "N", "U": "U", "B": "Bin", "P": "Poisson", "E": "Exp"}
+_USUAL_POWERS = frozenset((*"nrs", "\\alpha", "\\beta", "\\gamma", "\\lambda", "\\tau"))
 
 
 class Opening(NamedTuple):
@@ -89,6 +93,22 @@ def named_law(head: Syntax, is_due: bool) -> Law | None:
     if base.kind != "name" or not (is_due or len(letter) > 1 or letter == "N"):
         return None
     return LAWS.get(letter) or (LAWS.get(letter.title()) if len(letter) > 2 else None)
+
+
+def powers_on(head: Syntax, role: Role) -> list[Syntax]:
+    """The superscripts of `E²` or `Var^{1/2}`. Any other on a density is a part of its name."""
+    powers = []
+    for sup in head.sups:
+        letters, is_label = names.letters_in(sup), names.is_mark(sup) or sup.kind == "mark"
+        if role == "density" and (is_label or (letters and _USUAL_POWERS.isdisjoint(letters))):
+            continue
+        is_power = not is_label and set(letters) <= set("" if role == "density" else "kmnpr")
+        if not (is_power or is_transpose_sign(sup)):
+            message = f"`{head.tex}` may be a power, or belong to another law"
+            hint = "put a power after the bracket, or give the law its own letter"
+            raise MathError("ambiguous", message, head.span, hint)
+        powers.append(sup)
+    return powers
 
 
 def calls_in(node: Syntax, link: Link, is_given: bool) -> Iterator[Opening]:
@@ -226,6 +246,19 @@ class Heads:
         capital = names.capitalised(value.text) if value.kind == "name" else ""
         is_used = any(capital in mentions(x.inside) for own in self.calls.values() for x in own)
         return named(capital, value) if is_used else value
+
+    def names_law(self, item: Syntax) -> bool:
+        head, *rest = item.items("product")
+        base = head.base.text
+        if rest:
+            return len(rest) == 1 and bool(
+                named_law(head, False) or self.roles.get(base) == "density"
+            )
+        return (
+            base in ("p", "q", *self.laws)
+            or self.roles.get(base) == "density"
+            or (base in ("P", "Q") and base not in self.random and law_name(base) in self.roles)
+        )
 
     def _law_names(self, item: Syntax) -> set[str]:
         head = item.items("product")[0]

@@ -7,14 +7,16 @@ from mdx_checks.core.context.declarations import mentions
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import INDEPENDENT, LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
-from mdx_checks.core.probability.laws.named_laws import CATEGORICAL, MULTINOMIAL
+from mdx_checks.core.probability.laws.named_laws import CHI_SQUARED
 from mdx_checks.core.probability.wording import openers
 from mdx_checks.core.probability.wording.bracketed import (
     MAIN,
     Items,
     as_poisson,
+    has_stray_argument,
     is_parameter,
     items_of,
+    law_arguments,
     law_name,
     parted,
     unknown_law,
@@ -24,6 +26,7 @@ from mdx_checks.core.probability.wording.keys import ALL_INDEPENDENT, AND, EMPTY
 from mdx_checks.core.probability.wording.openers import Heads, Opening, is_law, named_law
 from mdx_checks.core.probability.wording.operands import with_gradients, with_logarithms
 from mdx_checks.core.probability.wording.phrase import (
+    INFORMATION,
     Phrase,
     Role,
     Sense,
@@ -57,6 +60,9 @@ class Recogniser:
         sign, left, right = link.sign.text, link.left, link.right
         if sign in LAW_SIGNS and is_law(right, is_given or sign != "\\sim"):
             law = right if right.text == ALL_INDEPENDENT else self.law(as_poisson(left, right))
+            # The `λ` of `X ~ χ²_k(λ)` is no argument.
+            if isinstance(law, Phrase) and has_stray_argument(law, left):
+                raise unknown_law(right)
             self._done[right] = law
             return replace(link, left=self._side(left), right=law)
         if sign in ("\\perp", INDEPENDENT) and self.heads.is_probabilistic:
@@ -140,7 +146,7 @@ class Recogniser:
             return self._unbracketed(factors, position, role)
         bracket = following[0].base
         call, written = self._call(head, bracket), joined("product", [head, bracket])
-        phrase: Syntax | None = None
+        phrase: Phrase | None = None
         if (
             named_law(head, is_due=False)
             and len(call.items) > 1
@@ -173,8 +179,7 @@ class Recogniser:
             phrase = self._other(role, head, call.inside, written)
         if phrase is None:
             return None
-        powers = [sup for sup in head.sups if sup.kind == "number" and head.base.text != "\\chi"]
-        return self._scripted(scripted(phrase, None, *powers), following[0]), position + 2
+        return self._scripted(self._raised(phrase, head), following[0]), position + 2
 
     def _role(self, head: Syntax) -> Role | None:
         base = head.base.text
@@ -183,6 +188,10 @@ class Recogniser:
         if base == "\\mathbb{E}" or openers.word_of(head.base).lower() == "var":
             return "mean" if base == "\\mathbb{E}" else "covariance"
         return self.heads.roles.get(base)
+
+    def _raised(self, phrase: Phrase, head: Syntax) -> Syntax:
+        powers = openers.powers_on(head, phrase.role) if phrase.sense.law is not CHI_SQUARED else []
+        return scripted(phrase, None, *powers)
 
     def _scripted(self, phrase: Syntax, bracket: Syntax) -> Syntax:
         if bracket.kind != "script":
@@ -234,14 +243,15 @@ class Recogniser:
         ):
             end += 1
         inside = joined("product", factors[position + 1 : end])
-        return self._other(role, head, inside, joined("product", factors[position:end])), end
+        phrase = self._other(role, head, inside, joined("product", factors[position:end]))
+        return self._raised(phrase, head), end
 
     def _mean_at(self, factors: Items, position: int) -> tuple[Syntax, int]:
         """`E(X - μ)²` and `E(X - μ)(Y - ν)` are often meant to take in what follows the bracket."""
         head, bracket = factors[position : position + 2]
         inner = bracket.base.parts[0]
         phrase = self._other("mean", head, inner, joined("product", [head, bracket.base]))
-        narrow, end = self._scripted(scripted(phrase, None, *head.sups), bracket), position + 2
+        narrow, end = self._scripted(self._raised(phrase, head), bracket), position + 2
         if inner.kind != "sum":
             return narrow, end
         after = factors[end] if end < len(factors) else None
@@ -259,8 +269,8 @@ class Recogniser:
             return narrow, end
         end += goes_on
         written = joined("product", factors[position:end])
-        wide = self._other("mean", head, joined("product", factors[position + 1 : end]), written)
-        last = self.value(inner.parts[-1])
+        whole = self._other("mean", head, joined("product", factors[position + 1 : end]), written)
+        wide, last = self._raised(whole, head), self.value(inner.parts[-1])
         subtracted = last.unsigned.base
         is_centred = last.kind == "minus" and (
             as_phrase(subtracted, "mean") or subtracted.text.startswith(("\\mu", "\\bar"))
@@ -278,6 +288,9 @@ class Recogniser:
         return Phrase(Sense("either", "mean reach", words=words), written, [narrow, wide]), end
 
     def _other(self, role: Role, head: Syntax, inside: Syntax, written: Syntax) -> Phrase:
+        if role in INFORMATION and head.sub:
+            message = f"the subscript of `{head.tex}` may be a base, an order or a law"
+            raise MathError("ambiguous", message, head.span, "drop it, or write the sum out")
         if role == "information":
             before, *after = inside.parts if inside.kind == "conditional" else (inside,)
             if len(before.items("list")) != 2:
@@ -294,7 +307,7 @@ class Recogniser:
                 [self._item(x) for side in after for x in items_of(side)],
             )
         main, given, extra = parted(inside)
-        if role == "divergence" or (role == "entropy" and all(map(self._is_law, main))):
+        if role == "divergence" or (role == "entropy" and all(map(self.heads.names_law, main))):
             if len(main + extra) not in ((2,) if role == "divergence" else (1, 2)) or given:
                 raise MathError("syntax", "this needs two laws, with `\\|` between", written.span)
             if role == "divergence" and (found := self._as_information(main + extra, written)):
@@ -325,26 +338,9 @@ class Recogniser:
         is_parted = sorted(whole) == sorted(first + second)
         return Phrase(Sense("information"), written, sides) if is_parted else None
 
-    def _is_law(self, item: Syntax) -> bool:
-        head, *rest = item.items("product")
-        base = head.base.text
-        if rest:
-            return len(rest) == 1 and bool(
-                named_law(head, False) or self.heads.roles.get(base) == "density"
-            )
-        return (
-            base in ("p", "q", *self.heads.laws)
-            or self.heads.roles.get(base) == "density"
-            or (
-                base in ("P", "Q")
-                and base not in self.heads.random
-                and law_name(base) in self.heads.roles
-            )
-        )
-
     def _under(self, sub: Syntax) -> list[Phrase]:
         """`x ~ p`, `x, y ~ p`, `x ~ p, y ~ q`, `q(z | x)`, `q`, `z` or `Y | X`."""
-        if self._is_law(sub):
+        if self.heads.names_law(sub):
             return [Phrase(Sense("drawn"), sub, extra=[self.law(sub)])]
         found, waiting = [], list[Syntax]()
         main, given, _ = parted(sub)
@@ -393,16 +389,7 @@ class Recogniser:
             ):
                 raise unknown_law(node)
             return self._density(head, inside, node)
-        main, given, extra = parted(inside) if inside else ([], [], [])
-        at, parameters = (main, given + extra) if given or extra else ([], main)
-        if head.sub and len(law.parameters) == 1 and law.parameters[0].role == "degrees of freedom":
-            at, parameters = main, [head.sub]
-        if law is MULTINOMIAL and len(parameters) == 1:
-            law = CATEGORICAL
-        if len(parameters) != len(law.parameters) or len(at) > 1:
-            wanted = ", ".join(parameter.role for parameter in law.parameters)
-            message = f"`{head.base.tex}` is read with these parameters: {wanted}"
-            raise MathError("unsupported", message, node.span)
+        law, at, parameters = law_arguments(law, node)
         sense = Sense("law", head=head.base.tex, law=law)
         return Phrase(
             sense, node, [self.value(x) for x in at], (), [self.value(x) for x in parameters]
@@ -437,8 +424,9 @@ class Recogniser:
             extra += items_of(sub)
         elif sub:
             name += f"_{{{sub.tex}}}"
-        name += "".join(f"^{{{sup.tex}}}" for sup in head.sups if sup.kind != "number")
-        if name.endswith(("^{'}", "^{-1}")):
+        powers = openers.powers_on(head, "density")
+        name += "".join(f"^{{{sup.tex}}}" for sup in head.sups if sup not in powers)
+        if any(sup.tex in ("'", "-1") for sup in head.sups):
             message = "the prime and the inverse of a density are not read"
             hint = "write a derivative with `\\frac{d}{dx}`, and a reciprocal as a fraction"
             raise MathError("unsupported", message, written.span, hint)
