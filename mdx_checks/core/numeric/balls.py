@@ -27,6 +27,16 @@ def each(kernel: Callable[..., Any], *arrays: Array) -> Array:
     return result
 
 
+def whole_in(ball: Any) -> Any:
+    """The whole number in a narrow ball, or None.
+
+    Asked of a ball with a vast exponent, Arb's `unique_fmpz` aborts the process.
+    """
+    middle = ball.real.mid()
+    nearest = middle if middle.is_integer() else (middle + 0.5).mid().floor()
+    return nearest.unique_fmpz() if nearest.is_exact() and ball.contains(nearest) else None
+
+
 def log2_size(x: Any) -> float:
     """About log2 |x|, even where |x| is far outside the range of doubles."""
     size = x.abs_upper()
@@ -163,7 +173,7 @@ class Balls:
         if not (base.is_finite() and exponent.is_finite()):
             return NAN
         if not exponent.is_exact() and abs(exponent) < 2**60 and exponent.rad() < self.narrow:
-            whole = exponent.unique_fmpz()
+            whole = whole_in(exponent)
             exponent = exponent if whole is None else arb(whole)
         if not base.contains(0):
             return base**exponent

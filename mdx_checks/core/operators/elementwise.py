@@ -80,7 +80,7 @@ def _gamma(x: float) -> float:
 
 
 def _floor(x: Any) -> Any:
-    whole = x.unique_fmpz() if abs(x) < 2**60 and x.rad() < 2.0**-60 else None
+    whole = balls.whole_in(x) if abs(x) < 2**60 and x.rad() < 2.0**-60 else None
     return x.real.floor() if whole is None else arb(whole)
 
 

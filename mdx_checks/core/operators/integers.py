@@ -42,7 +42,7 @@ def _integer(x: Any) -> int | None:
     if isinstance(x, float):
         return int(x) if x.is_integer() else None
     is_narrow = x.is_finite() and x.real.rad() < 2.0**-60 and balls.log2_size(x) < 2**16
-    found = x.unique_fmpz() if is_narrow else None
+    found = balls.whole_in(x) if is_narrow else None
     return None if found is None else int(found)
 
 
