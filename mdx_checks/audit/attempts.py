@@ -324,7 +324,7 @@ class Surroundings:
 
     def previous(self) -> list[Fact]:
         """The relation just before, from which a row of a calculation follows."""
-        if self.step is not self.chain.links[0]:
+        if self.step.sign is not self.chain.links[0].sign:
             return []
         symbols = terms.symbols_in(self.step.left, self.step.right).keys()
         latest = sorted(self.earlier, key=lambda x: -x.offset)

@@ -53,6 +53,7 @@ class Trier(NamedTuple):
             (Formula(" \\text{ or } ".join(x.tex for x in (attempt.step, *attempt.step.others))),),
             self.layout,
             seed=self.seed,
+            at_face_value=True,
         )
         judgement = self._judged(problem, advise)
         if judgement.steps:

@@ -55,6 +55,8 @@ class Problem:
     seed: int = 0
     # The signs with two standard meanings, such as `\exp` of a matrix, that have their second.
     conventions: frozenset[str] = frozenset()
+    # Whether a failure refutes even if it rests on a doubt, such as a function that is not defined.
+    at_face_value: bool = False
 
     @property
     def formulas(self) -> tuple[Formula, ...]:

@@ -214,6 +214,8 @@ class Graph:
         # stops at the input: its entries stay independent.
         self.recipes: dict[Node, Node] = {}
         self.optima: dict[Node, Optimum] = {}
+        # Groups of inputs that weigh the parts of a mixture, such as the couplings of two laws.
+        self.mixtures: list[list[Node]] = []
         self.place: tuple[Syntax, ...] = ()
         # For nodes that are far longer than the notation they come from, such as means.
         self.captions: dict[Node, str] = {}

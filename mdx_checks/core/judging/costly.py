@@ -246,6 +246,8 @@ class CostlyTrial(Trial):
     def _try_extras(self) -> None:
         """A larger count, the numbers that the formula names, and a descent for an inequality."""
         domain, size = self.domain, (self.above_one or self.choices)[0]
+        with self._if_affordable(_SEARCH_WORK[True]):
+            self._try_unmixed()
         larger = {x.name: 2 if x.axis else _PRIME_COUNT + k for k, x in enumerate(domain.letters)}
         if not all(x.axis for x in domain.letters) and size_choices.allows(domain.rules, larger):
             with self._if_affordable(_EXTRA_WORK):

@@ -139,6 +139,7 @@ class Trial:
         self._try_larger(for_inequality=bool(inequalities))
         if patchy:
             self._try_named_lengths()
+        self._try_unmixed()
         self._hunt(inequalities)
         for case in patchy:
             self._try_edges(case)
@@ -336,6 +337,15 @@ class Trial:
                 edges.whole_number_suspects(domain, relation, sample) if case.is_open else ()
             ):
                 self._try_if_affordable(letters)
+
+    def _try_unmixed(self) -> None:
+        """An inequality that fails for one part of a mixture may hold for most mixtures."""
+        domain, size = self.domain, (self.above_one or self.choices)[0]
+        cases = [case for case in self.open_cases() if case.relation.sign != "="]
+        for weights in domain.graph.mixtures if cases and not domain.is_searched else ():
+            if set(weights) <= set(domain.inputs):
+                sample = domain.settle(size, draws.unmixed(domain.draw(size, 0), weights))
+                self.screen(sample, counts=False, only=cases)
 
     def _hunt(self, inequalities: list[Evidence]) -> None:
         """Far scales, a descent, and for a strict inequality the point where its sides touch."""

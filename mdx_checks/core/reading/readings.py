@@ -82,6 +82,8 @@ def readings_of(
         if fits and own.error:
             raise own.error
         readings += [Reading(found, why or reason) for found, why in fitted if fits]
+    for reading in readings if problem.at_face_value else ():
+        reading.plan.builder.doubts.clear()
     return readings
 
 

@@ -192,6 +192,14 @@ def far(point: Point) -> Point:
     }
 
 
+def unmixed(point: Point, weights: list[Node]) -> Point:
+    """Each part of a mixture alone, and the last one with either sign."""
+    alone = np.eye(len(weights))
+    alone = np.concatenate([alone, -alone[-1:]])
+    moved = take(point, [POSITIVE] * len(alone))
+    return moved | {node: alone[:, k, None, None] for k, node in enumerate(weights)}
+
+
 def edges(inputs: Sequence[Node], size: Extents, seed: int, moderate: bool) -> Point:
     """Ordinary points with a part of each made tiny or huge, from the mildest on.
 

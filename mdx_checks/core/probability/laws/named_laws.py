@@ -62,7 +62,11 @@ def _normal_density(x: Q, mean: Q, covariance: Q) -> Q:
     return (-form / 2).exp() / volume.apply(WHERE_DEFINED, covariance.apply(CHOLESKY)).sqrt()
 
 
-def _normal_bump(x: Q, mean: Q, covariance: Q) -> Q:
+def bent(bump: Q, twist: Q) -> Q:
+    return bump * (1 + twist * (1 - bump))
+
+
+def _normal_bump(x: Q, _: Q, mean: Q, covariance: Q) -> Q:
     variance = covariance if covariance.node.is_scalar else covariance.apply(matrix.TRACE)
     gap = (x - mean) / variance.sqrt() - 1
     return (-_sum(gap * gap) / 2).exp()
@@ -161,7 +165,7 @@ GAMMA = Law(
     below=lambda x, a, b: (b * x).apply(GAMMA_CDF, a),
     absorbs=("linear", "log"),
     tilt=_gamma_tilt,
-    bump=lambda x, a, b: (-(b * x) / a).exp(),
+    bump=lambda x, t, a, b: ((t / 2 - 1) * b * x / a).exp(),
     example=r"X \sim \operatorname{Gamma}(a, b), \quad \operatorname{Var}(X) = a / b^2",
 )
 EXPONENTIAL = Law(
@@ -191,7 +195,7 @@ BETA = Law(
     below=lambda x, a, b: x.apply(BETA_CDF, a, b),
     absorbs=("log", "log_rest"),
     tilt=_beta_tilt,
-    bump=lambda x, a, b: x,
+    bump=lambda x, t, a, b: bent(x, t),
     example=r"X \sim \operatorname{Beta}(a, b), \quad \mathbb{E}[X] = \frac{a}{a + b}",
 )
 UNIFORM = Law(
@@ -204,7 +208,7 @@ UNIFORM = Law(
     transform=lambda t, a, b: t.has_sign(0).choose(
         1, ((t * b).exp() - (t * a).exp()) / (t * (b - a))
     ),
-    bump=lambda x, a, b: (x - a) / (b - a),
+    bump=lambda x, t, a, b: bent((x - a) / (b - a), t),
     standard=lambda a, b: ((a + b) / 2, b - a),
     symmetric=True,
     example=r"X \sim U(a, b), \quad \operatorname{Var}(X) = (b - a)^2 / 12",
@@ -218,7 +222,7 @@ STUDENT = Law(
     ),
     moment=_student_moment,
     below=_student_below,
-    bump=lambda x, k: x.has_sign(1),
+    bump=lambda x, t, k: (x - t).has_sign(1),
     example=r"X \sim t_5, \quad \operatorname{Var}(X) = 5 / 3",
 )
 LAPLACE = Law(
@@ -227,7 +231,7 @@ LAPLACE = Law(
     density=lambda x, centre, b: (-abs(x - centre) / b).exp() / (2 * b),
     moment=lambda r, centre, b: _moved(r, centre, b, [factorial(k) for k in range(0, r + 1, 2)]),
     below=_laplace_below,
-    bump=lambda x, centre, b: (x - centre).has_sign(1),
+    bump=lambda x, t, centre, b: (x - centre - t * b).has_sign(1),
     transform=lambda t, centre, b: ((t * centre).exp() / (1 - (t * b) ** 2)).where(
         (1 - (t * b) ** 2).has_sign(1)
     ),
@@ -245,7 +249,7 @@ BINOMIAL = Law(
     below=lambda x, n, p: (1 - p).apply(BETA_CDF, n - x, x + 1),
     absorbs=("linear",),
     tilt=_binomial_tilt,
-    bump=lambda x, n, p: x / n,
+    bump=lambda x, t, n, p: bent(x / n, t),
     example=r"X \sim \operatorname{Bin}(n, p), \quad \operatorname{Var}(X) = n p (1 - p)",
 )
 BERNOULLI = Law(
@@ -269,7 +273,7 @@ POISSON = Law(
     below=lambda x, rate: 1 - rate.apply(GAMMA_CDF, x + 1),
     absorbs=("linear",),
     tilt=_poisson_tilt,
-    bump=lambda x, rate: (-x / (rate + 1)).exp(),
+    bump=lambda x, t, rate: ((t / 2 - 1) * x / (rate + 1)).exp(),
     example=r"X \sim \operatorname{Poisson}(\lambda), \quad \operatorname{Var}(X) = \lambda",
 )
 CATEGORICAL = Law(
@@ -280,7 +284,7 @@ CATEGORICAL = Law(
     whole=True,
     moment=lambda r, weights: _category_sum(weights, power=r),
     below=lambda x, weights: _category_sum(weights, last=x),
-    bump=lambda x, weights: 1 / x,
+    bump=lambda x, t, weights: bent(1 / x, t),
     example=r"Z \sim \operatorname{Cat}(w), \quad P(Z = 1) = w_1",
 )
 MULTINOMIAL = Law(
@@ -295,7 +299,7 @@ MULTINOMIAL = Law(
     mixed_moment=_counts_moment,
     total=lambda n, weights: n,
     entry=lambda at, n, weights: ("Bin", (n, _pick(weights, at))),
-    bump=lambda x, n, weights: _pick(x, x.of(1)) / n,
+    bump=lambda x, t, n, weights: bent(_pick(x, x.of(1)) / n, t),
     example=r"x \sim \operatorname{Mult}(n, w), \quad \mathbb{E}[x] = n w",
 )
 DIRICHLET = Law(
@@ -309,7 +313,7 @@ DIRICHLET = Law(
     mixed_moment=_urn_moment,
     total=lambda alpha: 1,
     entry=lambda at, alpha: ("Beta", (_pick(alpha, at), _sum(alpha) - _pick(alpha, at))),
-    bump=lambda x, alpha: _pick(x, x.of(1)),
+    bump=lambda x, t, alpha: bent(_pick(x, x.of(1)), t),
     example=r"w \sim \operatorname{Dir}(\alpha), \quad E[w_1] = \alpha_1 / \sum_k \alpha_k",
 )
 

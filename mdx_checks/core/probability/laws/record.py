@@ -66,6 +66,7 @@ class Law:
     # The mean of `exp(t x)`, where `tilt` does not give it.
     transform: Formula | None = None
     # A function of `x` between 0 and 1 with an easy mean, through which others can depend on `x`.
+    # After `x` it takes a number from -1 to 1, which changes its shape.
     bump: Formula | None = None
     # A shift and a scale after which no parameter is left, and whether the shape is symmetric.
     standard: Callable[..., tuple[Quantity | int, Quantity]] | None = None

@@ -1,7 +1,7 @@
 """Dependence between variables whose own laws are fixed.
 
 A group of them is drawn from a mixture of couplings, each of which keeps every one's own law:
-independent, monotone, opposed, and a gentle one that exists for any laws (Sarmanov's).
+independent, monotone, opposed, shifted, and a gentle one that exists for any laws (Sarmanov's).
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -53,15 +53,24 @@ class Coupled:
             elif name == "mixed":
                 tilts = [x for bond, x in self._tilts.items() if set(bond) <= set(present)]
                 yield Coupling(name, share, _scaled(reduce(add, tilts, share.of(1))))
+            elif name == "shifted":
+                yield Coupling(name, share, _scaled(self._shifted(present)))
             else:
                 yield Coupling(name, share, self._extreme(present, name == "opposed"))
 
     @cached_property
-    def shares(self) -> dict[str, Quantity]:
+    def _roots(self) -> dict[str, Node]:
+        """Of the weights. The sign of the last says which way the gentle coupling leans."""
         names = ["independent", *self._extremes, "mixed"]
-        weights = [Quantity(square(atoms.raw(self.graph, dims.SCALAR))) for _ in names]
+        roots = {name: atoms.raw(self.graph, dims.SCALAR) for name in names}
+        self.graph.mixtures.append(list(roots.values()))
+        return roots
+
+    @cached_property
+    def shares(self) -> dict[str, Quantity]:
+        weights = [Quantity(square(root)) for root in self._roots.values()]
         total = reduce(add, weights)
-        return {name: weight / total for name, weight in zip(names, weights, strict=True)}
+        return {name: weight / total for name, weight in zip(self._roots, weights, strict=True)}
 
     @property
     def _extremes(self) -> list[str]:
@@ -75,7 +84,7 @@ class Coupled:
         if not all(factor.variable.symbol.is_scalar and factor.is_root for factor in factors):
             return []
         if all(map(_is_finite, factors)):
-            return ["monotone", "opposed"]
+            return ["monotone", "opposed", *["shifted"] * (len(factors) == 2)]
         sources = [factor.source for factor in factors if factor.source]
         if self._needs_density or len(sources) < len(factors):
             return []
@@ -93,12 +102,25 @@ class Coupled:
         is_scalar = factor.variable.block == dims.SCALAR
         return is_scalar and not self._needs_density and (is_shared or bool(member.law.standard))
 
+    def _shifted(self, present: list[Factor]) -> Quantity:
+        """Monotone, but with the stretches of one variable moved round [0, 1]."""
+        first, *others = map(_stretch, present)
+        if not others:
+            return self._shift.of(1)
+        moved = (others[0].moved(by) for by in (self._shift, self._shift - 1))
+        return reduce(add, (_overlap([first, x]) for x in moved))
+
+    @cached_property
+    def _shift(self) -> Quantity:
+        return 1 / (Quantity(square(atoms.raw(self.graph, dims.SCALAR))) + 1)
+
     def _extreme(self, present: list[Factor], opposed: bool) -> Callable[[Node], Node]:
         if len(self.factors) == 1:
             return _alike(present[0])
         flips = [opposed and self.factors.index(factor) % 2 == 1 for factor in present]
         if all(map(_is_finite, present)):
-            return _scaled(_overlap(present, flips))
+            stretches = zip(map(_stretch, present), flips, strict=True)
+            return _scaled(_overlap([x.turned() if flip else x for x, flip in stretches]))
         sources = [factor.source for factor in present if factor.source]
         first, standard = sources[0], sources[0].law.standard
         moved = {source.x: first.x for source in sources[1:]}
@@ -121,8 +143,13 @@ class Coupled:
                 tilt = _bounded(atoms.raw(self.graph, dims.SCALAR))
                 for factor in bond:
                     bump = overall_bump(factor)
+<<<<<<< Updated upstream
                     tilt *= bump - self._centre(bump.node, factor, bond)
             found[bond] = tilt / len(self.bonds)
+=======
+                    tilt *= bump - self._centre(bump.node, factor, link)
+            found[link] = _bounded(self._roots["mixed"]) * tilt / len(self.links)
+>>>>>>> Stashed changes
         return found
 
     def _among_members(self, factor: Factor) -> Quantity:
@@ -150,25 +177,36 @@ def _is_finite(factor: Factor) -> bool:
     )
 
 
-def _overlap(factors: list[Factor], flips: list[bool]) -> Quantity:
-    """Each value owns a stretch of [0, 1]. An outcome is as likely as its stretches overlap."""
-    starts, ends, chances = [], [], []
-    for factor, flip in zip(factors, flips, strict=True):
-        if isinstance(factor, TableFactor):
-            chance, axis = Quantity(factor.weight), factor.variable.axis
-            other = indexing.index("", *axis.args)
-            reached = (Quantity(axis) - other).has_sign(0, 1).node
-            end = Quantity(indexing.SUM(other, reached, substitute(chance.node, {axis: other})))
-        else:
-            assert factor.source is not None
-            chance = factor.source.formula(factor.source.x)
-            end = factor.source.below(Quantity(factor.source.x))
-        end = 1 - (end - chance) if flip else end
-        starts.append((end - chance).node)
-        ends.append(end.node)
-        chances.append(chance)
+class _Stretch(NamedTuple):
+    """The part of [0, 1] that a value owns. Its length is the value's `chance`."""
+
+    end: Quantity
+    chance: Quantity
+
+    def turned(self) -> "_Stretch":
+        return self._replace(end=1 - (self.end - self.chance))
+
+    def moved(self, by: Quantity) -> "_Stretch":
+        return self._replace(end=self.end + by)
+
+
+def _stretch(factor: Factor) -> _Stretch:
+    if isinstance(factor, TableFactor):
+        chance, axis = Quantity(factor.weight), factor.variable.axis
+        other = indexing.index("", *axis.args)
+        reached = (Quantity(axis) - other).has_sign(0, 1).node
+        end = indexing.SUM(other, reached, substitute(chance.node, {axis: other}))
+        return _Stretch(Quantity(end), chance)
+    assert factor.source is not None
+    source = factor.source
+    return _Stretch(source.below(Quantity(source.x)), source.formula(source.x))
+
+
+def _overlap(stretches: list[_Stretch]) -> Quantity:
+    """An outcome is as likely as its stretches overlap."""
+    starts, ends = [(x.end - x.chance).node for x in stretches], [x.end.node for x in stretches]
     shared = Quantity(reduce(MINIMUM, ends)) - reduce(MAXIMUM, starts)
-    return shared.apply(MAXIMUM, 0) / reduce(mul, chances)
+    return shared.apply(MAXIMUM, 0) / reduce(mul, (x.chance for x in stretches))
 
 
 def _alike(factor: Factor) -> Callable[[Node], Node]:

@@ -17,7 +17,7 @@ from mdx_checks.core.probability.averaging.mean import mean_over
 from mdx_checks.core.probability.averaging.outcomes import weighted
 from mdx_checks.core.probability.averaging.polynomials import polynomial_mean
 from mdx_checks.core.probability.laws.law_operators import SETTLED
-from mdx_checks.core.probability.laws.named_laws import NORMAL
+from mdx_checks.core.probability.laws.named_laws import NORMAL, bent
 from mdx_checks.core.probability.laws.record import Distribution, Law
 from mdx_checks.core.probability.space.variables import Random, cells, positive
 
@@ -44,6 +44,14 @@ class Factor:
     def bump(self, member: Node | None = None) -> Quantity:
         """A function of the variable, or of one member, that lies between 0 and 1."""
         raise NotImplementedError
+
+    def _twist(self, member: Node | None) -> Quantity:
+        """From -1 to 1. Were two bumps alike, two variables of one law could change places."""
+        return Quantity(SIN(cells([member]) if member else self._own_twist))
+
+    @cached_property
+    def _own_twist(self) -> Node:
+        return atoms.raw(self.variable.symbol.graph, dims.SCALAR)
 
 
 class NamedFactor(Factor):
@@ -75,7 +83,7 @@ class NamedFactor(Factor):
         at = Quantity(source.x)
         if source.law is NORMAL and not (member and source.x.is_scalar):
             at += source.parameters[1].apply(matrix.TRACE).sqrt() * self._offset
-        return source.law.bump(at, *source.parameters)
+        return source.law.bump(at, self._twist(member), *source.parameters)
 
 
 class TableFactor(Factor):
@@ -160,7 +168,7 @@ class TableFactor(Factor):
         place = (
             substitute(variable.place, {variable.member: member}) if member else variable.position
         )
-        return 1 / Quantity(place)
+        return bent(1 / Quantity(place), self._twist(member))
 
 
 def arbitrary_chance(
