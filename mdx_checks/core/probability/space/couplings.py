@@ -143,13 +143,8 @@ class Coupled:
                 tilt = _bounded(atoms.raw(self.graph, dims.SCALAR))
                 for factor in bond:
                     bump = overall_bump(factor)
-<<<<<<< Updated upstream
                     tilt *= bump - self._centre(bump.node, factor, bond)
-            found[bond] = tilt / len(self.bonds)
-=======
-                    tilt *= bump - self._centre(bump.node, factor, link)
-            found[link] = _bounded(self._roots["mixed"]) * tilt / len(self.links)
->>>>>>> Stashed changes
+            found[bond] = _bounded(self._roots["mixed"]) * tilt / len(self.bonds)
         return found
 
     def _among_members(self, factor: Factor) -> Quantity:
