@@ -158,6 +158,11 @@ def is_dots(node: Syntax) -> bool:
     return node.unsigned.kind == "dots"
 
 
+def is_infinite(node: Syntax) -> bool:
+    """`±∞` itself, and not `T_∞`."""
+    return node.unsigned.text == "\\infty"
+
+
 def is_derivative(node: Syntax) -> bool:
     """Whether it is a fraction with `d` or `∂` below the line."""
     sign = node.parts[1].items("product")[0].base.text if node.kind == "frac" else ""

@@ -10,6 +10,7 @@ from mdx_checks.core.notation.stretches import (
     CLOSERS,
     LAYOUT,
     OPENERS,
+    Tokens,
     after,
     before,
     kind_at,
@@ -17,7 +18,6 @@ from mdx_checks.core.notation.stretches import (
 )
 from mdx_checks.model.problem import Formula
 
-Tokens = list[Token]
 _MOTIONS = ("\\to", "\\ll", "\\gg")
 # A stated limit is of use only beside one of these.
 _NEED_A_LIMIT = frozenset(

@@ -3,14 +3,19 @@
 from itertools import pairwise
 
 from mdx_checks.core.latex.cursor import ENDS_OPERAND, Vocabulary
-from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.limiting.constructs import STOPS, construct
-from mdx_checks.core.notation.stretches import OPENERS, before, kind_at, opener_of, scripts_at
+from mdx_checks.core.limiting.integrands import USUAL_VARIABLES
+from mdx_checks.core.notation.stretches import (
+    OPENERS,
+    Tokens,
+    before,
+    kind_at,
+    opener_of,
+    scripts_at,
+)
 
-Tokens = list[Token]
 _ENDS = ("]", ")", "\\}", "|", "\\mid")
 _INDEX_LETTERS = frozenset("ijkl")
-_USUAL_VARIABLES = frozenset((*"xtuyzrsvw", "\\theta", "\\phi", "\\varphi", "\\tau"))
 
 
 def gather_evaluations(tokens: Tokens, vocabulary: Vocabulary) -> Tokens:
@@ -93,7 +98,7 @@ def _start_of_barred(tokens: Tokens, bar: int) -> int:
         start += 1
     # It takes in the terms before it that have its variable, and no bar or integral of their own.
     edges = [bar, *(term for term in terms if term > start), start]
-    own = {token.text for token in tokens[edges[1] : bar]} & _USUAL_VARIABLES
+    own = {token.text for token in tokens[edges[1] : bar]} & set(USUAL_VARIABLES)
     reach = edges[1]
     for end, begin in pairwise(edges[1:]):
         texts = {token.text for token in tokens[begin:end]}

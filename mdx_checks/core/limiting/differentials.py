@@ -4,11 +4,18 @@ from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.cursor import ENDS_OPERAND, STARTS_OPERAND, Vocabulary
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.limiting.constructs import STOPS, construct
-from mdx_checks.core.notation.stretches import CLOSERS, LAYOUT, after, before, kind_at, scripts_at
+from mdx_checks.core.notation.stretches import (
+    CLOSERS,
+    LAYOUT,
+    Tokens,
+    after,
+    before,
+    kind_at,
+    scripts_at,
+)
 from mdx_checks.model import limits
 
 _SIGNS = {"\\int": 1, "\\iint": 2, "\\iiint": 3}
-Tokens = list[Token]
 
 
 def gather_integrals(tokens: Tokens, vocabulary: Vocabulary) -> Tokens:

@@ -6,6 +6,7 @@ from functools import partial
 from mdx_checks.core.analysis.bound import infinite_sign, variable, varying_with
 from mdx_checks.core.analysis.series import INFINITE_PRODUCT, SERIES
 from mdx_checks.core.context import names
+from mdx_checks.core.context.names import is_infinite
 from mdx_checks.core.context.subscripts import bound_letters
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph.node import Node, Operator
@@ -34,10 +35,6 @@ class Endless(Expr):
     high: Expr | None
     conditions: tuple[Expr, ...]
     body: Expr
-
-
-def is_infinite(node: Syntax) -> bool:
-    return node.unsigned.text == "\\infty"
 
 
 def picks(usage: Usage, letter: str, body: Syntax) -> bool:

@@ -296,7 +296,7 @@ def _declared_region(builder: Builder, name: Syntax, env: Env) -> Region:
             lows, highs = [*lows, *found.lows], [*highs, *found.highs]
         elif sign and sign.bounds and any(listed) and not region.length:
             other = sides[listed[0]]
-            if "\\infty" not in other.tex:
+            if not names.is_infinite(other):
                 (highs if listed[0] != sign.turned else lows).append(builder.read(other, env))
         elif sign and sign.bounds and name.tex in free_in(link):
             conditions.append(link.place)

@@ -7,12 +7,13 @@ from mdx_checks.core.analysis.bound import infinity, variable
 from mdx_checks.core.analysis.tending import LIMIT, Way, limit
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import mentions
+from mdx_checks.core.context.names import is_infinite
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph.node import Node, Operator, reachable, symbols_in
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import RELATION_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, leaf
-from mdx_checks.core.limiting.endless import is_infinite, picks, refuse_families, undefined_sequence
+from mdx_checks.core.limiting.endless import picks, refuse_families, undefined_sequence
 from mdx_checks.core.limiting.integrands import (
     doubt_if_constant,
     free_in,

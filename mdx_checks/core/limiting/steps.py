@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from mdx_checks.core.analysis.bound import MAY_BE_INFINITE
 from mdx_checks.core.context import names
+from mdx_checks.core.context.names import is_infinite
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import BOUNDS
@@ -18,7 +19,6 @@ from mdx_checks.core.limiting.dotted import (
     last_shown,
     motions_of_expansion,
 )
-from mdx_checks.core.limiting.endless import is_infinite
 from mdx_checks.core.limiting.integrands import (
     USUAL_VARIABLES,
     free_in,
@@ -46,8 +46,7 @@ from mdx_checks.core.limiting.orders import (
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.relations import relate, relation_of
 from mdx_checks.core.lower.symbols import read_whole
-from mdx_checks.core.operators.arithmetic import NEGATE
-from mdx_checks.core.operators.elementwise import POLYGAMMA
+from mdx_checks.core.operators.special_functions import eulers_constant
 from mdx_checks.core.resolve.sets import relations_in
 from mdx_checks.core.resolve.tree import Related
 from mdx_checks.model.diagnostics import MathError
@@ -119,7 +118,7 @@ def _with_eulers_constant(builder: Builder, link: Link, env: Env) -> Env:
     if not is_plain or not re.search(r"\\(ln|int)", link.tex):
         return env
     builder.notes[Note("euler constant", (_GAMMA,))] = None
-    return env.with_parameters({_GAMMA: NEGATE(POLYGAMMA(builder.number(1), param=0))})
+    return env.with_parameters({_GAMMA: eulers_constant(builder.number(1))})
 
 
 def _hypothesis(link: Link) -> list[Relation] | None:

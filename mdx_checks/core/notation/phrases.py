@@ -70,7 +70,7 @@ def _condition_below(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | N
     stated = sub.parts[0] if sub.kind == "bracket" else sub
     if stated.kind != "chain" or base.text not in names.INDICATORS:
         return None
-    return truth_of(resolver, stated, scope)
+    return with_superscripts(resolver, truth_of(resolver, stated, scope), node.sups, node, scope)
 
 
 def _plain_zero_or_one(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:

@@ -9,9 +9,8 @@ from mdx_checks.core.graph.node import Node
 from mdx_checks.core.latex.syntax import Syntax, joined
 from mdx_checks.core.notation.topic import Topic
 from mdx_checks.core.operators import atoms, special_functions
-from mdx_checks.core.operators.arithmetic import NEGATE
 from mdx_checks.core.operators.calculus import partials
-from mdx_checks.core.operators.elementwise import GAMMA, POLYGAMMA, power
+from mdx_checks.core.operators.elementwise import GAMMA, power
 from mdx_checks.core.resolve.callees import (
     derivative_marks,
     inverse_or_power,
@@ -121,7 +120,7 @@ def _eulers_constant(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | N
         return None
     if "\\gamma" in resolver.usage.by_base or scope.binds("\\gamma"):
         return None
-    value = Applied(node, lambda one: NEGATE(POLYGAMMA(one, param=0)), (Number(node, 1),))
+    value = Applied(node, special_functions.eulers_constant, (Number(node, 1),))
     noted = Noted(node, value, Note("euler constant", ("\\gamma",)))
     return with_superscripts(resolver, noted, node.sups, node, scope)
 

@@ -6,6 +6,8 @@ from mdx_checks.core.latex.cursor import closer_of
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.model.diagnostics import Span
 
+Tokens = list[Token]
+
 OPENERS = frozenset(("open", "{", "begin"))
 CLOSERS = frozenset(("close", "}", "end"))
 LAYOUT = frozenset(("row", "&"))

@@ -38,7 +38,7 @@ def _product_shape(fit: Fit, a: Shape, b: Shape) -> Shape:
     return a[0], b[1]
 
 
-def _of_square(fit: Fit, a: Shape) -> Shape:
+def scalar_of_square(fit: Fit, a: Shape) -> Shape:
     fit.square(a)
     return SCALAR
 
@@ -142,7 +142,7 @@ TRANSPOSE = Operator(
 )
 TRACE: Operator = Operator(
     "tr",
-    shape=_of_square,
+    shape=scalar_of_square,
     value=_trace,
     tangents=(lambda out, da, a: TRACE(da),),
     example=r"\operatorname{tr} A B = \operatorname{tr} B A",
@@ -162,7 +162,7 @@ INVERSE = Operator(
 )
 DETERMINANT = Operator(
     "det",
-    shape=_of_square,
+    shape=scalar_of_square,
     value=lambda run, node, a: run.backend.determinant(a),
     tangents=(lambda out, da, a: TRACE(MATMUL(ADJUGATE(a), da)),),
     example=r"\det(A B) = \det A \det B",

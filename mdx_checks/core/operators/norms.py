@@ -2,20 +2,28 @@
 
 from fractions import Fraction
 
-from mdx_checks.core.graph.dims import ONE, SCALAR
+from mdx_checks.core.graph.dims import ONE
 from mdx_checks.core.graph.node import Fit, Node, Operator
 from mdx_checks.core.operators.arithmetic import ADD, HADAMARD, no_derivative, scale, test
 from mdx_checks.core.operators.atoms import constant, filled, rational
 from mdx_checks.core.operators.elementwise import ABS, SQRT, conjugate, power, real, reciprocal
 from mdx_checks.core.operators.function import Composite
 from mdx_checks.core.operators.indexing import GREATEST, counter, entry
-from mdx_checks.core.operators.matrix import MATMUL, TOTAL, TRACE, adjoint, transpose, vec
+from mdx_checks.core.operators.matrix import (
+    MATMUL,
+    TOTAL,
+    TRACE,
+    adjoint,
+    scalar_of_square,
+    transpose,
+    vec,
+)
 from mdx_checks.model.diagnostics import MathError
 
 # The lowest (`param` 0) or highest (-1) eigenvalue of a Hermitian matrix.
 EXTREME_EIGENVALUE = Operator(
     "extreme eigenvalue",
-    shape=lambda fit, a: (fit.square(a), SCALAR)[1],
+    shape=scalar_of_square,
     value=lambda run, node, a: run.backend.eigenvalues(a)[..., [node.param], :],
     tangents=(lambda out, da, a: real(TRACE(MATMUL(EIGENSPACE(a, param=out.param), da))),),
     example=r"\|A\|_2^2 = \lambda_{\max}(A^T A)",

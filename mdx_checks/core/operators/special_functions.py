@@ -141,6 +141,12 @@ BETA_FUNCTION = Composite(
 DIGAMMA = Composite(
     (), lambda x: POLYGAMMA(x, param=0), r"\psi(x + 1) = \psi(x) + \frac{1}{x}", entrywise=True
 )
+
+
+def eulers_constant(one: Node) -> Node:
+    return NEGATE(DIGAMMA(one))
+
+
 # Riemann's function, differentiated `param` times.
 ZETA: Operator = Operator(
     "zeta",

@@ -13,9 +13,10 @@ from mdx_checks.core.context.subscripts import (
     set_named_in,
 )
 from mdx_checks.core.context.usage import Usage
+from mdx_checks.core.latex.signs import RELATION_SIGNS
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf
 from mdx_checks.core.operators.arithmetic import shift
-from mdx_checks.core.resolve.resolver import Resolver, Scope
+from mdx_checks.core.resolve.resolver import Resolver, Scope, doubted
 from mdx_checks.core.resolve.sets import set_in, truth_of
 from mdx_checks.core.resolve.tree import Applied, Bound, Expr, tree_node
 from mdx_checks.model.diagnostics import MathError
@@ -91,7 +92,7 @@ def over_indices(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) -
     for item in items:
         if item.kind != "chain" and any(part.kind != "name" for part in item.items("product")):
             raise MathError("index", f"`{item.tex}` cannot be an index", item.span)
-    indices = []
+    indices, unstarted = [], ""
     for letter in letters:
         within = next(
             (x for item in items if (x := set_named_in(item)) and item.parts[0].text == letter),
@@ -107,12 +108,21 @@ def over_indices(resolver: Resolver, sign: Syntax, body: Syntax, scope: Scope) -
         low, high, used_up = _bounds(resolver, letter, letters, items, scope)
         if top:
             high = resolver.resolve(top.parts[-1] if top.kind == "chain" else top, scope)
+        if high and not low and (stated := _start_below_one(resolver, letter, conditions, scope)):
+            low, start = stated
+            conditions.remove(start)
+        if used_up and not low and letter not in free_subscripts(body):
+            unstarted = letter
         conditions = [condition for condition in conditions if condition is not used_up]
         indices.append(Running(letter, low, high))
         scope = scope.with_indices([letter])
     tests = tuple(truth_of(resolver, condition, scope) for condition in conditions)
+    term = resolver.resolve(body, scope)
+    if unstarted:
+        message = f"`{unstarted}` is read as starting at 1, but nothing says so"
+        term = doubted(term, sign, message, "give it a lower limit")
     assert sign.base.binder is not None
-    return OverIndices(sign, sign.base.binder, tuple(indices), tests, resolver.resolve(body, scope))
+    return OverIndices(sign, sign.base.binder, tuple(indices), tests, term)
 
 
 def _limit_items(sub: Syntax | None) -> list[Syntax]:
@@ -149,7 +159,7 @@ def _bounds(
             if sign == "=":
                 return resolver.resolve(last, scope), None, None
             space = set_in(resolver, last, scope)
-            if space.numbers != "integer" or not (space.low and space.high):
+            if space.numbers != "integer" or space.nonzero or not (space.low and space.high):
                 raise MathError(
                     "unsupported", "an index must run over a range of whole numbers", last.span
                 )
@@ -165,6 +175,19 @@ def _bounds(
             high = _shifted(resolver.resolve(last, scope), -_ASCENDING[signs[-1]])
             return low, high, item if len(set(inside) & set(letters)) == 1 else None
     return None, None, None
+
+
+def _start_below_one(
+    resolver: Resolver, letter: str, conditions: list[Syntax], scope: Scope
+) -> tuple[Expr, Syntax] | None:
+    """From `k ≥ 0` or `-n < k`, with that condition. An index otherwise starts at 1."""
+    for condition in conditions:
+        sign = RELATION_SIGNS.get(condition.parts[1].text)
+        if sign and sign.bounds and len(condition.parts) == 3:
+            low, _, high = condition.parts[:: -1 if sign.turned else 1]
+            if high.text == letter and (low.tex == "0" or low.tex.startswith("-")):
+                return _shifted(resolver.resolve(low, scope), int(sign.compares == "<")), condition
+    return None
 
 
 def _shifted(limit: Expr, amount: int) -> Expr:

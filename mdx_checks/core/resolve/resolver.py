@@ -185,8 +185,7 @@ def _kind_of(node: Node) -> int:
 def _no_value(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
     if node.kind == "conditional":
         raise not_checked("probabilities and expectations", node.span)
-    if node.text == "\\infty":
-        raise MathError("unsupported", "infinity is a limit, which is not checked", node.span)
+
     if node.kind == "dots":
         raise MathError("dots", "these dots stand in no sum, product or list", node.span)
     what = f"`{node.tex}` is not a value" if node.tex else "something is missing here"

@@ -109,7 +109,7 @@ def _listed(resolver: Resolver, bracket: Syntax, scope: Scope) -> NumberSet:
     if not bracket.is_bracket("(", "[") or len(items) != 2:
         raise _unknown(bracket)
     low, high = (
-        None if "\\infty" in item.tex else (resolver.resolve(item, scope), end in "()")
+        None if names.is_infinite(item) else (resolver.resolve(item, scope), end in "()")
         for item, end in zip(items, bracket.text.split(), strict=True)
     )
     return NumberSet(bracket, low=low, high=high)

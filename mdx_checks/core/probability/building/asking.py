@@ -153,6 +153,8 @@ class Asking:
             conditions = [*drawn.given, *(law.given if law else ()), *phrase.given]
             parameters = [x for x in written if not model.random_in(x)]
             written = [subject_in(x) for x in written if x not in parameters]
+            if not (law or conditions) and self._is_label(written, phrase):
+                written = []
             inner = model.freed(inner, written)
             if law and law.role == "law":
                 symbol = self.subject(written[0], env)
@@ -166,6 +168,16 @@ class Asking:
             means.append(self._only(written, question) if written else question.mean)
             inner = inner if written else model.freed(inner)
         return (lambda body: reduce(lambda found, mean: mean(found), means[::-1], body)), inner
+
+    def _is_label(self, subscript: list[Syntax], mean: Phrase) -> bool:
+        """The `θ` of `E_θ[X]` may name the law of `X`, and not what the mean is over."""
+        inside = self.model.random_in(*mean.main)
+        if not (subscript and inside) or set(inside) & set(self.model.random_in(*subscript)):
+            return False
+        listed = ", ".join(x.tex for x in subscript)
+        readings = f"a mean over `{listed}` alone", "over all that is random in it"
+        hint = f"if `{listed}` only names the law, drop it"
+        return self.builder.choose(mean, *readings, hint, ("label", listed))
 
     def _variables_of(self, law: Phrase | None, around: Phrase) -> list[Syntax]:
         """Those that a law under a mean is about: its own arguments, or those of its other uses."""

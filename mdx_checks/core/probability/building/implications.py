@@ -16,7 +16,7 @@ from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.averaging.drawn import Drawn
 from mdx_checks.core.probability.building.construction import Construction, indicator
 from mdx_checks.core.probability.building.model import Model
-from mdx_checks.core.probability.scanning.totals import free_names
+from mdx_checks.core.probability.scanning.totals import free_uses
 from mdx_checks.core.probability.space import claims, questions
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.questions import Observed
@@ -132,7 +132,7 @@ def _values(model: Model, key: str, construction: Construction) -> Iterator[Synt
                 and value.tex not in seen
                 and not has_pieces
                 and (not declared or declared.kind == "range")
-                and (value.tex not in bound or any(value.tex in free_names(x) for x in sides))
+                and (value.tex not in bound or any(value.tex in free_uses(x) for x in sides))
             ):
                 seen.add(value.tex)
                 model.builder.notes[Note("in support", (value.tex, key))] = None

@@ -1,6 +1,7 @@
 """Sums and integrals over all the values of a variable."""
 
 from mdx_checks.core.analysis.integrals import over_space
+from mdx_checks.core.context import names
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.limiting.integrands import within
 from mdx_checks.core.lower.builder import Env
@@ -38,7 +39,11 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
         at, term = variable.at_any_position(body, subject.shape)
         if phrase.sense.name == INTEGRAL and variable.width:
             term = TIMES(substitute(variable.width, {variable.axis: at}), term)
-        if phrase.sense.name != INTEGRAL and phrase.given and "\\infty" not in phrase.given[0].tex:
+        if (
+            phrase.sense.name != INTEGRAL
+            and phrase.given
+            and not names.is_infinite(phrase.given[0])
+        ):
             # The sum steps through whole numbers from its first, and may miss some values.
             value = Quantity(substitute(variable.value, {variable.axis: at}))
             steps = value - builder.read(phrase.given[0], env)
@@ -56,7 +61,7 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
         )
     if phrase.given:
         ends = [
-            None if "\\infty" in end.tex else Quantity(builder.read(end, env))
+            None if names.is_infinite(end) else Quantity(builder.read(end, env))
             for end in phrase.given
         ]
         low, high = (ends[0] or low, high) if is_whole else ends

@@ -21,7 +21,7 @@ from mdx_checks.core.probability.scanning.choices import whole_range
 from mdx_checks.core.probability.scanning.passage import varied_in
 from mdx_checks.core.probability.scanning.scripted import arguments
 from mdx_checks.core.probability.scanning.stated import LawFact
-from mdx_checks.core.probability.scanning.totals import INTEGRAL, free_names
+from mdx_checks.core.probability.scanning.totals import INTEGRAL, free_uses
 from mdx_checks.core.probability.space.variables import Listed, Random
 from mdx_checks.core.probability.wording.phrase import (
     INFORMATION,
@@ -33,6 +33,7 @@ from mdx_checks.core.probability.wording.phrase import (
     phrases_in,
     subject_in,
 )
+from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
 # Where the values start of a variable that may be any whole number.
@@ -104,11 +105,11 @@ class Uses:
         """Whether this integral is over a part of its range, or has a weight that is no table."""
         model, body = self.model, over.main[0]
         ends = [x and x.tex for x in bounds_of(model, self.key)]
-        limits = [None if "\\infty" in x.tex else x.tex for x in over.given]
+        limits = [None if names.is_infinite(x) else x.tex for x in over.given]
         densities = [x for x in phrases_in(body, "density") if x in self.densities]
         own = any(self.key in model.random_in(*map(subject_in, x.main)) for x in densities)
         laws = phrases_in(body, "law")
-        named = any(x.main and over.extra[0].tex in free_names(x.main[0]) for x in laws)
+        named = any(x.main and over.extra[0].tex in free_uses(x.main[0]) for x in laws)
         is_arbitrary = not model.builder.usage.functions.isdisjoint(names.letters_in(body))
         return bool(limits and limits != ends) or named or not (own or is_arbitrary)
 
@@ -171,12 +172,20 @@ def listing(model: Model, variable: Random, uses: Uses) -> Listed | None:
     one, zero = atoms.constant(graph, 1), atoms.constant(graph, 0)
     records = {x.sense.law for x in uses.named}
     space = facts.listed.get(key)
+    if records and space and space.kind == "bracket" and not _suits(space, BERNOULLI in records):
+        message = f"this law of `{variable.name}` does not take the values `{space.tex}`"
+        hint = "`Bern` takes 0 and 1, and `Cat` 1 to K: define other values with `:=`"
+        raise MathError("hypotheses", message, space.span, hint)
     if model.parts[key].is_event or BERNOULLI in records:
         return _run(zero, atoms.constant(graph, 2))
     if CATEGORICAL in records:
         count = dims.times(*model.apart(uses.named[0].extra[0]).shape)
         if space and (ends := whole_range(space)):
             graph.sizes.unify(count, indexing.as_dim(model.apart(ends[1])) or count)
+        elif (
+            space and space.is_bracket("\\{") and space.parts[0].items("list")[-1].kind == "number"
+        ):
+            graph.sizes.unify(count, dims.whole(len(space.parts[0].items("list"))))
         return _run(one, atoms.size(graph, count))
     if space is None:
         return _from_one(graph) if key in facts.picking else None
@@ -193,6 +202,17 @@ def listing(model: Model, variable: Random, uses: Uses) -> Listed | None:
         lambda at: indexing.tabulate(
             entry, None, each.value(shift(DIGIT(shift(at, -1), entry, each.count), 1))
         ),
+    )
+
+
+def _suits(space: Syntax, is_binary: bool) -> bool:
+    items = space.parts[0].items("list")
+    if is_binary:
+        return {item.tex for item in items} == {"0", "1"}
+    return (
+        len(items) == 1
+        or items[0].unsigned.kind != "number"
+        or (items[0].tex == "1" and names.counts_in_ones(items))
     )
 
 
@@ -225,7 +245,7 @@ def pin_values(model: Model, variable: Random, uses: Uses) -> None:
     running = builder.usage.summed | builder.usage.free_indices
     pins: dict[Node, Syntax] = {}
     for value in uses.values:
-        letters = free_names(value)
+        letters = free_uses(value)
         if value.tex in running and (listed := _through_a_sum(model, variable, value)):
             variable.listed = listed
             return
@@ -276,7 +296,7 @@ def pin_values(model: Model, variable: Random, uses: Uses) -> None:
 def _is_free(model: Model, value: Syntax) -> bool:
     """Whether a letter that a sum binds somewhere also stands outside any."""
     return any(
-        free_names(value) <= free_names(side)
+        free_uses(value) <= free_uses(side)
         for link in model.passage.body
         for side in (link.left, link.right)
     )
@@ -311,6 +331,6 @@ def _through_a_sum(model: Model, variable: Random, value: Syntax) -> Listed | No
 def from_endless_sum(model: Model, uses: Uses) -> Listed | None:
     """`Σ_{k=0}^∞ P(X = k)` is about a variable with whole values from there on."""
     firsts = [x.given[0] for x in uses.sums if x.sense.name != INTEGRAL and x.given]
-    if any("\\infty" in first.tex for first in firsts):
+    if any(names.is_infinite(first) for first in firsts):
         return _onwards(atoms.constant(model.graph, _LEAST_INTEGER))
     return _onwards(reduce(MINIMUM, dict.fromkeys(map(model.apart, firsts)))) if firsts else None

@@ -121,7 +121,7 @@ def list_summed_values(passage: Passage) -> None:
             if value.sub.tex != index.tex or value.base.text in known or event.tex == value.tex:
                 continue
             last = named(next((x for x in "nmKN" if x not in taken), _UNWRITTEN[-1]), sign)
-            last = sign.sups[0] if sign.sups and "infty" not in sign.sups[0].tex else last
+            last = sign.sups[0] if sign.sups and not names.is_infinite(sign.sups[0]) else last
             ends = [scripted(value.base, x) for x in (leaf("number", "1", sign.span), last)]
             listed = joined("list", [ends[0], leaf("dots", "\\cdots", sign.span), ends[1]], ",")
             space = Syntax("bracket", "\\{ \\}", [listed], sign.span)

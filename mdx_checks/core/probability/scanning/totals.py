@@ -89,14 +89,15 @@ def _first_of(sign: Syntax) -> list[Syntax]:
     raise MathError("unsupported", message, space.span, hint)
 
 
-def free_names(node: Syntax) -> set[str]:
+def free_uses(node: Syntax) -> set[str]:
+    """Names with their labels, but for those that a sum over all values binds."""
     if over := as_phrase(node, "over"):
-        return free_names(over.main[0]) - {over.extra[0].tex}
+        return free_uses(over.main[0]) - {over.extra[0].tex}
     if name := name_of(node):
         return {name}
     if node.kind == "script" and (use := names.use_of(node)):
-        return {use.key(), *(x for sup in node.sups for x in free_names(sup))}
-    return {name for part in node.parts for name in free_names(part)}
+        return {use.key(), *(x for sup in node.sups for x in free_uses(sup))}
+    return {name for part in node.parts for name in free_uses(part)}
 
 
 class _Binder:
@@ -118,7 +119,7 @@ class _Binder:
     def _summed(self, sign: Syntax, body: Syntax) -> list[Syntax]:
         """The variables under the sign, if it runs over all their values."""
         sub = sign.sub
-        if sub is None or (sign.sups and "\\infty" not in sign.sups[0].tex):
+        if sub is None or (sign.sups and not names.is_infinite(sign.sups[0])):
             return []
         items = [x for item in sub.items("list") for x in item.items("product")]
         if sub.kind == "chain" and sub.parts[1].text in ("\\in", "=" if sign.sups else ""):
@@ -151,7 +152,7 @@ class _Binder:
         if not all(name_of(x) in self.variables | self.values for x in variables):
             return None
         ends = [x.parts[-1] if x.kind == "chain" else x for x in (low, high)]
-        is_everything = all("\\infty" in x.tex for x in ends) or (
+        is_everything = all(names.is_infinite(x) for x in ends) or (
             not high.tex and _is_a_space(low, variables[0])
         )
         if not is_everything and (len(variables) > 1 or not high.tex):
@@ -170,7 +171,7 @@ class _Binder:
             if over is None or over.sense.name != SUM or over is not term:
                 continue
             name = over.extra[0].tex
-            later = [k for k in range(at + 1, len(terms)) if name in free_names(terms[k])]
+            later = [k for k in range(at + 1, len(terms)) if name in free_uses(terms[k])]
             if later and not self._is_free_elsewhere(name, node):
                 body = bracketed(joined("sum", [over.main[0], *terms[at + 1 : later[-1] + 1]]))
                 whole = joined("sum", terms[at : later[-1] + 1])
