@@ -20,6 +20,7 @@ from mdx_checks.model.settings import parse_settings
 from mdx_checks.report import terminal
 from mdx_checks.report.findings import counted, in_order
 from mdx_checks.running.cache import Cache
+from mdx_checks.running.scans import scanned
 from mdx_checks.site import assets
 from mdx_checks.site.draft import Style
 from mdx_checks.site.formulas import Arithmatex
@@ -89,7 +90,8 @@ class _Conversion(Preprocessor):
         self.markup, self.tree_is_done = None, False
         options = self._take_over_from_arithmatex()
         text = _RESERVED.sub("\ufffd", re.sub("\r\n?", "\n", "\n".join(lines)))
-        page = scan(text, Delimiters.of(options))
+        delimiters, shared = Delimiters.of(options), self.extension.renderer
+        page = scanned(text, delimiters, shared.cache) if shared else scan(text, delimiters)
         if not (page.maths or page.blocks or page.faults or "///" in text):
             return lines
         settings = self.extension.settings
@@ -101,9 +103,7 @@ class _Conversion(Preprocessor):
         language = known_language(
             host.language_of_page or settings.language or host.language_of_site
         )
-        self.renderer = self.extension.renderer or Renderer(
-            Cache(host.config_file and host.config_file.parent)
-        )
+        self.renderer = shared or Renderer(Cache(host.config_file and host.config_file.parent))
         style = Style(settings, language, Arithmatex.of(options))
         self.markup = Markup(self.renderer.add(page, style, host))
         return self.markup.outside_blocks(self._preprocess_body)

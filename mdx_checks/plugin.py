@@ -18,6 +18,7 @@ from mdx_checks.model.settings import NAME, SettingsError, parse_settings
 from mdx_checks.report import terminal
 from mdx_checks.report.findings import Finding, in_order, summary, unreadable
 from mdx_checks.running.cache import Cache
+from mdx_checks.running.cpu import collect_rarely
 from mdx_checks.site import assets
 from mdx_checks.site.hosts import HostPage, SnippetWatch, mkdocs_file, mkdocs_page, mkdocs_path
 from mdx_checks.site.output import slots
@@ -31,6 +32,8 @@ if TYPE_CHECKING:
 
 log = get_plugin_logger(NAME)
 _TO_ENCRYPT = "html_to_encrypt"
+# MkDocs takes about as long over this many pages as a worker takes to start.
+_PAGES_OF_A_BUSY_BUILD = 50
 
 
 class _Build:
@@ -42,6 +45,13 @@ class _Build:
         self.progress = terminal.ProgressLine(sys.stderr, "pages")
         self.pages = self.stages_done = 0
         self.output = Pages(self.renderer)
+        # Every page is kept until it is written, and each search for garbage would visit them all.
+        self._collect_as_before = collect_rarely()
+
+    def close(self) -> None:
+        self.progress.clear()
+        self.renderer.close()
+        self._collect_as_before()
 
 
 class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
@@ -83,6 +93,8 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         build, pages = self._build, files.documentation_pages()
         build.pages, build.stages_done = len(pages), 0
+        # A server loads the maths core once, and then judges an edit sooner than a new worker.
+        build.renderer.host_is_busy = len(pages) >= _PAGES_OF_A_BUSY_BUILD and not self._serving
         for file in pages:
             if not file.abs_src_path or file.generated_by:
                 continue
@@ -169,12 +181,12 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         findings = at_their_lines(findings, self._extension.settings)
         findings = in_order([*findings, *build.unreadable.values()])
         build.output.complete_the_rest(Path(config.site_dir), keep_failing=self._serving)
-        renderer.close()
+        build.close()
         if build.output.needs_assets:
             assets.publish(Path(config.site_dir), fonts=self._extension.settings.typeset)
         terminal.write_findings(findings, sys.stderr)
         blocks = sum(len(job.page.blocks) for job in jobs)
-        steps = sum(renderer.finish(job).steps for job in jobs)
+        steps = sum(job.steps or 0 for job in jobs)
         line = summary(blocks, steps, len(findings), renderer.seconds)
         if findings and not self._serving:
             raise PluginError(line)
@@ -185,8 +197,7 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     def on_shutdown(self) -> None:
         if hasattr(self, "_build"):
-            self._build.progress.clear()
-            self._build.renderer.close()
+            self._build.close()
 
     def on_serve(self, server: "LiveReloadServer", /, **_: Any) -> None:
         self._snippets.start(server)

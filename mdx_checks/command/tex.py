@@ -47,7 +47,12 @@ class TexCheck:
             load_core_on_one_thread()  # It names the operators that MathJax is taught.
             style = Style(project.settings, "en", Arithmatex())
             self._draft = Draft(
-                replace(page, faults=[]), style, (), self._locate, project.config_file or file.path
+                replace(page, faults=[]),
+                style,
+                (),
+                self._locate,
+                project.config_file or file.path,
+                cache,
             )
 
     def _locate(self, failure: Failure) -> Finding:

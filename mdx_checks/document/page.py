@@ -72,3 +72,7 @@ class Page:
     @property
     def blocks(self) -> list[Block]:
         return [item for item in self.outline if isinstance(item, Block)]
+
+    @property
+    def is_sound(self) -> bool:
+        return not (self.faults or any(block.faults for block in self.blocks))

@@ -66,11 +66,16 @@ class Cache:
 
     def get(self, name: str) -> Any:
         """The value stored under `name`, or None."""
+        packed = self.packed(name)
+        return packed and unpacked(packed)
+
+    def packed(self, name: str) -> bytes | None:
+        """The same, but still compressed."""
         key = self._key(name)
         sealed = self._new.get(key) or self._read(key)
         if not isinstance(sealed, bytes) or sealed != _seal(key, sealed[32:]):
             return None
-        return json.loads(zlib.decompress(sealed[32:]))
+        return sealed[32:]
 
     def put(self, name: str, value: object) -> None:
         key = self._key(name)
@@ -146,6 +151,10 @@ class Cache:
         if self._reader:
             self._reader.close()
         self._reader = None
+
+
+def unpacked(packed: bytes) -> Any:
+    return json.loads(zlib.decompress(packed))
 
 
 def _connect(file: Path) -> sqlite3.Connection:

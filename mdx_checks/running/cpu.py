@@ -3,12 +3,24 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 
 _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _CORE = "mdx_checks.core.judge"
 # Few blocks make this many objects, so most of a block's are dead when the collector looks.
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_LARGE_BLOCK_BYTES = 8 * 2**20
+
+
+def collect_rarely() -> Callable[[], None]:
+    """Have Python search for garbage less often, until the function returned is called."""
+    # Once it has freed a block this large, glibc stops handing smaller ones back to the system.
+    bytes(_LARGE_BLOCK_BYTES)
+    restore = partial(gc.set_threshold, *gc.get_threshold())
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    return restore
 
 
 def load_core() -> None:
@@ -28,7 +40,7 @@ def load_core() -> None:
 
 def load_core_on_one_thread() -> None:
     """Only for a process of our own: in a host's, other plugins share NumPy and its threads."""
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_rarely()
     # The matrices here are tiny, and starting threads doubles the time to import NumPy.
     unset = [name for name in _BLAS_THREADS if name not in os.environ]
     os.environ.update(dict.fromkeys(unset, "1"))

@@ -1,7 +1,10 @@
 """Processes that judge. They end with their parent, however it ends."""
 
+import atexit
 import os
 import signal
+import sys
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
@@ -9,6 +12,7 @@ from functools import cache
 from multiprocessing import get_context, parent_process
 from pathlib import Path
 from threading import Thread
+from types import ModuleType
 from typing import TypeVar
 
 from mdx_checks.running.cache import Cache
@@ -16,13 +20,14 @@ from mdx_checks.running.cpu import load_core_on_one_thread
 
 # Windows refuses a larger pool.
 MOST_WORKERS = 61
+_SECONDS_BETWEEN_SAVES = 0.5
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
 
 
 class Pool:
-    """The workers share verdicts through the cache under `root`."""
+    """Workers start as they are needed, and share verdicts through the cache under `root`."""
 
     def __init__(self, workers: int, root: Path | None) -> None:
         self._root = root
@@ -37,11 +42,14 @@ class Pool:
         """None if no worker can be had."""
         # A new worker inherits this, so Ctrl-C cannot catch one halfway through its start.
         _hold_interrupts(True)
+        # A new worker would run the main script again, which may be one that builds the site.
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
         try:
             return self._executor.submit(_run, job, tasks, self._root)
         except (BrokenProcessPool, OSError):
             return None
         finally:
+            sys.modules["__main__"] = main
             _hold_interrupts(False)
 
     def close(self) -> None:
@@ -63,15 +71,30 @@ def _start_worker() -> None:
     _hold_interrupts(False)
     Thread(target=end_with_parent, daemon=True).start()
     load_core_on_one_thread()
+    atexit.register(os._exit, 0)  # Runs last. The parent is waiting, so skip the tidying up.
 
 
-_cache_under = cache(Cache)
+class _Store(Cache):
+    """A worker's cache. Saving it costs about as much as judging an easy block."""
+
+    def __init__(self, root: Path | None) -> None:
+        super().__init__(root)
+        self._saved = time.monotonic()
+        atexit.register(self.save)
+
+    def save_if_due(self) -> None:
+        if time.monotonic() > self._saved + _SECONDS_BETWEEN_SAVES:
+            self.save()
+            self._saved = time.monotonic()
+
+
+_store_under = cache(_Store)
 
 
 def _run(
     job: Callable[[_Task, Cache], _Result], tasks: Sequence[_Task], root: Path | None
 ) -> list[_Result]:
-    store = _cache_under(root)
+    store = _store_under(root)
     results = [job(task, store) for task in tasks]
-    store.save()
+    store.save_if_due()
     return results

@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from mdx_checks.model.problem import Judgement, Problem
-from mdx_checks.running.answers import judgement
 from mdx_checks.running.cache import Cache
 from mdx_checks.running.cpu import cores
 
@@ -41,7 +40,10 @@ class Ticket(NamedTuple, Generic[Task, Result]):
 
 
 class Crew(Generic[Task, Result]):
-    """`job` answers one problem. It is a function of a module, so that a worker can import it."""
+    """`job` answers one problem. It is a function of a module, so that a worker can import it.
+
+    An `eager` crew starts its workers at once, for a caller that has other work to get on with.
+    """
 
     def __init__(
         self,
@@ -49,8 +51,10 @@ class Crew(Generic[Task, Result]):
         cache: Cache,
         progress: Progress | None,
         batch: int = _BATCH,
+        eager: bool = False,
     ) -> None:
         self._job, self._cache, self._progress, self._batch = job, cache, progress, batch
+        self._eager = eager
         self._pool: Pool | None = None
         self._submitted = self._expected = self._done = 0
         self._seconds = 0.0
@@ -99,19 +103,20 @@ class Crew(Generic[Task, Result]):
 
     def _pool_if_worthwhile(self) -> "Pool | None":
         left = self._expected - self._done
-        if self._seconds < _SAMPLE_SECONDS or left < 2 or cores() < 2:
-            return None
-        if self._seconds * left >= WORTHWHILE_SECONDS * self._done:
-            from mdx_checks.running.pool import (
-                Pool,  # Imported late: multiprocessing is slow to load.
-            )
+        is_long = self._seconds >= _SAMPLE_SECONDS and left > 1
+        is_long = is_long and self._seconds * left >= WORTHWHILE_SECONDS * self._done
+        if (is_long or self._eager) and cores() > 1:
+            # Imported late: multiprocessing is slow to load.
+            from mdx_checks.running.pool import Pool
 
             self._cache.save()
             with suppress(OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-                self._pool = Pool(min(cores(), left), self._cache.root)
+                self._pool = Pool(cores(), self._cache.root)
         return self._pool
 
 
 class Workers(Crew[Problem, Judgement]):
     def __init__(self, cache: Cache, progress: Progress | None = None) -> None:
+        from mdx_checks.running.answers import judgement  # Imported late: it loads NumPy.
+
         super().__init__(judgement, cache, progress)

@@ -12,6 +12,7 @@ from mdx_checks.document.source import Place
 from mdx_checks.model.problem import Formula
 from mdx_checks.model.settings import Settings
 from mdx_checks.report.findings import Finding, Locator
+from mdx_checks.running.cache import Cache
 from mdx_checks.site import formulas
 from mdx_checks.site.formulas import Arithmatex
 from mdx_checks.site.marks import Marks
@@ -52,6 +53,7 @@ class Draft:
         outcomes: Sequence[Outcome],
         locate: Locator,
         config_file: Path,
+        cache: Cache,
     ) -> None:
         self._page, self._style, self._outcomes, self._locate = page, style, outcomes, locate
         self._config_file = config_file
@@ -64,7 +66,9 @@ class Draft:
             settings, shown = style.settings, self._with_wrong_signs_red()
             if "physics" in settings.packages:
                 shown = self._changed_where_checked(shown, despite_physics)
-            self._typeset = submit_page(shown, settings.macros, settings.packages, settings.tags)
+            self._typeset = submit_page(
+                shown, settings.macros, settings.packages, settings.tags, cache
+            )
 
     def _mark_formula(self, tex: str) -> str:
         self._formulas.append(Formula(tex, display=False))

@@ -1,6 +1,7 @@
 """Which page a host is converting. Python-Markdown does not say, but each host leaves a trace."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +9,9 @@ from mdx_checks.document.origins import UnreadableError, origins_of
 from mdx_checks.document.source import SNIPPETS, Source
 from mdx_checks.running.configuration import config_file_in
 from mdx_checks.running.project import snippet_bases
+
+# The same few are asked for at each stage of each page.
+_path = cache(Path)
 
 
 class HostPage(NamedTuple):
@@ -50,11 +54,11 @@ def mkdocs_page(file: Any, config: Any) -> HostPage:
 
 
 def mkdocs_path(file: Any, config: Any) -> Path:
-    return Path(file.abs_src_path) if file.abs_src_path else Path(config.docs_dir, file.src_uri)
+    return _path(file.abs_src_path) if file.abs_src_path else Path(config.docs_dir, file.src_uri)
 
 
 def mkdocs_file(config: Any) -> Path:
-    return Path(config.config_file_path or "mkdocs.yml").absolute()
+    return _path(config.config_file_path or "mkdocs.yml").absolute()
 
 
 def _zensical_page(context: Any) -> HostPage:

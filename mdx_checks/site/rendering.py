@@ -15,8 +15,10 @@ from mdx_checks.document.outcome import Failure
 from mdx_checks.document.page import Page
 from mdx_checks.document.source import Source
 from mdx_checks.report.findings import Finding, in_order, locate
-from mdx_checks.running.cache import Cache
+from mdx_checks.running.aside import CheckAside, PageWorkers
+from mdx_checks.running.cache import Cache, unpacked
 from mdx_checks.running.cpu import load_core
+from mdx_checks.running.workers import Workers
 from mdx_checks.site.draft import Draft, Rendered, Style
 from mdx_checks.site.formulas import as_block
 from mdx_checks.site.hosts import HostPage
@@ -26,8 +28,9 @@ from mdx_checks.site.typeset.worker import start_engine
 
 if TYPE_CHECKING:
     from mdx_checks.running.check import Check
-    from mdx_checks.running.workers import Workers
 
+# A page with more blocks than these is worth sharing out among the workers.
+_MOST_BLOCKS_ASIDE = 64
 _CSS_RULE = re.compile(r"[^{}]++\{(?:[^{}]++|\{[^{}]*+\})*+\}")
 
 
@@ -41,6 +44,10 @@ class Job:
     host: HostPage
     draft: Draft | None = None
     rendered: Rendered | None = None
+    # The same as the cache holds it, in a thirtieth of the memory.
+    packed: bytes | None = None
+    # None until it is finished.
+    steps: int | None = None
     findings: list[Finding] = field(default_factory=list)
 
     @cached_property
@@ -58,7 +65,8 @@ class Job:
 class Renderer:
     """Lasts for one build. `seconds` is how long the host has waited for it.
 
-    The host may keep `pages_left` up to date, so that a long build is known for one early.
+    The host may keep `pages_left` up to date, so that a long build is known for one early. With
+    `host_is_busy`, it has enough to do while a worker starts, and so judges nothing itself.
     """
 
     def __init__(self, cache: Cache) -> None:
@@ -66,9 +74,11 @@ class Renderer:
         self.jobs: list[Job] = []
         self.seconds = 0.0
         self.pages_left = 0
+        self.host_is_busy = False
         self._blocks = 0
+        self._page_workers = PageWorkers(cache)
         self._workers: Workers | None = None
-        self._checks: dict[Job, Check] = {}
+        self._checks: dict[Job, Check | CheckAside] = {}
         self._by_path: defaultdict[Path | None, list[Job]] = defaultdict(list)
 
     def add(self, page: Page, style: Style, host: HostPage) -> Job:
@@ -80,20 +90,20 @@ class Renderer:
     def start(self, job: Job) -> None:
         """Begin work on a page, once all the faults of its Markdown are known."""
         with self._timed():
-            sound = not (job.page.faults or any(block.faults for block in job.page.blocks))
-            if sound and (stored := self.cache.get(job.name)):
-                job.rendered = Rendered(*stored)
-            else:
+            job.packed = self.cache.packed(job.name) if job.page.is_sound else None
+            if not job.packed:
                 self._check(job)
             self._feed_typesetter()
 
     def _check(self, job: Job) -> None:
         if job.style.settings.typeset and job.page.maths:
             start_engine()
+        if len(job.page.blocks) <= (_MOST_BLOCKS_ASIDE if self.host_is_busy else 0):
+            self._checks[job] = CheckAside(job.page, job.style.settings, self._page_workers)
+            return
         load_core()
         # Imported late: a build that finds every page in the cache never loads NumPy.
         from mdx_checks.running.check import check
-        from mdx_checks.running.workers import Workers
 
         self._workers = self._workers or Workers(self.cache)
         self._blocks += len(job.page.blocks)
@@ -113,21 +123,35 @@ class Renderer:
                 self._check(job)
             outcomes = self._checks.pop(job).outcomes()
             config_file = job.host.config_file or Path("<settings>")
-            job.draft = Draft(job.page, job.style, outcomes, job.locate, config_file)
+            job.draft = Draft(job.page, job.style, outcomes, job.locate, config_file, self.cache)
         return job.draft
 
     def finish(self, job: Job) -> Rendered:
         if job.rendered is None:
             with self._timed():
-                draft = self._draft(job)
                 self._feed_typesetter()
-                (job.rendered, job.findings), job.draft = draft.finish(), None
-                if not job.findings:
-                    self.cache.put(job.name, job.rendered)
+                job.rendered = Rendered(*unpacked(job.packed)) if job.packed else self._render(job)
+                job.steps = job.rendered.steps
         return job.rendered
+
+    def _render(self, job: Job) -> Rendered:
+        draft = self._draft(job)
+        self._feed_typesetter()
+        (rendered, job.findings), job.draft = draft.finish(), None
+        if not job.findings:
+            self.cache.put(job.name, rendered)
+            job.packed = self.cache.packed(job.name)
+        return rendered
+
+    def put_away(self, jobs: Iterable[Job]) -> None:
+        """Free the HTML of pages that have been written. It comes back if it is asked for."""
+        for job in jobs:
+            if job.packed:
+                job.rendered = None
 
     def close(self) -> None:
         """End the workers, and store what has been found."""
+        self._page_workers.close()
         if self._workers:
             self._workers.close()
         self.cache.save()
@@ -139,10 +163,14 @@ class Renderer:
 
         `home` gives the URL of a job's own page, if this is another.
         """
-        slots = [(slot, job) for slot in SLOT.finditer(html) if (job := self._job_of(slot))]
+        slots: list[tuple[re.Match[str], Job]] = []
         shown: defaultdict[Job, list[str]] = defaultdict(list)
-        for slot, job in slots:
-            shown[job].append(self.finish(job).pieces[int(slot["piece"])])
+        for slot in SLOT.finditer(html):
+            number, index = int(slot["job"]), int(slot["piece"])
+            known = self.finish(self.jobs[number]).pieces if number < len(self.jobs) else []
+            if index < len(known):  # Or else the author's own HTML only looks like a slot.
+                slots.append((slot, self.jobs[number]))
+                shown[self.jobs[number]].append(known[index])
         for number, (job, pieces) in enumerate(shown.items(), 1):
             if (url := home(job)) is not None:
                 pieces[:] = map(Guest(number, pieces, url).moved, pieces)
@@ -156,20 +184,14 @@ class Renderer:
             done = slot.end()
         return "".join([*parts, html[done:]]), list(shown)
 
-    def _job_of(self, slot: re.Match[str]) -> Job | None:
-        """None for the author's own HTML, which only looks like a slot."""
-        number, piece = int(slot["job"]), int(slot["piece"])
-        if number < len(self.jobs) and piece < len(self.finish(self.jobs[number]).pieces):
-            return self.jobs[number]
-        return None
-
     def jobs_of(self, path: Path | None) -> list[Job]:
         return self._by_path[path]
 
     def findings(self, jobs: Iterable[Job]) -> list[Finding]:
         found = []
         for job in jobs:
-            self.finish(job)
+            if job.steps is None:
+                self.finish(job)
             found += job.findings
         return in_order(found)
 

@@ -13,10 +13,13 @@ from pathlib import Path
 import pytest
 
 import mdx_checks
-from mdx_checks.running import cache, pool, workers
+from mdx_checks import plugin
+from mdx_checks.document.delimiters import ALL_DELIMITERS
+from mdx_checks.running import cache, pool, scans, workers
 from mdx_checks.running.cache import Cache
 from tests.host.sites import FALSE, TICK, TRUE, block
 
+DOCS = Path(__file__).parents[2] / "docs"
 DATABASE = cache.FOLDER / "cache.sqlite3"
 ROOT = r"\sqrt{x^2} = x"
 DERIVATIVE = block(r"\frac{\partial (a^T x)}{\partial x} = a^T", r"given: $a, x \in \mathbb{R}^n$")
@@ -185,6 +188,51 @@ def test_a_pooled_build_gives_the_same_pages_and_failures(site, monkeypatch, jud
     assert (site.build(), site.html()) == alone
     assert not judged
     assert not multiprocessing.active_children()
+
+
+BUSY = """
+import sys
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
+from mdx_checks import plugin
+from mdx_checks.running import workers
+plugin._PAGES_OF_A_BUSY_BUILD, workers.cores = 1, lambda: 2
+print("started")
+build(load_config())
+print("numpy" in sys.modules)
+"""
+
+
+def test_a_busy_build_leaves_an_edit_to_a_worker_that_does_not_run_the_script_again(site):
+    site.page(block(TRUE))
+    site.build()
+    site.page(block("x > 0", kind="given") + block(ROOT) + block("AB = BA", kind="erratum"))
+    site.write("busy.py", BUSY)
+    assert site.run("busy").output.split() == ["started", "False"]
+    aside = site.html()
+    shutil.rmtree(".cache")
+    site.build()
+    assert site.html() == aside
+
+
+@pytest.mark.parametrize("start", [pool._start_worker, partial(os._exit, 1)])
+def test_a_busy_build_reports_the_same_failures_though_its_workers_die(site, monkeypatch, start):
+    site.page(MIXED + block(TRUE, "unknown: option"))
+    expected = site.build()
+    shutil.rmtree(".cache")
+    monkeypatch.setattr(plugin, "_PAGES_OF_A_BUSY_BUILD", 1)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
+    monkeypatch.setattr(pool, "_start_worker", start)
+    assert site.build() == expected
+    assert expected.status == 1
+
+
+def test_a_stored_scan_is_the_same_as_a_fresh_one(monkeypatch):
+    texts = [file.read_text(encoding="utf-8") for file in sorted(DOCS.glob("*.md"))]
+    store = Cache(None)
+    fresh = [repr(scans.scanned(text, ALL_DELIMITERS, store)) for text in texts]
+    monkeypatch.setattr(scans, "scan", None)
+    assert [repr(scans.scanned(text, ALL_DELIMITERS, store)) for text in texts] == fresh
 
 
 def test_verdicts_come_even_if_the_workers_die(site, monkeypatch):

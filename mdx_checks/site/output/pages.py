@@ -43,6 +43,7 @@ class Pages:
         head = ""
         if findings or shown:
             head = assets.sheet(self._renderer.css(shown), root)
+            self._renderer.put_away(shown)
         if findings:
             head += assets.banner_sheet()
             html = _with_banner(html, marks.banner(findings))

@@ -28,7 +28,7 @@ def without_tex(html: str) -> str:
     """For a search index."""
 
     def emptied(found: re.Match[str]) -> str:
-        at = address(int(found["job"]), int(found["piece"]))
-        return slot(found["tag"], at) if found["tex"] else found[0]
+        tag, tex, job, piece = found.groups()
+        return f'<{tag} {ATTRIBUTE}="{job}-{piece}"></{tag}>' if tex else found[0]
 
     return SLOT.sub(emptied, html)

@@ -9,7 +9,7 @@ import re
 _THEIRS, _OURS = "mjx-", "tex-"
 # Sites style the first two, and MathJax knows to pass over the third.
 _SHARED = ("container", "math", "assistive-mml")
-_SELECTOR = re.compile(rf"(?<![./\w-]){_THEIRS}(?!(?:{'|'.join(_SHARED)})\b)")
+_SELECTOR = re.compile(rf"{_THEIRS}(?<![./\w-]{_THEIRS})(?!(?:{'|'.join(_SHARED)})\b)")
 _ANY_CONTAINER = re.compile(r"mjx-container(?!\[jax=)")
 _THEIR_MARK, _OUR_MARK = 'jax="CHTML"', 'jax="built"'
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from mdx_checks.core.latex.spellings import FUNCTION_COMMANDS, TYPESETTER_PRELUDE
+from mdx_checks.running.cache import Cache
 
 # MathJax has these already, or `TYPESETTER_PRELUDE` gives them a form of their own.
 _DEFINED = FUNCTION_COMMANDS | {"log", "sup", "inf", "Re", "Im", "vec", "abs", "argmin", "argmax"}
@@ -24,6 +25,13 @@ def prelude() -> str:
 
     names = sorted(SPELLINGS.keys() - _DEFINED)
     return TYPESETTER_PRELUDE + "".join(rf"\DeclareMathOperator{{\{n}}}{{{n}}}" for n in names)
+
+
+def stored_prelude(store: Cache) -> str:
+    """Working it out takes NumPy, which a build may have no other use for."""
+    if (text := store.get("prelude")) is None:
+        store.put("prelude", text := prelude())
+    return str(text)
 
 
 @cache

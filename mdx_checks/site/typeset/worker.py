@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from mdx_checks.model.problem import Formula
+from mdx_checks.running.cache import Cache
 from mdx_checks.site.typeset.elements import own_css, own_html
-from mdx_checks.site.typeset.prelude import prelude
+from mdx_checks.site.typeset.prelude import prelude, stored_prelude
 
 
 @dataclass(frozen=True)
@@ -111,13 +112,14 @@ def submit_page(
     macros: Sequence[str] = (),
     packages: Sequence[str] = (),
     tags: str = "ams",
+    cache: Cache | None = None,
 ) -> Future[TypesetPage]:
     """Start to typeset a page's formulas, given in reading order, under the site's settings.
 
     Macros, labels and equation numbers reach across the page, and no further.
     """
     request = {
-        "prelude": prelude(),
+        "prelude": stored_prelude(cache) if cache else prelude(),
         "macros": list(macros),
         "packages": list(packages),
         "tags": tags,
