@@ -9,6 +9,7 @@ from mdx_checks.core.deciding.arguments import rulings_on
 from mdx_checks.core.deciding.conventions import by_other_conventions
 from mdx_checks.core.deciding.hearing import Hearing
 from mdx_checks.core.deciding.summary import described, summed_up
+from mdx_checks.core.deciding.unused import without_unused_names
 from mdx_checks.core.judging.verdicts import Judge
 from mdx_checks.core.reading.readings import readings_of
 from mdx_checks.model import limits
@@ -52,7 +53,7 @@ def _judge(problem: Problem, advise: bool, budget: limits.Budget) -> Judgement:
     if all(ruling.verdict == "assumed" for ruling in rulings):
         hint = "put a relation such as `=` in the body, or make this a `given` block"
         raise MathError("nothing-to-check", "this block has no step to check", None, hint)
-    judgement = summed_up(hearing.body, rulings)
+    judgement = without_unused_names(summed_up(hearing.body, rulings), problem)
     signs, again = list(hearing.conventions), partial(_judge, budget=budget)
     if other := by_other_conventions(problem, judgement, signs, again, advise):
         return other
