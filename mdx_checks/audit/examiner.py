@@ -18,6 +18,7 @@ from mdx_checks.audit.trying import Tried, Trier
 from mdx_checks.audit.variants import part_of, without_calls
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.syntax import leaf
 from mdx_checks.model import limits
 from mdx_checks.model.audited import DEFINITION, Assessment, AuditedStep
 from mdx_checks.model.diagnostics import Diagnostic, Span
@@ -116,18 +117,28 @@ class Examiner:
         for attempt in around.attempts():
             if _only_names(attempt):
                 continue
-            is_false = False
             for variant in self._variants(attempt):
-                is_idle = variant.is_part and is_false
-                if is_idle or variant.step.tex in hopeless or _only_names(variant):
+                if variant.step.tex in hopeless or _only_names(variant):
                     continue
                 tried = self._tried(variant)
-                yield self._trier.pruned(tried) if tried.holds else tried
+                tried = self._trier.pruned(tried) if tried.holds else tried
+                if tried.holds and self._is_vacuous(around, tried):
+                    break
+                yield tried
                 if tried.holds:
                     return
                 if tried.code == "limit" or (tried.code in _FINAL and not tried.attempt.givens):
                     hopeless.add(variant.step.tex)
-                is_false |= tried.is_refuted and not variant.is_variant
+
+    def _is_vacuous(self, around: Surroundings, tried: Tried) -> bool:
+        """Facts that make both sides vanish would confirm any slip, unless zero is the aim."""
+        attempt, step = tried.attempt, tried.attempt.step
+        links = (*around.chain.links, step)
+        is_aimed_at = any(terms.is_zero(side) for x in links for side in (x.left, x.right))
+        if is_aimed_at or step.sign.text != "=" or all(x.kind == "trait" for x in attempt.facts):
+            return False
+        vanishing = replace(step, right=leaf("number", "0", step.right.span))
+        return self._trier.tried(attempt._replace(step=vanishing), tried.presumed).holds
 
     def _variants(self, attempt: Attempt) -> list[Attempt]:
         """The step itself comes first, unless it is costly to judge."""

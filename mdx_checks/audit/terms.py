@@ -66,6 +66,10 @@ def is_name(node: Syntax) -> bool:
     return subject_of(node, explicit=False) is not None
 
 
+def is_zero(node: Syntax) -> bool:
+    return node.base.text in ("0", names.ZERO)
+
+
 def is_squared_name(node: Syntax) -> bool:
     use = names.use_of(node)
     return use is not None and is_squared(use)
@@ -168,10 +172,10 @@ def indices_in(*sides: Syntax) -> set[str]:
     """The letters that sums and products run over."""
     nodes = (node for side in sides for node in side.walk())
     limits = [x.sub for x in nodes if x.base.text in ("sum", "prod") and x.sub]
-    return {x.text for limit in limits for x in _bound_by(limit).walk() if x.kind == "name"}
+    return {x.text for limit in limits for x in bound_by(limit).walk() if x.kind == "name"}
 
 
-def _bound_by(limit: Syntax) -> Syntax:
+def bound_by(limit: Syntax) -> Syntax:
     """The `i` of `i = k + 1`; of anything less plain, all of it."""
     is_plain = limit.kind == "chain" and len(limit.parts) == 3 and limit.parts[0].kind == "name"
     return limit.parts[0] if is_plain else limit
@@ -181,8 +185,10 @@ def bound_in(*sides: Syntax) -> set[str]:
     """The symbols that a sum, a limit, an integral or a derivative may run over."""
     bound: set[str] = set()
     for node in (part for side in sides for part in side.walk()):
-        if node.base.kind == "function" and node.sub and node.base.text not in ("int", "ln"):
-            bound.update(symbols_in(_bound_by(node.sub)))
+        if node.base.kind == "function" and node.sub and node.base.text != "ln":
+            bound.update(symbols_in(bound_by(node.sub)))
+        if node.kind == "integral":
+            bound.update(symbols_in(node.parts[-1]))
         for before, after in pairwise(node.parts if node.kind == "product" else ()):
             if before.base.text in (*names.DIFFERENTIALS, "partial"):
                 bound.update(symbols_in(after))

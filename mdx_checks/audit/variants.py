@@ -7,12 +7,13 @@ from string import ascii_lowercase
 
 from mdx_checks.audit import terms
 from mdx_checks.audit.attempts import Attempt
+from mdx_checks.audit.summands import summands
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 
 # What these are applied to may be rewritten, whether or not they can be computed.
-_BIG_OPERATORS = frozenset(("sum", "prod", "int", "iint", "iiint", "oint", "lim"))
-_CLOSED = ("bracket", "frac", "root")
+_BIG_OPERATORS = frozenset(("sum", "prod", "lim"))
+_CLOSED = ("bracket", "frac", "root", "integral")
 _MOST_INDICES = 2
 
 
@@ -20,7 +21,8 @@ def part_of(attempt: Attempt) -> Attempt | None:
     """The one place at which the sides of an equation differ."""
     step = attempt.step
     left, right = step.left, step.right
-    while step.sign.text == "=" and not step.alternatives and (inner := _differing(left, right)):
+    is_plain = step.sign.text == "=" and not step.alternatives
+    while is_plain and (inner := _differing(left, right) or summands(left, right)):
         left, right = inner
     # What is left may stand under a sum or an integral, whose variable no fact speaks of.
     bound = terms.bound_in(step.left, step.right)
@@ -43,30 +45,30 @@ def _differing(left: Syntax, right: Syntax) -> tuple[Syntax, Syntax] | None:
     pairs = [(a, b) for a, b in zip(left.parts, right.parts, strict=False) if a.tex != b.tex]
     if len(left.parts) == len(right.parts) and len(pairs) == 1:
         first, second = pairs[0]
-        # A bracket may hold a list or an event, which is no value.
-        if left.kind in (*_CLOSED, "minus") and first.kind not in ("list", "conditional", "chain"):
+        if left.kind in (*_CLOSED, "minus") and _is_value(first) and _is_value(second):
             return first, second
         if first.base.kind in _CLOSED and (first.kind, first.text) == (second.kind, second.text):
             return pairs[0] if _differing(first, second) else None
     return _operands(left, right) if left.kind == "product" else None
 
 
+def _is_value(part: Syntax) -> bool:
+    """A bracket may hold a list or an event, and an integral may lack a part."""
+    return part.kind not in ("list", "conditional", "chain", "empty")
+
+
 def _operands(left: Syntax, right: Syntax) -> tuple[Syntax, Syntax] | None:
-    """What follows the same sum or integral, after the same factors."""
+    """What follows the same sum, product or limit, after the same factors."""
     for position, (a, b) in enumerate(zip(left.parts[:-1], right.parts[:-1], strict=False)):
         if a.tex != b.tex or a.text == "/":
             return None
         if a.base.kind == "function":
             if a.base.text not in _BIG_OPERATORS:
                 return None
-            ours, theirs = list(left.parts[position + 1 :]), list(right.parts[position + 1 :])
-            if "int" in a.base.text:
-                measure = [x.tex for x in ours[-2:]]
-                is_shared = measure == [x.tex for x in theirs[-2:]]
-                if not (is_shared and measure[0] in names.DIFFERENTIALS):
-                    return None
-                ours, theirs = ours[:-2], theirs[:-2]
-            return (joined("product", ours), joined("product", theirs)) if ours and theirs else None
+            return (
+                joined("product", left.parts[position + 1 :]),
+                joined("product", right.parts[position + 1 :]),
+            )
     return None
 
 
