@@ -12,7 +12,6 @@ from mdx_checks.core.graph.node import depending_on
 from mdx_checks.core.graph.program import Extents, Point, Program, Run
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.judging.evidence import Evidence
-from mdx_checks.core.judging.traits import is_noise
 from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.doubles import DOUBLES
@@ -20,7 +19,7 @@ from mdx_checks.core.operators.atoms import INPUT, is_zero
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Sample
 from mdx_checks.core.sampling.equations import Effort
-from mdx_checks.core.sampling.measure import margin, worst
+from mdx_checks.core.sampling.measure import is_noise, margin, worst
 
 # The points of a first look: fewer if the step holds an integral or the like.
 _POINTS, _COSTLY_POINTS = 12, 4

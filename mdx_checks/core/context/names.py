@@ -234,3 +234,11 @@ def undotted(name: str) -> tuple[str, int] | None:
         if name.startswith(accent):
             return name[len(accent) : -1], order
     return None
+
+
+def finite_ends(ends: Sequence[Syntax]) -> list[Syntax | None]:
+    """None for a lower end of `-∞` and an upper one of `∞`. The other way round, they stay."""
+    return [
+        None if is_infinite(end) and (end.kind == "minus") != is_upper else end
+        for is_upper, end in zip((False, True), ends, strict=False)
+    ]

@@ -16,13 +16,13 @@ from mdx_checks.core.graph.relation import STRICT
 from mdx_checks.core.judging.confirm import Observation, examine, roots_of
 from mdx_checks.core.judging.evidence import Evidence, Passed, no_sizes
 from mdx_checks.core.judging.search import Search
-from mdx_checks.core.judging.traits import is_noise, numbers_in
+from mdx_checks.core.judging.traits import numbers_in
 from mdx_checks.core.judging.trial import Trial
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Sample
 from mdx_checks.core.sampling.equations import Effort
-from mdx_checks.core.sampling.measure import Truth, worst
+from mdx_checks.core.sampling.measure import Truth, is_noise, worst
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note

@@ -18,6 +18,7 @@ from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import Balls
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import NEGATE, TIMES
+from mdx_checks.core.operators.indexing import SUM
 from mdx_checks.core.operators.matrix import DETERMINANT, INVERSE, MATMUL, TRANSPOSE
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Domain, Sample
@@ -263,3 +264,19 @@ def _inner_sizes(node: Node) -> Iterator[Dim]:
                 node.op is not TIMES or any(x.is_scalar for x in node.args)
             ):
                 yield from _inner_sizes(operand)
+
+
+def only_where_empty(trial: Trial, case: Evidence) -> Diagnostic | None:
+    """A sum whose terms are never defined still has a value where no index meets its condition."""
+    relation = case.relation
+    if relation.truncated or any(side.op is not SUM for side in relation.nodes[:2]):
+        return None
+    if relation.left.graph.exhibits:
+        return None  # An outcome may be impossible, and a mean may well be zero.
+    for sample, rows, _ in (x for x in case.passed if x.rows.any()):
+        run = trial.domain.evaluate(sample.take(rows.nonzero()[0]), relation.nodes)[0]
+        if run.values[relation.left].any():
+            return None
+    message = "both sides are defined only where their sums have no terms"
+    hint = "give each sum its index and its limits"
+    return Diagnostic("undefined-everywhere", message, None, (hint,))

@@ -8,7 +8,7 @@ from mdx_checks.core.graph.node import Node, depending_on, reachable
 from mdx_checks.core.graph.program import Extents
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.judging.confirm import REFUTING, Observation, examine
-from mdx_checks.core.judging.traits import is_arithmetical, is_noise
+from mdx_checks.core.judging.traits import is_arithmetical
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import CHOOSE, TEST, shift, subtract
 from mdx_checks.core.operators.elementwise import ABS, FLOOR
@@ -16,7 +16,7 @@ from mdx_checks.core.operators.indexing import PICK
 from mdx_checks.core.sampling import draws
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.core.sampling.equations import Effort
-from mdx_checks.core.sampling.measure import worst
+from mdx_checks.core.sampling.measure import is_noise, worst
 from mdx_checks.core.sampling.whole_grid import Space, screened
 
 # Doubles are at their worst at an edge. So only a clear failure is a suspect, and only a few are.

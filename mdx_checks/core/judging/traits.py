@@ -3,19 +3,12 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-import numpy as np
-
 from mdx_checks.core.graph.node import Node, depending_on
 from mdx_checks.core.graph.program import Run
-from mdx_checks.core.graph.relation import STRICT, Relation
-from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.operators import atoms
-from mdx_checks.core.operators.arithmetic import DIVIDE
 from mdx_checks.core.operators.elementwise import POWER
 from mdx_checks.core.operators.integers import ARITHMETICAL
-from mdx_checks.core.sampling.measure import margin, per_point
-
-_NOISE = 1e-12
 
 
 class Numbers(NamedTuple):
@@ -57,25 +50,3 @@ def is_piecewise(relation: Relation) -> bool:
 def is_arithmetical(relation: Relation) -> bool:
     """Whether it is about divisors or remainders."""
     return any(node.op in ARITHMETICAL for node in relation.operands)
-
-
-def _summands(relation: Relation) -> set[Node]:
-    """The nodes whose rounding reaches the sides undamped: not those under a logarithm, say."""
-    found = set(relation.nodes[:2])
-    for node in reversed(relation.operands):
-        damps = node.op.entrywise and node.op.smoothness != "rational"
-        if node in found and not damps and not node.op.grows:
-            found.update(node.args[:1] if node.op is DIVIDE else node.args)
-    return found
-
-
-def is_noise(relation: Relation, run: Run, points: int) -> Array:
-    """Whether a violation is as small as the rounding of the largest number on the way to it."""
-    if relation.sign in STRICT:
-        return np.zeros(points, bool)
-    shortfall = -per_point(np.fmin, margin(relation, run, points).gap)
-    largest = np.zeros(points)
-    for node in _summands(relation):
-        largest = np.fmax(largest, per_point(np.fmax, np.abs(run.values[node])))
-    noisy: Array = shortfall <= _NOISE * largest
-    return noisy & (largest < 1e200)

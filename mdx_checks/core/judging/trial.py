@@ -17,7 +17,6 @@ from mdx_checks.core.judging.search import Search
 from mdx_checks.core.judging.touching import find_touching
 from mdx_checks.core.judging.traits import (
     is_arithmetical,
-    is_noise,
     is_piecewise,
     is_rational,
     numbers_in,
@@ -26,7 +25,7 @@ from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Domain, Sample, connected
 from mdx_checks.core.sampling.equations import Effort
-from mdx_checks.core.sampling.measure import Truth, margin, worst
+from mdx_checks.core.sampling.measure import Truth, is_noise, margin, worst
 from mdx_checks.core.sampling.structures import Assumptions, SizeRule
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError

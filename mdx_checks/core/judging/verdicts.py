@@ -156,9 +156,11 @@ class Judge:
         undeclared = {plan.builder.nodes.get(x) for x in plan.builder.inferred.values()}
         written = {node: syntax.unbracketed for syntax, node in plan.builder.nodes_read().items()}
         try:
-            return definedness.only_at_equal_sizes(
-                trial, case, names
-            ) or definedness.narrower_on_the_right(trial, case, undeclared, plan.defined, written)
+            return (
+                definedness.only_where_empty(trial, case)
+                or definedness.only_at_equal_sizes(trial, case, names)
+                or definedness.narrower_on_the_right(trial, case, undeclared, plan.defined, written)
+            )
         except MathError as error:
             return error.diagnostic
 

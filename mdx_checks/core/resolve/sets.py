@@ -109,8 +109,8 @@ def _listed(resolver: Resolver, bracket: Syntax, scope: Scope) -> NumberSet:
     if not bracket.is_bracket("(", "[") or len(items) != 2:
         raise _unknown(bracket)
     low, high = (
-        None if names.is_infinite(item) else (resolver.resolve(item, scope), end in "()")
-        for item, end in zip(items, bracket.text.split(), strict=True)
+        (resolver.resolve(item, scope), end in "()") if item else None
+        for item, end in zip(names.finite_ends(items), bracket.text.split(), strict=True)
     )
     return NumberSet(bracket, low=low, high=high)
 

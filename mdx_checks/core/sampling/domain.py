@@ -17,7 +17,7 @@ from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.equations import Effort, Solver, is_smooth, residuals_of
-from mdx_checks.core.sampling.measure import Truth, decide, is_met
+from mdx_checks.core.sampling.measure import Truth, decide, is_met, is_noise
 from mdx_checks.core.sampling.optimising.optima import Optimiser
 from mdx_checks.core.sampling.structures import Assumptions, SizeRule
 from mdx_checks.core.sampling.whole_grid import Space, meeting
@@ -26,6 +26,8 @@ from mdx_checks.model.diagnostics import MathError
 
 # A formula of scalars has one choice of sizes, so it gets as many points as six would give.
 _SCALAR_BATCHES = 6
+# As a share of the points.
+_MOST = 0.75
 
 
 class Sample(NamedTuple):
@@ -261,12 +263,22 @@ class Domain:
         points = len(next(iter(start.values()))) if start else 1
         sample = Sample(size, start, np.ones(points, bool), np.ones(points, bool))
         if self.solver:
-            sample = Sample(size, *self.solver.solve(size, start, turn, effort, keep_small))
+            solved = Sample(size, *self.solver.solve(size, start, turn, effort, keep_small))
+            sample = (solved.usable.mean() < _MOST and self._already_met(sample)) or solved
         for optimiser in self.optimisers:
             matters = None if turn is None else partial(self._meets_hypotheses, sample)
             point, found = optimiser.minimise(size, sample.point, self.seed + (turn or 0), matters)
             sample = sample._replace(point=sample.point | point, usable=sample.usable & found)
         return sample
+
+    def _already_met(self, drawn: Sample) -> Sample | None:
+        """Where other hypotheses imply the equations, a solver would follow rounding errors."""
+        if any(relation.sign != "=" or relation.truncated for relation in self._solved):
+            return None
+        run, met = self.evaluate(drawn, [])[0], drawn.usable
+        for relation in self._solved:
+            met = met & is_noise(relation, run, len(met))
+        return drawn._replace(usable=met, counted=met) if met.mean() >= _MOST else None
 
     def _meets_hypotheses(self, sample: Sample) -> Array:
         return self.evaluate(sample, [])[1]

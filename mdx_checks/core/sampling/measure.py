@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mdx_checks.core.analysis.ties import within_remainders
+from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import STRICT, Relation
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import each, principal_sums
 from mdx_checks.core.numeric.doubles import DOUBLES, highest, largest
+from mdx_checks.core.operators.arithmetic import DIVIDE
 
-_TINY = 1e-300
+_TINY, _NOISE = 1e-300, 1e-12
 
 
 class Margin(NamedTuple):
@@ -125,3 +127,25 @@ def decide(relation: Relation, run: Run, points: int) -> Array:
             backend.doubles(run.values[relation.guard])[..., 0, 0] == 0, Truth.EXEMPT, truth
         )
     return np.repeat(truth, points, axis=0) if len(truth) != points else truth
+
+
+def _summands(relation: Relation) -> set[Node]:
+    """The nodes whose rounding reaches the sides undamped: not those under a logarithm, say."""
+    found = set(relation.nodes[:2])
+    for node in reversed(relation.operands):
+        damps = node.op.entrywise and node.op.smoothness != "rational"
+        if node in found and not damps and not node.op.grows:
+            found.update(node.args[:1] if node.op is DIVIDE else node.args)
+    return found
+
+
+def is_noise(relation: Relation, run: Run, points: int) -> Array:
+    """Whether a violation is as small as the rounding of the largest number on the way to it."""
+    if relation.sign in STRICT:
+        return np.zeros(points, bool)
+    shortfall = -per_point(np.fmin, margin(relation, run, points).gap)
+    largest = np.zeros(points)
+    for node in _summands(relation):
+        largest = np.fmax(largest, per_point(np.fmax, np.abs(run.values[node])))
+    noisy: Array = shortfall <= _NOISE * largest
+    return noisy & (largest < 1e200)

@@ -342,7 +342,7 @@ def bounds_of(model: Model, key: str) -> list[Syntax | None]:
                 ends[at] = sides[at]
         if link.sign.text == "\\in" and link.left.tex in own and link.right.is_bracket("(", "["):
             items = link.right.parts[0].items("list")
-            ends = [None if names.is_infinite(x) else x for x in items] if len(items) == 2 else ends
+            ends = names.finite_ends(items) if len(items) == 2 else ends
     return ends
 
 

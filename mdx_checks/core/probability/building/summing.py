@@ -61,8 +61,8 @@ def over_values(asking: Asking, phrase: Phrase, env: Env) -> Node:
         )
     if phrase.given:
         ends = [
-            None if names.is_infinite(end) else Quantity(builder.read(end, env))
-            for end in phrase.given
+            Quantity(builder.read(end, env)) if end else None
+            for end in names.finite_ends(phrase.given)
         ]
         low, high = (ends[0] or low, high) if is_whole else ends
     elif source and source.law.total:

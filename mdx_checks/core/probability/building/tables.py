@@ -105,7 +105,7 @@ class Uses:
         """Whether this integral is over a part of its range, or has a weight that is no table."""
         model, body = self.model, over.main[0]
         ends = [x and x.tex for x in bounds_of(model, self.key)]
-        limits = [None if names.is_infinite(x) else x.tex for x in over.given]
+        limits = [x and x.tex for x in names.finite_ends(over.given)]
         densities = [x for x in phrases_in(body, "density") if x in self.densities]
         own = any(self.key in model.random_in(*map(subject_in, x.main)) for x in densities)
         laws = phrases_in(body, "law")

@@ -152,7 +152,7 @@ class _Binder:
         if not all(name_of(x) in self.variables | self.values for x in variables):
             return None
         ends = [x.parts[-1] if x.kind == "chain" else x for x in (low, high)]
-        is_everything = all(names.is_infinite(x) for x in ends) or (
+        is_everything = not any(names.finite_ends(ends)) or (
             not high.tex and _is_a_space(low, variables[0])
         )
         if not is_everything and (len(variables) > 1 or not high.tex):
