@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, reduce
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from mdx_checks.core.context import names
@@ -88,6 +89,8 @@ def setting_of(
     for link, following in zip(body, [*body[1:], None], strict=False):
         chain = chains[link.chain]
         declarations = _introduced(context, link, chain, following)
+        if declarations and _must_follow_back(chain, body):
+            declarations = []
         if link.sign.text == "=" and any(_name_of(d) in defined_elsewhere for d in declarations):
             stale.add(link)
         elif declarations:
@@ -268,6 +271,14 @@ def _introduced(
         for d in found
     )
     return found if fresh else []
+
+
+def _must_follow_back(chain: Sequence[Link], body: Sequence[Link]) -> bool:
+    """The `x > 0` of `x > 0 \\iff …` declares nothing, since the other side must give it."""
+    later = body[body.index(chain[-1]) + 1 :]
+    stated = takewhile(lambda x: x.connective in ("", "\\land") and not x.opens_row, later)
+    arrow = later[len(list(stated)) :][:1]
+    return chain[0].sign.text in BOUNDS and any(x.connective == "\\iff" for x in arrow)
 
 
 def _is_argued(chain: Sequence[Link], following: Link | None) -> bool:

@@ -1,5 +1,6 @@
 """Judges some steps of a block under some conditions. Its readings must agree."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,7 +10,7 @@ from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import SET_TO
 from mdx_checks.core.latex.syntax import leaf
 from mdx_checks.core.reading.outline import Outline, outline
-from mdx_checks.core.reading.plan import Claim, Stage
+from mdx_checks.core.reading.plan import Claim, Plan, Stage
 from mdx_checks.core.reading.readings import Reading, readings_of, setting_for
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import Diagnostic
@@ -68,15 +69,28 @@ def _agreed(readings: list[Reading], rulings: list[Ruling], number: int) -> Ruli
             return Ruling(
                 "error", _with_layouts(reading.reason, readings, rulings, claim), judge=first.judge
             )
-    if first.verdict == "refuted" and claim.link.hedged:
-        hint = "move a hypothesis to a `given:` line, or put `\\text{and}` before a claim"
-        message = "this relation may be meant as a condition, and as a claim it is false"
-        return Ruling(
-            "error",
-            Diagnostic("side-condition", message, claim.link.extent, (hint,)),
-            judge=first.judge,
-        )
+    if first.verdict == "refuted" and (doubt := _doubt_from_words(claim.link, readings[0].plan)):
+        return Ruling("error", doubt, judge=first.judge)
     return first
+
+
+def _doubt_from_words(link: Link, plan: Plan) -> Diagnostic | None:
+    """Why a step that is false as it stands may not have been claimed so."""
+    if link.hedged:
+        message = "this relation may be meant as a condition, and as a claim it is false"
+        hint = "move a hypothesis to a `given:` line, or put `\\text{and}` before a claim"
+    elif link.proviso and not _is_assumed(link.proviso, plan):
+        message = f"this is false in general, and the words `{link.proviso}` are not read"
+        hint = "say them as maths on a `given:` line, as in `n := 2k` or `x > 0`"
+    else:
+        return None
+    return Diagnostic("side-condition", message, link.extent, (hint,))
+
+
+def _is_assumed(words: str, plan: Plan) -> bool:
+    """Whether they only repeat a hypothesis, as "for positive t" does after `t > 0`."""
+    said = re.search(r"(?<!non)(?<!non-)positive \$?(\\?\w+)\W*$", words)
+    return bool(said and any(x.tex == f"{said[1]} > 0" for x in plan.usage.hypotheses))
 
 
 def _plausible(

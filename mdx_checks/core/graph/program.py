@@ -23,7 +23,7 @@ from mdx_checks.model.diagnostics import MathError
 Point = dict[Node, Array]
 _AXES = 24
 # What calling NumPy once costs, in operations on doubles.
-_CALL = 600
+CALL_COST = 600
 
 
 class Extents:
@@ -89,7 +89,7 @@ class Program:
         split = len(self.ranges)
         for steps in (self._steps[:split], self._steps[split:]):
             if steps and steps[-1] is self._steps[-1]:
-                budget.spend(self.work(run, points) * backend.cost + _CALL * len(self._steps))
+                budget.spend(self.work(run, points) * backend.cost + CALL_COST * len(self._steps))
             for node, value, args in steps:
                 if args:
                     values[node] = value(run, node, *map(known, args))

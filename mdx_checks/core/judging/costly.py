@@ -17,7 +17,7 @@ from mdx_checks.core.judging.confirm import Observation, examine, roots_of
 from mdx_checks.core.judging.evidence import Evidence, Passed, no_sizes
 from mdx_checks.core.judging.search import Search
 from mdx_checks.core.judging.traits import numbers_in
-from mdx_checks.core.judging.trial import Trial
+from mdx_checks.core.judging.trial import PRIME_COUNT, Trial
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Sample
@@ -43,7 +43,6 @@ _SEARCH_WORK = {False: limits.WORK // 8, True: limits.WORK * 3 // 4}
 _ROUND_WORK = limits.WORK // 5
 # Doubles are good to about this here, so balls must look at any larger gap.
 _SUSPECT = 1e-9
-_PRIME_COUNT = 17
 # Where doubles have values at some points, how many of the others balls look at in a round.
 _UNDEFINED_POINTS = 2
 _CONFIRMATIONS = 4
@@ -73,9 +72,7 @@ class CostlyTrial(Trial):
                     case.error = limits.exceeded(
                         "the work that this block needs, in operations,", limits.WORK
                     )
-        self._probe()
-        for case in self.open_cases():
-            case.error = self._shortfall(case) or (None if case.confirmed else case.unconfirmed())
+        self._conclude()
 
     def _can_search(self) -> bool:
         has_points = any(case.points for case in self.open_cases())
@@ -113,7 +110,7 @@ class CostlyTrial(Trial):
         if domain.inputs and not domain.is_searched:
             batches = np.arange(0, points, draws.BATCH)[:, None] + _ORDER
             order = np.append(batches[:1], batches[1:, :-_EXTREME])
-            generic = counted & np.resize(draws.GENERIC, points)
+            generic = counted & draws.generic(points)
             counted = generic if generic.any() else counted
         sample, order = sample._replace(usable=usable, counted=counted), order[usable[order]]
         if not len(order):
@@ -131,9 +128,6 @@ class CostlyTrial(Trial):
             most = min(_GROWTH * most, _LAST_ROUND)
             yield True
 
-    def _clashing(self, size: Extents) -> list[Evidence]:
-        return [case for case in self.open_cases() if case.relation.clashes(size)]
-
     def screen(
         self,
         sample: Sample,
@@ -142,8 +136,7 @@ class CostlyTrial(Trial):
         only: list[Evidence] | None = None,
     ) -> Sample:
         domain, points, start = self.domain, len(sample.usable), self.domain.budget.left
-        for case in self._clashing(sample.size) if sample.counted.any() else ():
-            case.clash = (case.relation.clashes(sample.size)[0], sample.size)
+        self._note_clashes(sample)
         cases = [case for case in self.open_cases(sample.size) if only is None or case in only]
         run, usable = domain.evaluate(sample, roots_of([case.relation for case in cases]))
         sample = sample._replace(usable=usable, counted=sample.counted & usable & counts)
@@ -248,7 +241,7 @@ class CostlyTrial(Trial):
         domain, size = self.domain, (self.above_one or self.choices)[0]
         with self._if_affordable(_SEARCH_WORK[True]):
             self._try_unmixed()
-        larger = {x.name: 2 if x.axis else _PRIME_COUNT + k for k, x in enumerate(domain.letters)}
+        larger = {x.name: 2 if x.axis else PRIME_COUNT + k for k, x in enumerate(domain.letters)}
         if not all(x.axis for x in domain.letters) and size_choices.allows(domain.rules, larger):
             with self._if_affordable(_EXTRA_WORK):
                 next(self._rounds(domain.extents([larger])[0], 0), False)

@@ -39,7 +39,7 @@ _RETRIES = range(draws.FRESH + 1, draws.FRESH + 6)
 # Added to a turn, it gives the solver other starts: it is odd, and so changes the stream.
 _SECOND_START = 31
 # A count is tried at this as well: a prime, and past any pattern that the first ten share.
-_PRIME_COUNT = 17
+PRIME_COUNT = 17
 # An inequality may fail only for a large count, as `1.1^n < n^5` does.
 _LARGE_COUNTS = (11, 12, 13, 14, 15, 16, 40, 55, 200, 1000)
 # The numbers in a formula that are tried as counts: smaller ones are anyway, larger cost too much.
@@ -142,6 +142,10 @@ class Trial:
         self._hunt(inequalities)
         for case in patchy:
             self._try_edges(case)
+        self._conclude()
+
+    def _conclude(self) -> None:
+        """What is still open holds, if it did at enough points and balls confirm that."""
         self._probe()
         for case in self.open_cases():
             case.error = self._shortfall(case) or (None if case.confirmed else case.unconfirmed())
@@ -187,9 +191,7 @@ class Trial:
         self.samples.append(sample)
         if self.named_numbers is None:
             self.named_numbers, self.is_extreme = numbers_in(run, any(map(is_piecewise, relations)))
-        for case in self.cases:
-            if case.is_open and case.relation.clashes(sample.size) and sample.counted.any():
-                case.clash = (case.relation.clashes(sample.size)[0], sample.size)
+        self._note_clashes(sample)
         suspects = {}
         for case in cases:
             least = worst(case.relation, run, points)
@@ -224,6 +226,12 @@ class Trial:
                 if case.is_open and len(chunk):
                     self.confirm(sample, chunk, [case], counts=True, suspected=True)
         return sample
+
+    def _note_clashes(self, sample: Sample) -> None:
+        """Shapes that disagree refute a step at any size where the hypotheses can be met."""
+        for case in self.open_cases():
+            if (clashes := case.relation.clashes(sample.size)) and sample.counted.any():
+                case.clash = (clashes[0], sample.size)
 
     def confirm(
         self,
@@ -287,7 +295,7 @@ class Trial:
             if int(x) in _NAMED_COUNTS
             for step in (0, 1)
         ]
-        counts = [_PRIME_COUNT, *named[:4], *_LARGE_COUNTS * for_inequality]
+        counts = [PRIME_COUNT, *named[:4], *_LARGE_COUNTS * for_inequality]
         signs = (1, -1) if any(letter.signed for letter in letters) else (1,)
         for count, sign in product(counts, signs) if not all(x.axis for x in letters) else ():
             moved = [(count + k) * (sign if x.signed else 1) for k, x in enumerate(letters)]

@@ -1,12 +1,15 @@
 """What stands beside a relation without being a step of its own: conditions and alternatives."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.rows import side_condition
 from mdx_checks.core.latex.signs import BOUNDS
+from mdx_checks.core.latex.spellings import NARROWING_WORDS
 from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.latex.tidy import Token
 from mdx_checks.model.diagnostics import MathError
 
 _CONDITIONAL = ("if", "where", "let")
@@ -42,6 +45,35 @@ def with_alternatives(links: list[Link], given: bool) -> list[Link]:
         if link.joined_by == "or" and not given:
             found.append(link)
     return found
+
+
+def with_provisos(links: list[Link], tokens: Iterable[Token], given: bool) -> list[Link]:
+    """Words such as "for even n" are not read, so nothing may rest on their absence."""
+    for words in (x for x in tokens if x.kind == "text" and NARROWING_WORDS.search(x.text)):
+        place = words.span
+        own = [x for x in links if x.sign.span.formula == place.formula]
+        # Inside a side, they belong to a case or a limit, which has read or refused them.
+        if not own or any(x.extent.start < place.start and place.end < x.extent.end for x in own):
+            continue
+        if given and any(map(_is_for_all, own)):
+            message = f"this would be assumed for every index or argument, not only `{words.text}`"
+            raise MathError("unsupported", message, place, "say it as maths, as in `x_{2i} = 0`")
+        before = [x for x in own if x.sign.span.start < place.start]
+        row = next(row for row in _rows(own) if any((before or own[:1])[-1] in x for x in row))
+        chains = {chain[0].chain for chain in row}
+        links = [replace(x, proviso=words.text) if x.chain in chains else x for x in links]
+    return links
+
+
+def _is_for_all(hypothesis: Link) -> bool:
+    """Whether it speaks of a typical member, or defines a function."""
+    left = hypothesis.left
+    indices = [
+        x for part in left.walk() if part.sub and not part.base.binder for x in part.sub.walk()
+    ]
+    head, *rest = left.items("product")
+    is_call = head.base.kind == "name" and any(x.is_bracket("(") for x in rest)
+    return is_call or any(x.kind == "name" for x in indices)
 
 
 def with_conditions(links: list[Link]) -> list[Link]:
@@ -126,15 +158,16 @@ def _is_bare_condition(chain: Chain, claims: list[Chain], row: list[Chain]) -> b
     return bool(letters & used) and not any(claim[0].left.text in letters for claim in claims)
 
 
+def is_number(side: Syntax) -> bool:
+    return all(x.kind != "name" or x.text in ("\\pi", "\\mathbf{0}") for x in side.walk())
+
+
 def is_plain_bound(link: Link) -> bool:
     """Whether it only says where a letter lies: `x > 0`, `|x| < 1`, `i \\ne j`, `x \\in S`."""
 
     def is_letter(side: Syntax) -> bool:
         inner = side.parts[0] if side.is_bracket("|") else side
         return all(x.base.kind == "name" and not x.sups for x in inner.items("list"))
-
-    def is_number(side: Syntax) -> bool:
-        return all(x.kind != "name" or x.text in ("\\pi", "\\mathbf{0}") for x in side.walk())
 
     if link.sign.text == "\\in":
         return is_letter(link.left)

@@ -18,6 +18,9 @@ def pieces_of_case(row: Sequence[Token], vocabulary: Vocabulary) -> list[list[To
             if token.kind == "prose" and not spelt.CASE_WORDS.fullmatch(token.text):
                 message = f"the condition `{token.text}` is not understood"
                 raise MathError("unknown-notation", message, token.span, "write it as maths")
+            if token.text in ("\\lor", "\\Rightarrow", "\\iff"):
+                message = f"`{token.text}` in the condition of a case is not checked"
+                raise MathError("unsupported", message, token.span, "give each condition a row")
             pieces.append([token] if token.kind in STARTS_OPERAND | {"plus"} else [])
         elif not (token is row[-1] and token.kind == "."):
             pieces[-1].append(token)

@@ -32,6 +32,8 @@ class Link:
     opens_row: bool = False
     # Whether `\forall` speaks of its indices.
     quantified: bool = False
+    # Words beside it, such as "for even n", that may confine it to some values.
+    proviso: str = ""
     # How to show a link that a topic has rewritten. One that nobody wrote shows as "".
     caption: str | None = None
     # Whether a topic has taken this step for a premise, and put it among the hypotheses.

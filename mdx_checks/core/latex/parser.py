@@ -4,7 +4,7 @@ from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.cases import pieces_of_case
 from mdx_checks.core.latex.cursor import STARTS_OPERAND, Cursor, Vocabulary, closer_of
 from mdx_checks.core.latex.scripts import accented, letter_name, split_superscript, word_name
-from mdx_checks.core.latex.syntax import Syntax, joined, leaf
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError, Span
@@ -289,6 +289,8 @@ class Parser(Cursor):
             raise MathError("unknown-notation", "`\\arg` is read only before min or max", span)
         if word in functions:
             return self.function(functions[word], span)
+        if word == "lg":
+            return scripted(self.function("ln", span), leaf("mark", spelt.BASE_OF_LG, span))
         known = word in self.vocabulary.bare and word in spelt.KNOWN_WORDS
         if token.font == "command" and not known and word_name(word) not in spelt.STATISTICAL_NAMES:
             hint = f"define it with `\\newcommand{{\\{word}}}{{…}}`, or in the `macros` setting"
@@ -313,9 +315,19 @@ class Parser(Cursor):
             digits += self.advance().text
         if len(digits) > limits.DIGITS:
             raise limits.exceeded("the length of this number", limits.DIGITS, first.span)
+        if self.token.text == "e" and self.is_exponent_of(digits):
+            message = "this `e` may be Euler's number, or stand for a power of ten"
+            hint = "write `\\times 10^{…}`, or put `\\cdot` before Euler's number"
+            raise MathError("ambiguous", message, self.token.span, hint)
         if digits in ("0", "1") and first.font in ("bold", "mathbb"):
             return leaf("name", letter_name(digits, first.font), first.span)
         return leaf("number", digits, self.since(first.span))
+
+    def is_exponent_of(self, digits: str) -> bool:
+        """`5e3`, `1e-8` and `2.5e-3`, as programs write them, but not `2e - 1`."""
+        may_have_sign = digits == "1" or "." in digits
+        first = self.ahead(1 + (may_have_sign and self.ahead().kind == "plus"))
+        return first.kind == "digit" and not self.token.gap
 
     def bracket(self) -> Syntax:
         opener = self.advance()

@@ -9,11 +9,7 @@ from mdx_checks.core.latex.tidy import Token, is_unchecked_relation, mentions_re
 from mdx_checks.model.diagnostics import MathError, Span
 
 _SEPARATORS = frozenset((",", ";", "connective", "condition", "remark"))
-
-
 _BREAKS = _SEPARATORS | {"row"}
-
-
 _OPENS_AS_MATHS = re.compile(r"[$\s]*(?:[+×·/^]|[-−*]\s*(?:[\d$\\]|[a-zA-Z]\b))")
 _EQUATION_NUMBER = re.compile(r"[(\[](?:[A-Z]\.?)?\d+(?:[.-]\d+)*[a-z']?[)\]]|\(\*+\)")
 

@@ -187,6 +187,9 @@ FUNCTION_COMMANDS = _set(
     "arcsin arccos arctan Gamma gcd sup inf"
 )
 
+# The subscript that makes `\lg` of `\log`.
+BASE_OF_LG = "10 \\text{ or } 2"
+
 NO_GAP, THIN, MEDIUM, WIDE = 0, 1, 2, 4
 GAPS = {
     **dict.fromkeys(_commands(", thinspace"), THIN),
@@ -197,16 +200,16 @@ GAPS = {
 MEANINGLESS = _commands(
     "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hline "
     "hdashline strut mathstrut negthinspace negmedspace allowbreak nobreak tiny scriptsize "
-    "footnotesize small normalsize large Large LARGE huge Huge middle qed blacksquare square Box "
-    "qedhere "
+    "footnotesize small normalsize large Large LARGE huge Huge middle qed qedhere "
     "checkmark big Big bigg Bigg bigm Bigm biggm Biggm"
 )
+# They end a proof or number an equation, unless they stand for an operator or an operand.
+ORNAMENTS = _commands("blacksquare square Box textcircled")
 OPENING_SIZES = _commands("bigl Bigl biggl Biggl")
 CLOSING_SIZES = _commands("bigr Bigr biggr Biggr")
 # Their first argument is dropped. What follows it, if anything, is read as usual.
 DECORATIONS = _commands(
-    "label tag textcircled color textcolor phantom hphantom vphantom vspace require class cssId "
-    "style href"
+    "label tag color textcolor phantom hphantom vphantom vspace require class cssId style href"
 )
 SPACERS = _commands("hspace mspace")
 KERNS = _commands("kern mkern hskip mskip")
@@ -265,7 +268,7 @@ NOT_CHECKED = {
 NOT_CHECKED_OPERATORS = frozenset(["contour integrals"])
 STATISTICAL_NAMES = _spelt(
     {
-        "expectations": r"E \mathbb{E} \mathbf{E} \mathcal{E}",
+        "expectations": r"E \mathbb{E} \mathbf{E}",
         "variances and covariances": r"\mathrm{Var} \mathrm{var} \mathrm{Cov} \mathrm{cov} "
         r"\mathbb{V}",
         "probabilities": r"P \mathbb{P} \mathrm{Pr} \mathrm{Prob} \mathcal{N}",
@@ -296,6 +299,14 @@ OPENING_WORDS = {
         "if before": r"时|일 ?때|이면|인 경우",
     }.items()
 }
+# Words that confine a formula to some values, in a way that is not read.
+NARROWING_WORDS = re.compile(
+    r"\b(?:for|if|when|whenever)\b.*\b(?:some|even|odd|prime|large|small|at least one|"
+    r"(?:non-?)?(?:positive|negative)(?!.{1,6}definite))\b|\bexcept\b|"
+    r"^\W*(?:[a-z]\W+)?(?:is )?(?:even|odd|prime)\W*$|"
+    "[为是][奇偶]数|对于?某|充分[大小]|[짝홀]수일|어떤|충분히",
+    re.IGNORECASE,
+)
 JOINING_WORDS = re.compile(
     r"\b(?:and|so|hence|thus|therefore|then|since|because|i\.e|that is|gives|implies|whence)\b|"
     "且|和|与|及|故|即|则|得|所以|因此|因为|从而|于是|그리고|및|이고|따라서|그러므로|즉|이므로",

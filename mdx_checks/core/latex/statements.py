@@ -3,9 +3,15 @@
 import re
 from collections.abc import Container
 from dataclasses import replace
+from itertools import takewhile
 
 from mdx_checks.core.latex import spellings as spelt
-from mdx_checks.core.latex.asides import with_alternatives, with_conditions
+from mdx_checks.core.latex.asides import (
+    is_number,
+    with_alternatives,
+    with_conditions,
+    with_provisos,
+)
 from mdx_checks.core.latex.cursor import Vocabulary, depths_of
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.parser import Parser
@@ -19,9 +25,9 @@ def links_of(
     formulas: list[list[Token]], vocabulary: Vocabulary, given: bool, inline: Container[int] = ()
 ) -> list[Link]:
     """Every relation of consecutive formulas, in reading order. `inline` numbers those in prose."""
-    links = with_alternatives(
-        _Linker(vocabulary, given, inline).link(clauses_of(formulas, vocabulary)), given
-    )
+    links = _Linker(vocabulary, given, inline).link(clauses_of(formulas, vocabulary))
+    links = with_provisos(links, (token for formula in formulas for token in formula), given)
+    links = with_alternatives(links, given)
     return links if given else with_conditions(links)
 
 
@@ -34,6 +40,8 @@ class _Linker:
         self.open: Link | None = None
         self.displayed: Link | None = None
         self.in_aside = False
+        # The ranges that open a row, for the claim that follows them on it.
+        self.leading: list[Syntax] = []
 
     def parse(self, tokens: list[Token]) -> Syntax:
         return Parser(tokens, self.vocabulary).whole()
@@ -55,7 +63,7 @@ class _Linker:
             run = clauses[position : min(end, position + 64)]
             position += (
                 self.signature(clauses[position : position + len(run) + 1])
-                or self.range(run)
+                or self.range(run, clauses[position:])
                 or self.chain(run)
             )
         return self.links
@@ -78,7 +86,7 @@ class _Linker:
         self.links.append(Link(sign, subjects, joined("list", sets, " \\to"), self.chains))
         return listed + 2
 
-    def range(self, run: list[Clause]) -> int:
+    def range(self, run: list[Clause], onwards: list[Clause]) -> int:
         """`i = 1, \\dots, n` or `i, j = 1, \\dots, n`, or a bare `\\forall i`."""
         kinds = [[token.kind for token in clause.tokens] for clause in run]
         names = next((n for n, clause in enumerate(kinds) if clause != ["letter"]), len(run))
@@ -96,8 +104,9 @@ class _Linker:
         dots = next((n for n in range(names, len(run)) if "dots" in kinds[n][:4]), None)
         if dots is None or any("relation" in clause for clause in kinds[names + 1 : dots + 1]):
             return 0
-        end = dots + 1 + (kinds[dots][-1] == "dots")
-        if end > len(run) or (dots == names and kinds[dots][2:4] != ["digit", "dots"]):
+        # Only a recurrence can have a range with no end.
+        end = min(dots + 1 + (kinds[dots][-1] == "dots"), len(run))
+        if dots == names and kinds[dots][2:4] != ["digit", "dots"]:
             return 0
         tokens: list[Token] = []
         for clause in run[names:end]:
@@ -106,9 +115,14 @@ class _Linker:
         formula = tokens[0].span.formula
         links = self.links
         governed = [n for n, link in enumerate(links) if link.sign.span.formula == formula]
+        rest_of_row = takewhile(lambda clause: not clause.opens_row, onwards[end:])
+        is_leading = bool(links) and run[0].opens_row and any(map(_is_claim, rest_of_row))
         for clause in run[: names + 1]:
             name, sign = self.parse(clause.tokens[:1]), leaf("sign", "=", tokens[1].span)
             stated = joined("chain", [name, sign, values])
+            if is_leading:
+                self.leading.append(stated)
+                continue
             if not links:
                 self.chains += 1
                 members = Syntax("bracket", "\\{ \\}", [values], values.span)
@@ -191,9 +205,10 @@ class _Linker:
         for position in range(1, len(parts), 2):
             left, sign, right = parts[position - 1 : position + 2]
             opens_row = clause.opens_row and position == 1
-            link = Link(sign, left, right, chain, connective, hedged)
+            link = Link(sign, left, right, chain, connective, hedged, tuple(self.leading))
             self.links.append(replace(link, joined_by=opening, opens_row=opens_row))
             connective = opening = ""
+        self.leading.clear()
         # A row that opens with a sign goes on from the claim, past its reason or its condition.
         if self.open is None or not (is_aside or (self.in_aside and not clause.opens_row)):
             self.open = self.links[-1]
@@ -203,16 +218,16 @@ class _Linker:
 
     def share_bounds(self, parts: list[Syntax]) -> None:
         """`0 < p, q < 1` bounds both letters on both sides."""
-        last, ascending = self.links[-1] if self.links else None, ("<", "\\le")
+        if not self.links:
+            return
+        last = self.links[-1]
+        signs, names = {last.sign.text, parts[1].text}, [last.right, *parts[0].items("list")]
         if (
-            last
-            and last.left.kind == "number"
-            and last.right.base.kind == "name"
-            and last.sign.text in ascending
-            and parts[1].text in ascending
-            and parts[0].base.kind == "name"
+            (signs <= {"<", "\\le"} or signs <= {">", "\\ge"})
+            and is_number(last.left)
+            and all(name.base.kind == "name" for name in names)
         ):
-            parts[0] = joined("list", [last.right, parts[0]], ",")
+            parts[0] = joined("list", names, ",")
             self.links[-1] = replace(last, right=parts[0])
 
     def not_a_claim(self, clause: Clause) -> MathError:
@@ -228,6 +243,12 @@ class _Linker:
             span,
             "give it a relation, start its row with an operator, or move it out of the block",
         )
+
+
+def _is_claim(clause: Clause) -> bool:
+    """As against a further range or bound, which opens with a letter and its sign."""
+    kinds = [token.kind for token in clause.tokens[:2]]
+    return has_relation(clause.tokens) and kinds != ["letter", "relation"]
 
 
 def _opening(clause: Clause) -> str:

@@ -289,6 +289,17 @@ class _Tidier:
         if lexeme.text == "\\tag" and mentions_relation(label):
             self.emit("text", label, lexeme.span)
 
+    def ornament(self, lexeme: Lexeme, _font: str) -> None:
+        is_operand = bool(self.tokens) and self.tokens[-1].kind in ("plus", "times", "relation")
+        if lexeme.text == "\\textcircled":
+            self.stream.argument(lexeme)
+        elif (ahead := self.stream.peek()) in spelt.LETTERS or ahead in spelt.FONTS:
+            is_operand = True
+        else:
+            is_operand |= ahead in ("(", "^") or (ahead.isascii() and ahead.isalpha())
+        if is_operand:
+            self.emit("unknown", lexeme.text, lexeme.span)
+
     def spacer(self, lexeme: Lexeme, _font: str) -> None:
         self.stream.accept("*")
         if lexeme.text in spelt.KERNS and self.stream.peek() != "{":
@@ -451,6 +462,7 @@ _HANDLERS: dict[str, Callable[[_Tidier, Lexeme, str], object]] = {
     **dict.fromkeys(spelt.TEXT_FONTS, _Tidier.text),
     **dict.fromkeys(spelt.NUMBER_SETS, _Tidier.number_set),
     **dict.fromkeys(spelt.DECORATIONS, _Tidier.decoration),
+    **dict.fromkeys(spelt.ORNAMENTS, _Tidier.ornament),
     **dict.fromkeys(spelt.SPACERS | spelt.KERNS, _Tidier.spacer),
     **dict.fromkeys(spelt.TRANSPARENT, _Tidier.transparent),
     **dict.fromkeys(spelt.OPENING_SIZES | spelt.CLOSING_SIZES, _Tidier.sized),

@@ -14,6 +14,7 @@ from mdx_checks.core.notation.stretches import (
     scripts_at,
 )
 from mdx_checks.model import limits
+from mdx_checks.model.diagnostics import MathError
 
 _SIGNS = {"\\int": 1, "\\iint": 2, "\\iiint": 3}
 
@@ -208,6 +209,9 @@ def _gathered(tokens: Tokens, position: int) -> Tokens:
     else:
         run = _run_of_differentials(tokens, found)
         run = run[: max(wanted, len(run) - _signs_waiting(tokens, first))]
+        if len(run) < wanted and (len(run) > 1 or "^" in scripts):
+            message = "this integral has more signs than differentials"
+            raise MathError("syntax", message, sign.span, "write one sign for each variable")
         for at, _ in run:
             variable, end = _differential(tokens, at) or ([], at)
             variables += [Token(",", ",", sign.span)] * bool(variables) + variable

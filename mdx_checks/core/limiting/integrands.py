@@ -239,20 +239,15 @@ def _region(builder: Builder, node: Syntax, name: Syntax, env: Env) -> Region:
         return _vector_or_line(builder, name, env)._replace(conditions=[low])
     factors = [x for x in low.items("product") if x.text != "\\times"]
     if len(factors) == len(own) > 1:
-        return _of_set(builder, factors[own.index(name.tex)], env, is_shared=False)
-    return _of_set(
-        builder,
-        low,
-        env,
-        is_shared=len(own) > 1 and _vector_or_line(builder, name, env).length is None,
-        name=name,
-    )
+        return _of_set(builder, factors[own.index(name.tex)], env)
+    is_shared = len(own) > 1 and _vector_or_line(builder, name, env).length is None
+    return _of_set(builder, low, env, len(own) if is_shared else 0, name)
 
 
 def _of_set(
-    builder: Builder, written: Syntax, env: Env, is_shared: bool, name: Syntax | None = None
+    builder: Builder, written: Syntax, env: Env, sharing: int = 0, name: Syntax | None = None
 ) -> Region:
-    """With `is_shared`, as in `∬_{ℝ²} dx dy`, each variable has one axis of the set."""
+    """Each of the variables that are `sharing` it, as in `∬_{ℝ²} dx dy`, has one of its axes."""
     try:
         space = set_in(builder.resolver, written, builder.scope_of(env))
     except MathError:
@@ -261,7 +256,15 @@ def _of_set(
         message = f"an integral over `{written.tex}` is not checked"
         raise MathError("unsupported", message, written.span, "give its limits, as in `\\int_a^b`")
     lows, highs = ([builder.value(end[0], env)] if end else [] for end in (space.low, space.high))
-    length = shape_in(builder, space, env)[0] if space.sizes and not is_shared else None
+    length = shape_in(builder, space, env)[0] if space.sizes else None
+    if length and sharing:
+        if builder.graph.sizes.resolve(length) != dims.whole(sharing):
+            message = (
+                f"`{written.tex}` does not have one axis for each of these {sharing} variables"
+            )
+            hint = f"give it the exponent {sharing}, or declare the variables as vectors"
+            raise MathError("shapes", message, written.span, hint)
+        length = None
     if length and (lows or highs):
         message = "an integral over a vector must run over all of its space"
         raise MathError("unsupported", message, written.span, "write one integral for each entry")
@@ -292,7 +295,7 @@ def _declared_region(builder: Builder, name: Syntax, env: Env) -> Region:
         sign, sides = RELATION_SIGNS.get(link.sign.text), (link.left, link.right)
         listed = [name.tex in [x.tex for x in side.items("list")] for side in sides]
         if link.sign.text == "\\in" and listed[0]:
-            found = _of_set(builder, link.right, env, is_shared=False)
+            found = _of_set(builder, link.right, env)
             lows, highs = [*lows, *found.lows], [*highs, *found.highs]
         elif sign and sign.bounds and any(listed) and not region.length:
             other = sides[listed[0]]

@@ -5,6 +5,7 @@ from functools import partial
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.subscripts import free_subscripts
+from mdx_checks.core.latex.spellings import BASE_OF_LG
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
 from mdx_checks.core.notation.sums import sum_sign
 from mdx_checks.core.operators.elementwise import MAXIMUM
@@ -199,7 +200,16 @@ def _laplacian(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
     return None
 
 
+def _base_of_lg(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    if node.text != BASE_OF_LG:
+        return None
+    hint = "write `\\log_{10}` or `\\log_2`, or define `\\lg` as one of them with `\\renewcommand`"
+    sign = leaf("mark", "\\lg", node.span)
+    return Number(node, 2 if resolver.choose(sign, "`\\log_{10}`", "`\\log_2`", hint) else 10)
+
+
 PHRASES = (
+    Habit("syntax", "mark", _base_of_lg, r"\lg x^3 = 3 \lg x"),
     Habit(
         "syntax", "sum", _bias_added, r"B \in \R^{n \times 1}, A B + \mathbf{b} = \mathbf{b} + A B"
     ),

@@ -10,6 +10,9 @@ from mdx_checks.core.graph.node import Graph, Node, Operator, Symbol
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.numeric.backend import Array
 
+# The `choices` of an input that stands for any whole number from 0.
+WHOLE_STEPS = 256
+
 
 def _given_value(run: Run, node: Node) -> Array:
     return run.values[node]
@@ -64,6 +67,11 @@ NAMED = Operator(
 
 def symbol(graph: Graph, what: Symbol) -> Node:
     return graph.node(INPUT, (), what)
+
+
+def whole_steps(graph: Graph, shape: Shape) -> Node:
+    """Random whole numbers from 0: mostly small, but also tried past those that a formula names."""
+    return symbol(graph, Symbol("", "raw", shape, choices=WHOLE_STEPS))
 
 
 def raw(graph: Graph, shape: Shape) -> Node:

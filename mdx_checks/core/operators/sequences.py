@@ -8,7 +8,7 @@ import numpy as np
 
 from mdx_checks.core.graph.dims import SCALAR, Shape
 from mdx_checks.core.graph.node import Node, Operator, depending_on, reachable
-from mdx_checks.core.graph.program import Run
+from mdx_checks.core.graph.program import CALL_COST, Run
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.operators.arithmetic import no_derivative
 from mdx_checks.core.operators.atoms import INPUT
@@ -16,8 +16,6 @@ from mdx_checks.model.diagnostics import MathError
 
 # Terms past this many are left undefined.
 _LONGEST = 400
-# What calling NumPy once costs, in operations on doubles.
-_CALL = 600
 _EXAMPLE = r"F_{n+2} = 1 + \sum_{k=1}^n F_k"
 _GIVEN = (r"F_0 = 0", r"F_1 = 1", r"F_n = F_{n-1} + F_{n-2}")
 
@@ -89,7 +87,7 @@ class _Terms:
                     run.values[node] = self.at(*node.param, *operands)
                 else:
                     run.values[node] = node.op.value(run, node, *operands)
-                run.budget.spend(_CALL + run.values[node].size * run.backend.cost)
+                run.budget.spend(CALL_COST + run.values[node].size * run.backend.cost)
             return run.values[system.members[name].body]
         finally:
             run.values, run.spans = outer, spans

@@ -13,6 +13,7 @@ from mdx_checks.core.notation.topic import Preparation
 from mdx_checks.core.probability.building.links import Probability
 from mdx_checks.core.probability.scanning import choices, premises, understood
 from mdx_checks.core.probability.scanning.casting import cast_of
+from mdx_checks.core.probability.scanning.coverage import require_coverage
 from mdx_checks.core.probability.scanning.observed import read_values
 from mdx_checks.core.probability.scanning.passage import Passage, restated
 from mdx_checks.core.probability.scanning.scripted import Labels
@@ -61,6 +62,7 @@ def prepared(
     cast = cast_of(labels, usage_of(setting), hypotheses, in_force)
     for part in cast.parts.values():
         part.follows = follows.get(part.key, "")
+    require_coverage(cast)
     facts = facts_of(cast, values)
     facts.dummies, facts.picking = dummies, picking
 

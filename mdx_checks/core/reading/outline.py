@@ -111,7 +111,7 @@ def fingerprint(problem: Problem) -> str:
 def _stated(link: Link) -> object:
     beside = [_stated(other) for other in (*link.conditions, *link.others)]
     manner = (link.connective, link.hedged, link.joined_by, link.opens_row, link.quantified)
-    return link.tex, link.chain, manner, beside
+    return link.tex, link.chain, manner, link.proviso, beside
 
 
 def relocate(judgement: Judgement, problem: Problem) -> Judgement:

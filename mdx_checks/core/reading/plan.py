@@ -4,19 +4,21 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from mdx_checks.core.context.declarations import subjects
 from mdx_checks.core.context.introductions import Setting
 from mdx_checks.core.context.names import letters_in
 from mdx_checks.core.context.subscripts import free_letters, free_subscripts
+from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.dims import ONE, Dim, Shape
 from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.graph.sizes import ELASTIC, is_open
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.syntax import Syntax, joined
+from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.builder import Builder, Choices, Env, Statement
 from mdx_checks.core.lower.calls import apply
 from mdx_checks.core.lower.ranges import StartsEarlierError
@@ -60,13 +62,8 @@ class Plan:
         layout: Layout | None,
         choices: Choices,
     ) -> None:
-        self.stage = stage
-        self.setting, self.usage, self.layout, self.choices = (
-            setting,
-            resolver.usage,
-            layout,
-            choices,
-        )
+        self.setting, self.stage, self.usage = setting, stage, resolver.usage
+        self.layout, self.choices = layout, choices
         self.builder = Builder(resolver, LOWERING, layout, choices)
         self.graph = self.builder.graph
         self.hypotheses: list[Relation] = []
@@ -134,12 +131,7 @@ class Plan:
         if link in self.usage.restrictions:
             return
         own = [d for d in self.usage.declarations if d.link is link]
-        # `q_i^T q_j = 0` and `i \ne j` go together, even on two lines.
-        beside = [
-            x
-            for x in self.usage.restrictions
-            if x.sign.span.formula == link.sign.span.formula or link.right.tex == "0"
-        ]
+        beside = _restrictions_on(link, self.usage)
         env = self.env_of(link, is_body=False)
         try:
             if all(d.kind in ("set", "range") for d in own):
@@ -167,7 +159,7 @@ class Plan:
     def _relate(self, left: Syntax, link: Link, env: Env) -> list[Relation]:
         if alternatives := link.alternatives:
             each = [self._relate(x.left, x, env) for x in alternatives]
-            return [any_of(each, joined("chain", [link.left, link.sign, link.right]), env)]
+            return [any_of(each, link.place, env)]
         hypotheses = self.usage.hypotheses
         neighbours = hypotheses if link in hypotheses else self.setting.body
         plainly = partial(self._relate_plainly, left, link, neighbours, env)
@@ -199,8 +191,8 @@ class Plan:
         for link in restrictions:
             letters = link.letters - self.usage.sizes
             if letters <= env.statement.free.keys():
-                chain = joined("chain", [link.left, link.sign, link.right])
-                guard = builder.value(truth_of(builder.resolver, chain, builder.scope_of(env)), env)
+                truth = truth_of(builder.resolver, link.place, builder.scope_of(env))
+                guard = builder.value(truth, env)
                 relations = [
                     replace(x, guard=all_of([guard, x.guard] if x.guard else [guard]))
                     if guard.indices <= x.left.indices | x.right.indices
@@ -364,6 +356,17 @@ class Plan:
                     f"{declaration.key} \\in \\mathbb{{R}}" + f"^{{{exponent}}}" * (exponent != "1")
                 )
         return lines + [note for note in builder.notes if isinstance(note, str)]
+
+
+def _restrictions_on(link: Link, usage: Usage) -> list[Link]:
+    """Those in its own formula. `q_i^T q_j = 0` and `i \\ne j` also go together on two lines."""
+    own = [x for x in usage.restrictions if x.sign.span.formula == link.sign.span.formula]
+    if own or not usage.restrictions or link.right.tex != "0":
+        return own
+    taken = {x.sign.span.formula for x in usage.hypotheses if x not in usage.restrictions}
+    apart = [x for x in usage.restrictions if x.sign.span.formula not in taken]
+    later = usage.hypotheses[usage.hypotheses.index(link) + 1 :]
+    return list(takewhile(apart.__contains__, later)) or apart
 
 
 def _statement(chain: Sequence[Link], is_body: bool) -> Statement:

@@ -129,12 +129,8 @@ class Domain:
         compared: Iterable[Dim] = (),
     ) -> None:
         graph = self.graph = assumptions.graph
-        self.assumptions, self.relations, self.seed, self.budget = (
-            assumptions,
-            relations,
-            seed,
-            budget,
-        )
+        self.assumptions, self.relations = assumptions, relations
+        self.seed, self.budget = seed, budget
         self.required = [node for relation in relations for node in relation.nodes]
         self.nodes = closure(graph, self.required + roots)
         open_ones = [relation for relation in relations if relation not in assumptions.built]

@@ -9,6 +9,7 @@ import numpy as np
 from mdx_checks.core.graph.node import Node
 from mdx_checks.core.graph.program import Extents, Point
 from mdx_checks.core.numeric.backend import Array
+from mdx_checks.core.operators.atoms import WHOLE_STEPS
 from mdx_checks.model import limits
 
 _EDGE = 8
@@ -79,6 +80,8 @@ STARTS = (
     (4, 9, 13, 19, 23, 25, 27, 28),
 )
 SMALL_BATCH = 40
+# A whole number may be the length of a sum, so it goes only to this many times a named number.
+_FARTHEST_WHOLE = 16
 # Up to 1e13, doubles still tell the top of a range from a point near it.
 _EDGE_SCALES = 10.0 ** np.array([-2, 3, -4, 6, -8, -13, 13, -30, 30, -100, 100])
 _MODERATE_SCALES = 10.0 ** np.array([-5, -12, -40])
@@ -165,7 +168,11 @@ def near(point: Point, named_numbers: Sequence[float], seed: int) -> Point:
     pool, moved = np.array([*named_numbers, 1.0]), {}
     for slot, (node, array) in enumerate(point.items()):
         picks, powers, factors, shifts = _wobble(seed, slot, array.shape, len(pool))
-        moved[node] = array if node.param.choices else pool[picks] ** powers * factors + shifts
+        values = pool[picks] ** powers * factors + shifts
+        if node.param.choices == WHOLE_STEPS:
+            moved[node] = np.rint(np.minimum(np.abs(values), _FARTHEST_WHOLE * pool.max()))
+        else:
+            moved[node] = array if node.param.choices else values
     return moved
 
 

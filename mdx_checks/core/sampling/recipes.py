@@ -169,7 +169,7 @@ class Maker:
         )
 
     def _whole(self, wishes: list[Wish], low: Node | None, high: Node | None) -> Node:
-        steps = self.raw(self.member.shape, 256)
+        steps = self.raw(self.member.shape, atoms.WHOLE_STEPS)
         if low is None:
             signs = shift(scale(-2, self.raw(self.member.shape, 2)), 1)
             return subtract(FLOOR(high), steps) if high else TIMES(signs, steps)

@@ -9,10 +9,7 @@ from mdx_checks.core.graph.dims import ONE, Dim
 from mdx_checks.core.graph.node import Graph, Node, reachable
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.graph.sizes import is_open
-from mdx_checks.core.operators.arithmetic import (
-    ADD,
-    subtract,
-)
+from mdx_checks.core.operators.arithmetic import ADD, subtract
 from mdx_checks.core.operators.indexing import as_dim
 from mdx_checks.core.operators.matrix import MATMUL, RESHAPE, adjoint, transpose
 from mdx_checks.core.sampling.recipes import Maker, Wish, wishes_of

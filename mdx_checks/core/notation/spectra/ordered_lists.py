@@ -7,8 +7,9 @@ from functools import lru_cache
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import BOUNDS
-from mdx_checks.core.latex.syntax import joined, leaf, negated, scripted
+from mdx_checks.core.latex.syntax import Syntax, joined, leaf, negated, scripted
 from mdx_checks.core.resolve.resolver import Habit
+from mdx_checks.model.diagnostics import MathError
 
 
 def _without_dots(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Link], list[Link]]:
@@ -16,25 +17,45 @@ def _without_dots(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Li
     for link in givens:
         run = _run(links[-1], link) if link.left.kind == "dots" and links else None
         if run:
+            _require_neighbours(links[-1].left, link.right, givens)
             links[-1] = run
         else:
             links += _of_some_members(link, _length_of(link, givens))
     return links, list(body)
 
 
+def _gap(first: Syntax, second: Syntax) -> int | None:
+    """How far the second member of a family stands after the first, if that is a number."""
+    a, b = (x.sub and names.offset_in(x.sub) for x in (first, second))
+    return b[1] - a[1] if a and b and a[0] == b[0] and first.base.tex == second.base.tex else None
+
+
+def _require_neighbours(first: Syntax, last: Syntax, givens: Sequence[Link]) -> None:
+    """In `s_1 ≥ s_3 ≥ … ≥ s_9`, the dots do not stand for every member."""
+    for link in givens:
+        is_beside = link.right is first or link.left is last
+        if is_beside and _gap(link.left, link.right) not in (None, 1, -1):
+            hint = "state it for a typical member, as in `s_{2i-1} \\ge s_{2i+1}`"
+            raise MathError("dots", "the members beside dots must count in ones", link.extent, hint)
+
+
 @lru_cache(maxsize=256)
 def _run(before: Link, after: Link) -> Link | None:
     """Each member against the next. Cached, so that a section's blocks share the link."""
     first, last, dots = before.left, after.right, after.left
-    alike = first.base.tex == last.base.tex and before.sign.text == after.sign.text
+    spelt = [[x.tex for x in (end.base, *end.sups)] for end in (first, last)]
+    alike = spelt[0] == spelt[1] and before.sign.text == after.sign.text
     if not (alike and first.sub and last.sub and before.right is dots):
         return None
+    gap = _gap(first, last)
+    counts_down = last.sub.kind == "number" if gap is None else gap < 0
+    low, high = (last.sub, first.sub) if counts_down else (first.sub, last.sub)
     index, one = leaf("name", "i", dots.span), leaf("number", "1", dots.span)
-    end = joined("sum", [*last.sub.items("sum"), negated(one)])
-    values = joined("list", [first.sub, dots, end], ",")
+    end = joined("sum", [*high.items("sum"), negated(one)])
+    values = joined("list", [low, dots, end], ",")
     stated = joined("chain", [index, leaf("sign", "=", dots.span), values])
-    member = scripted(first.base, index, *first.sups)
-    following = scripted(last.base, joined("sum", [index, one]), *last.sups)
+    places = [index, joined("sum", [index, one])][:: -1 if counts_down else 1]
+    member, following = (scripted(first.base, place, *first.sups) for place in places)
     return Link(before.sign, member, following, before.chain, ranges=(stated,))
 
 

@@ -1,23 +1,21 @@
 """Hypotheses such as `F_n = F_{n-1} + F_{n-2}`, which define a sequence term by term."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial, reduce
-from itertools import chain, pairwise
+from itertools import chain
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
+from mdx_checks.core.context.starts import number_of, start_of
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.context.vectors import inference_key
 from mdx_checks.core.graph.dims import SCALAR, Shape
 from mdx_checks.core.graph.node import Node, Symbol
 from mdx_checks.core.graph.relation import Relation
-from mdx_checks.core.latex.cursor import Vocabulary
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import RECURS
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
-from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.lower.symbols import whole_value
 from mdx_checks.core.operators import atoms
@@ -41,10 +39,6 @@ from mdx_checks.model.diagnostics import NOWHERE, MathError
 _WITHIN = "within a recurrence"
 # The most first terms that a recurrence may need.
 _HIGHEST_ORDER = 32
-# One character for each kind of token, and the pattern of a range with no end.
-_SKELETON = {"letter": "k", "relation": "=", "digit": "1", "dots": "…", "text": "w", "open": "("}
-_SKELETON |= {",": ",", "close": ")", ".": "."}
-_ENDLESS = re.compile(r",?w?\(?(?P<letter>k)=(?:1,)+…\)?\.?$")
 _USUAL_STEPS = "ijkmn"
 
 
@@ -152,17 +146,29 @@ def _without_argument(
         raise MathError("unsupported", message) from None
 
 
-def _without_endless_range(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
-    """`k = 0, 1, 2, …` after a recurrence says only what is assumed of any."""
-    found = _ENDLESS.search("".join(_SKELETON.get(token.kind, "?") for token in tokens))
-    if found is None or not found.start():
-        return tokens
-    letter, rule = tokens[found.start("letter")].text, tokens[: found.start()]
-    texts = [token.text for token in rule]
-    is_recurrence = rule[0].kind == "letter" and texts.count(texts[0]) > 1 and letter in texts
-    listed = "".join(token.text for token in tokens[found.end("letter") :])
-    in_ones = all(b - a == 1 for a, b in pairwise(map(int, re.findall(r"\d+", listed))))
-    return rule if is_recurrence and in_ones and texts[1:2] in (["_"], ["^"]) else tokens
+@lru_cache(maxsize=256)
+def _without_endless_range(link: Link) -> Link:
+    """Where it defines no sequence, `k = 0, 1, 2, …` after an update says nothing."""
+    term = _written(link.left)
+    if not (term and link.left.base.text in names.letters_in(link.right)):
+        return link
+    kept = tuple(x for x in link.ranges if not _is_endless(x))
+    return link if kept == link.ranges else replace(link, ranges=kept)
+
+
+def _is_endless(stated: Syntax) -> bool:
+    values = stated.parts[2].items("list")
+    return names.is_dots(values[-1]) and names.counts_in_ones(values)
+
+
+def _with_recurrences(
+    givens: Sequence[Link], body: Sequence[Link]
+) -> tuple[list[Link], list[Link]]:
+    assumed, claimed = (
+        [_without_endless_range(x) if x.ranges else x for x in links]
+        for links in _marked(givens, body)
+    )
+    return assumed, claimed
 
 
 def _marked(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Link], list[Link]]:
@@ -199,13 +205,21 @@ def _marked(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Link], l
     for number, link in enumerate(givens):
         term = equations.get(link)
         if term and term.name in cyclic and (link is rules[term.name] or not _is_rule(term)):
-            marked[number] = _with_sign(link)
+            assert term.offset
+            start = start_of(link, term.offset[0], givens) if _is_rule(term) else None
+            marked[number] = _with_sign(link, term.offset[0], start)
     return marked, list(body)
 
 
 @lru_cache(maxsize=256)
-def _with_sign(link: Link) -> Link:
-    return replace(link, sign=leaf("sign", RECURS, link.sign.span), ranges=())
+def _with_sign(link: Link, letter: str, start: int | None) -> Link:
+    """A rule's stated start becomes its one condition."""
+    span = link.sign.span
+    marked = replace(link, sign=leaf("sign", RECURS, span), ranges=())
+    if start is None:
+        return marked
+    sides = leaf("name", letter, span), names.written_number(start, link.sign)
+    return replace(marked, conditions=(Link(leaf("sign", "\\ge", span), *sides, link.chain),))
 
 
 def _looks_back(link: Link, subject: WrittenTerm) -> bool:
@@ -224,7 +238,7 @@ def _looks_back(link: Link, subject: WrittenTerm) -> bool:
         is_later = term.offset and term.offset[0] == letter and term.offset[1] >= lead
         if is_later or not letters <= {letter, *summed}:
             return False
-    return all(stated.parts[2].parts[-1].kind == "dots" for stated in link.ranges)
+    return all(map(_is_endless, link.ranges))
 
 
 def _reached(name: str, rules: dict[str, Link]) -> list[str]:
@@ -349,8 +363,12 @@ def _firsts(builder: Builder, name: str, start: int) -> dict[int, Node]:
     letter, lead = subject.offset
     referred = [x.offset for x in _terms_in(rule.right) if x.name in _stated(builder.usage)]
     order = max(lead - x[1] if x and x[0] == letter else 1 for x in referred)
+    for stated_start in rule.conditions:
+        order = max(order, (number_of(stated_start.right) or 0) + lead - start)
     if order > _HIGHEST_ORDER:
-        raise MathError("unsupported", f"a recurrence may look back at most {_HIGHEST_ORDER} terms")
+        raise MathError(
+            "unsupported", f"a recurrence may need at most {_HIGHEST_ORDER} first terms"
+        )
     values = {
         term.offset[1]: _last_side(builder.usage, link) for term, link in given if term.offset
     }
@@ -433,13 +451,6 @@ def _together(builder: Builder, group: tuple[str, ...], step: Node) -> Node:
 
 _FIBONACCI = (r"F_1 = F_2 = 1", r"F_{n+2} = F_{n+1} + F_n")
 RECURRENCES = (
-    Habit(
-        "formula",
-        "dots",
-        _without_endless_range,
-        r"a_n = n!",
-        ("a_0 = 1", r"a_n = n a_{n-1}, n = 1, 2, \dots"),
-    ),
-    Habit("links", "", _marked, r"F_{10} = 55", _FIBONACCI),
+    Habit("links", "", _with_recurrences, r"F_{10} = 55", _FIBONACCI),
     Habit("syntax", "script", _term, r"x_k = a^k x_0", (r"x_{k+1} = a x_k",)),
 )

@@ -86,6 +86,9 @@ def _simpler(node: Node) -> Node:
     if node.op is arithmetic.WHERE_DEFINED:
         return node.args[0]
     inner = bare(node.args[0])
+    if inner.op.domain in ("positive", "nonnegative") and _may_be_negative(inner.args[0]):
+        # `e^{\ln x}` and `(√x)²` are not `x` there, but undefined.
+        return node
     if {node.op, inner.op} == {elementwise.LOG, elementwise.EXP}:
         return inner.args[0]
     is_square = node.op is arithmetic.TIMES and node.args[0] is node.args[1]
@@ -96,6 +99,21 @@ def _simpler(node: Node) -> Node:
     if exponent % 2 == 0 and (squared := _square_of(inner)):
         return elementwise.power(squared, atoms.constant(node.graph, exponent // 2))
     return node
+
+
+def _may_be_negative(node: Node) -> bool:
+    """Sums of squares cannot, and what is made from arrays is taken for a length."""
+    node = bare(node)
+    if (number := folded(node)) is not None:
+        return number < 0
+    if node.op is arithmetic.TIMES and node.args[0] is node.args[1]:
+        return False
+    if node.op in (arithmetic.ADD, arithmetic.TIMES, arithmetic.DIVIDE):
+        return any(map(_may_be_negative, node.args))
+    if node.op is elementwise.POWER and (exponent := whole_exponent(node)):
+        return exponent % 2 == 1
+    is_length = node.op in (matrix.MATMUL, matrix.TOTAL, matrix.TRACE, indexing.SUM)
+    return not (is_length or node.op in (elementwise.EXP, elementwise.ABS, elementwise.SQRT))
 
 
 def _square_of(node: Node) -> Node | None:

@@ -15,7 +15,7 @@ from mdx_checks.core.operators.elementwise import MINIMUM
 from mdx_checks.core.probability.algebra.quantity import Quantity
 from mdx_checks.core.probability.building.distributions import bounds_of
 from mdx_checks.core.probability.building.model import Model
-from mdx_checks.core.probability.laws.law_operators import DIGIT
+from mdx_checks.core.probability.laws.law_operators import DIGIT, SETTLED
 from mdx_checks.core.probability.laws.named_laws import BERNOULLI, CATEGORICAL
 from mdx_checks.core.probability.scanning.choices import whole_range
 from mdx_checks.core.probability.scanning.passage import varied_in
@@ -154,6 +154,28 @@ def _onwards(low: Node) -> Listed:
     return _run(low, atoms.size(low.graph, dims.plus(dims.letter(SPARE), dims.whole(2))))
 
 
+def _with_far_ends(model: Model, values: Listed, is_signed: bool) -> Listed:
+    """Move the last value out, and the first if `is_signed`, so that no bound holds by chance.
+
+    A sum over all the values needs them in a row.
+    """
+    passage, graph = model.passage, model.graph
+    if passage.phrases("over") or any(map(names.is_infinite, passage.nodes)):
+        return values
+    if all(link.sign.text == "=" for link in passage.body):
+        return values
+    up = Quantity(atoms.whole_steps(graph, SCALAR))
+    down = Quantity(atoms.whole_steps(graph, SCALAR)) if is_signed else None
+
+    def value(at: Node) -> Node:
+        moved = (Quantity(at) - values.count).has_sign(0, 1).apply(SETTLED) * up + values.value(at)
+        if down is not None:
+            moved -= (Quantity(at) - 1).has_sign(-1, 0).apply(SETTLED) * down
+        return moved.node
+
+    return Listed(values.count, value)
+
+
 def _from_one(graph: Graph) -> Listed:
     """As many as what they pick from."""
     return _run(atoms.constant(graph, 1), atoms.size(graph, graph.sizes.fresh(INFERRED)))
@@ -225,9 +247,10 @@ def _listed(model: Model, base: Syntax, space: Syntax) -> Listed:
     if not items or names.is_dots(items[-1]):
         if items:
             names.require_ones(items)
-            return _onwards(model.apart(items[0]))
+            return _with_far_ends(model, _onwards(model.apart(items[0])), is_signed=False)
         least = names.least_whole(space)
-        return _onwards(atoms.constant(graph, _LEAST_INTEGER if least is None else least))
+        values = _onwards(atoms.constant(graph, _LEAST_INTEGER if least is None else least))
+        return _with_far_ends(model, values, is_signed=least is None)
     if any(map(names.is_dots, items)):
         family = model.symbol_of(items[-1])
         last = items[-1].sub and indexing.as_dim(model.apart(items[-1].sub))

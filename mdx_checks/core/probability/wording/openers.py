@@ -214,7 +214,9 @@ class Heads:
         base, items = call.head.base.text, call.items
         if role == "mean":
             is_marked = call.opener != "(" or call.has_bar
-            return self.is_probabilistic or is_marked or base not in self._alone
+            # With round brackets, a script E is more often a voltage, an energy or an error.
+            is_usual = base != "\\mathcal{E}" or not {*"XYZ"}.isdisjoint(mentions(call.inside))
+            return self.is_probabilistic or is_marked or (is_usual and base not in self._alone)
         if base in self.random or (call.has_event and role == "information"):
             return False
         capitals = all(
