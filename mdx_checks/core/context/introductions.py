@@ -278,7 +278,9 @@ def _must_follow_back(chain: Sequence[Link], body: Sequence[Link]) -> bool:
     later = body[body.index(chain[-1]) + 1 :]
     stated = takewhile(lambda x: x.connective in ("", "\\land") and not x.opens_row, later)
     arrow = later[len(list(stated)) :][:1]
-    return chain[0].sign.text in BOUNDS and any(x.connective == "\\iff" for x in arrow)
+    is_interval = chain[0].sign.text == "\\in" and chain[0].right.kind == "bracket"
+    is_bound = is_interval or chain[0].sign.text in BOUNDS
+    return is_bound and any(x.connective == "\\iff" for x in arrow)
 
 
 def _is_argued(chain: Sequence[Link], following: Link | None) -> bool:
@@ -345,15 +347,25 @@ def _opens_definition(context: Context, head: Declaration, chain: Sequence[Link]
         ):
             return False
     owners = {names.plain(subject.base), names.capitalised(names.plain(subject.base))}
+    bare = bare_names(*sides)
+    if subject.mark and _has_only_iterates(subject.base, sides):
+        bare.discard(subject.base)
     is_entry = any(
         names.plain(name) in owners
-        for name in bare_names(*sides)
+        for name in bare
         | (context.bare if subject.sub and names.letters_in(subject.sub) else set())
         if not context.declares(name) or name in later
     )
     # `x_{t+1} = x_t + …` is an update, if the chain goes on to check something.
     is_member = subject.base in later and len(chain) == 1
     return head.key not in later and not is_entry and not is_member and subject.base != "\\delta"
+
+
+def _has_only_iterates(base: str, sides: Sequence[Syntax]) -> bool:
+    """Whether the name always has a counter, as in `x^{(k)}`."""
+    parts = [part for side in sides for part in side.walk()]
+    counted = {x.base for x in parts if x.sups and x.sups[0].is_bracket("(")}
+    return all(x in counted for x in parts if x.kind == "name" and x.text == base)
 
 
 def _is_made_from_known(context: Context, name: str) -> bool:
@@ -409,7 +421,11 @@ def _recurs(subject: Use, link: Link) -> bool:
 
 def _shares_index(use: Use, subject: Use) -> bool:
     if use.sub is None or subject.sub is None:
-        return False
+        # As in `s^{(t)} = β s^{(t-1)}`.
+        own, other = subject.mark, use.mark
+        if not (own and other and own.is_bracket("(")) or own.tex == other.tex:
+            return False
+        return own.parts[0].text in names.letters_in(other)
     swapped = sorted(use.sub.tex) == sorted(subject.sub.tex)
     shifted = subject.sub.kind == "name" and subject.sub.text in names.letters_in(use.sub)
     return (swapped or shifted) and bool(names.letters_in(use.sub))

@@ -193,6 +193,18 @@ def counts_in_ones(items: Sequence[Syntax]) -> bool:
     )
 
 
+def counts_down(first: Syntax, last: Syntax) -> bool:
+    """Whether a range with these ends runs backwards, as `n, …, 1` does and `k, …, 10` does not."""
+    a, b = offset_in(first), offset_in(last)
+    if a and b and a[0] == b[0]:
+        return a[1] > b[1]
+    return (
+        last.tex in ("0", "1", "2")
+        and bool(letters_in(first))
+        and first.items("sum")[0].kind != "minus"
+    )
+
+
 def require_ones(items: Sequence[Syntax]) -> None:
     if not counts_in_ones(items):
         raise MathError("dots", "a range must count up in ones", items[0].span.to(items[-1].span))

@@ -52,5 +52,5 @@ def _first(values: Syntax, place: Syntax) -> int:
 
 def _not_a_start(place: Syntax) -> MathError:
     message = f"a recurrence or a law can be given a first index, but not `{place.tex}`"
-    hint = "state it for all indices from some number on"
+    hint = "state it for all indices from some number on, or a law for `i = 1, \\dots, 10`"
     return MathError("unsupported", message, place.span, hint)

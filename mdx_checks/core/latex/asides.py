@@ -69,7 +69,7 @@ def _is_for_all(hypothesis: Link) -> bool:
     """Whether it speaks of a typical member, or defines a function."""
     left = hypothesis.left
     indices = [
-        x for part in left.walk() if part.sub and not part.base.binder for x in part.sub.walk()
+        x for part in left.walk() if part.index and not part.base.binder for x in part.index.walk()
     ]
     head, *rest = left.items("product")
     is_call = head.base.kind == "name" and any(x.is_bracket("(") for x in rest)

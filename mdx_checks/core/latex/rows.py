@@ -123,7 +123,8 @@ def _without_notes(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
     while end and (row[end - 1].kind in (".", ",", ";") or _is_idle(row[end - 1])):
         end -= 1
     start = next((n for n in range(end)[::-1] if row[n].kind == "open"), 0)
-    if start and _EQUATION_NUMBER.fullmatch("".join(token.text for token in row[start:end])):
+    is_number = start and _EQUATION_NUMBER.fullmatch("".join(x.text for x in row[start:end]))
+    if is_number and not _is_last_factor(row, start):
         spaced = row[start].gap >= spelt.MEDIUM
         while start > 1 and row[start - 1].kind == "dots" and row[start - 2].kind != "plus":
             start, spaced = start - 1, True
@@ -134,6 +135,14 @@ def _without_notes(row: list[Token], vocabulary: Vocabulary) -> list[Token]:
         _full_stop(token, following) if token.kind == "." else token
         for token, following in zip(row[:end], [*row[1:], *row[:1]], strict=False)
     ]
+
+
+def _is_last_factor(row: list[Token], start: int) -> bool:
+    """The `(1)` of `n! = n (n - 1) \\cdots (1)`, as against a number that dots lead up to."""
+    before = row[max(start - 4, 0) : start]
+    falls = [token.kind for token in before] == ["plus", "digit", "close", "dots"]
+    is_tight = not any(token.gap for token in row[start - 1 : start + 1])
+    return falls and is_tight and any(token.text == "!" for token in row)
 
 
 def _full_stop(stop: Token, following: Token) -> Token:

@@ -93,6 +93,12 @@ class Syntax:
         return self.parts[2:] if self.kind == "script" else ()
 
     @property
+    def index(self) -> "Syntax | None":
+        """The `i` of `x_i` or of `x^{(i)}`."""
+        is_raised = self.sups and self.sups[0].is_bracket("(")
+        return self.sub or (self.sups[0].parts[0] if is_raised else None)
+
+    @property
     def is_either_sign(self) -> bool:
         """Whether it is a term with `±` or `∓`."""
         return self.kind == "minus" and bool(self.text)

@@ -118,9 +118,14 @@ def _listed(resolver: Resolver, bracket: Syntax, scope: Scope) -> NumberSet:
 def integer_range(resolver: Resolver, listed: Syntax, scope: Scope) -> tuple[Expr, Expr | None]:
     """The ends of `1, 2, \\dots, n`."""
     items = listed.items("list")
+    if names.counts_down(items[0], items[-1]):
+        items = items[::-1]
     gap = next((position for position, item in enumerate(items) if is_dots(item)), 0)
-    steps = [polynomial(resolver.usage, item, scope) or dims.ZERO for item in items[:gap]]
-    if not gap or any(dims.minus(b, a) != ONE for a, b in pairwise(steps)):
+    steps = [
+        dims.minus(*(polynomial(resolver.usage, x, scope) or dims.ZERO for x in (b, a)))
+        for a, b in (*pairwise(items[:gap]), *pairwise(items[gap + 1 :]))
+    ]
+    if not gap or any(step != ONE for step in steps):
         raise MathError("dots", "a range must count up in ones", listed.span)
     last = resolver.resolve(items[-1], scope) if gap + 1 < len(items) else None
     return resolver.resolve(items[0], scope), last

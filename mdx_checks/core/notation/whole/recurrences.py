@@ -146,12 +146,18 @@ def _without_argument(
         raise MathError("unsupported", message) from None
 
 
-@lru_cache(maxsize=256)
-def _without_endless_range(link: Link) -> Link:
+def _without_endless_ranges(links: list[Link]) -> list[Link]:
     """Where it defines no sequence, `k = 0, 1, 2, …` after an update says nothing."""
-    term = _written(link.left)
-    if not (term and link.left.base.text in names.letters_in(link.right)):
-        return link
+    updates = {
+        (x.sign.span.formula, x.chain)
+        for x in links
+        if x.ranges and _written(x.left) and x.left.base.text in names.letters_in(x.right)
+    }
+    return [_bounded(x) if (x.sign.span.formula, x.chain) in updates else x for x in links]
+
+
+@lru_cache(maxsize=256)
+def _bounded(link: Link) -> Link:
     kept = tuple(x for x in link.ranges if not _is_endless(x))
     return link if kept == link.ranges else replace(link, ranges=kept)
 
@@ -164,10 +170,7 @@ def _is_endless(stated: Syntax) -> bool:
 def _with_recurrences(
     givens: Sequence[Link], body: Sequence[Link]
 ) -> tuple[list[Link], list[Link]]:
-    assumed, claimed = (
-        [_without_endless_range(x) if x.ranges else x for x in links]
-        for links in _marked(givens, body)
-    )
+    assumed, claimed = map(_without_endless_ranges, _marked(givens, body))
     return assumed, claimed
 
 

@@ -30,13 +30,13 @@ def _starts(cast: Cast, link: Link) -> Iterator[tuple[str, int]]:
     side = as_phrase(link.left, "statement")
     subjects = side.main if side else () if cast.definition(link.left) else (link.left,)
     for subject in subjects:
-        members = [x for x in uses_in(subject) if x.sub]
-        if not side and len({x.sub.tex for x in members if x.sub}) > 1:
+        members = [x for x in uses_in(subject) if x.index]
+        if not side and len({x.index.tex for x in members if x.index}) > 1:
             # `E[X_i X_j] = 0` for `i ≠ j` is met pair by pair.
             continue
         member = members[0] if members else None
         part = member and cast.parts.get(cast.key(member))
-        offset = member and member.sub and names.offset_in(member.sub)
+        offset = member and member.index and names.offset_in(member.index)
         if not (part and part.is_family and offset):
             continue
         if not offset[0] and as_phrase(subject, "statement"):
@@ -49,7 +49,7 @@ def _lowest(
     cast: Cast, node: Syntax, firsts: Mapping[str, int | None]
 ) -> Iterator[tuple[Syntax, int]]:
     """Each member with its lowest index. `firsts` are those of the letters that have limits."""
-    if names.use_of(node) and node.sub and (offset := names.offset_in(node.sub)):
+    if names.use_of(node) and node.index and (offset := names.offset_in(node.index)):
         letter, added = offset
         first = firsts.get(letter) if letter else 0
         if first is not None:
