@@ -138,13 +138,14 @@ class Solver:
         if keep_small:
             free &= np.abs(x) >= 1e-3 * initial
         floor = np.where(initial > 0, 1e-3 * initial, 1e-3)
+        is_telling = _is_uneven(x)
         found = self._iterate(size, start, x, free, floor, effort * (2 if x.shape[1] <= 3 else 1))
         self._snap(size, start, x, found)
         point = unflatten(start, unknowns, x)
         final = magnitudes(point, unknowns)
         x[free & (np.abs(x) < 1e-10 * np.maximum(final, floor))] = 0.0
         arrays = np.repeat([not node.is_scalar for node in unknowns], counts)
-        counted = found & ~((final < 1e-3 * floor) & arrays).any(axis=1)
+        counted = found & is_telling & ~((final < 1e-3 * floor) & arrays).any(axis=1)
         return Solutions(unflatten(start, unknowns, x), found, counted, free)
 
     def _snap(self, size: Extents, start: Point, x: Array, found: Array) -> None:
@@ -164,7 +165,7 @@ class Solver:
         """Moves `x` in place, and returns which points arrived."""
         assert self.system is not None
         found = np.zeros(len(x), bool)
-        live = np.arange(len(x))
+        live, is_telling = np.arange(len(x)), _is_uneven(x)
         previous, stalls = x.copy(), np.zeros(len(x))
         best, last = np.full(len(x), np.inf), np.full(len(x), np.inf)
         fixed = {node: array for node, array in start.items() if node not in self.unknowns}
@@ -197,11 +198,16 @@ class Solver:
                 & ~(broken & (round_ == 0))
             ]
             # Slow starts are not worth more rounds once enough have arrived.
-            if not len(live) or (
-                round_ >= patience and found.sum() >= (4 if round_ < 2 * patience + 6 else 2)
-            ):
+            enough = 4 if round_ < 2 * patience + 6 else 2
+            if not len(live) or (round_ >= patience and (found & is_telling).sum() >= enough):
                 break
         return found
+
+
+def _is_uneven(starts: Array) -> Array:
+    """Where all the unknowns are equal, many equations are met, and many false steps hold."""
+    uneven: Array = (starts != starts[:, :1]).any(axis=1) | (starts.shape[1] == 1)
+    return uneven
 
 
 def _least_step(jacobian: Array, residual: Array) -> Array:
