@@ -22,7 +22,7 @@ from mdx_checks.core.latex.syntax import Syntax, joined
 
 _MOST_FACTS, _MOST_TRAITS, _MOST_EQUATIONS = 8, 8, 3
 # How many facts back a step looks: for what a name stands for, and for what was said in passing.
-_MEMORY, _SHORT_MEMORY = 120, 15
+_MEMORY, _SHORT_MEMORY = 120, 10
 # `p(x) = …` says nothing of `p(y)`.
 NOT_FUNCTIONS = frozenset(
     (
@@ -70,9 +70,13 @@ class Attempt(NamedTuple):
         """The symbols that stand on one side only, and that no given accounts for."""
         sides = [set(terms.symbols_in(side)) for side in (self.step.left, self.step.right)]
         tied = [x.symbols for x in self.givens if x.kind != "trait"]
-        return (sides[0] ^ sides[1]).difference(
-            terms.bound_in(self.step.left, self.step.right), *tied
-        )
+        lone = {
+            symbol
+            for own, other in (sides, sides[::-1])
+            for symbol in own - other
+            if not any(terms.is_member(x + symbol) and terms.may_be_one(x, symbol) for x in other)
+        }
+        return lone.difference(terms.bound_in(self.step.left, self.step.right), *tied)
 
 
 def attempt_with(step: Link, facts: Iterable[Fact]) -> Attempt:
@@ -224,10 +228,24 @@ class Surroundings:
             stated = {x.link.left.tex for x in self.beside if x.kind == "value"}
             facts = [x for x in facts if x.kind != "value" or x.link.left.tex not in stated]
             attempt = attempt_with(self.step, [*self.beside, *facts])
+            if idle := [x for x in attempt.givens if self._is_beside_the_point(x, attempt.step)]:
+                attempt = attempt_with(self.step, [x for x in attempt.facts if x not in idle])
             key = (attempt.step.tex, frozenset(x.link.tex for x in attempt.givens))
             if key not in seen:
                 seen.add(key)
                 yield attempt
+
+    def _is_beside_the_point(self, fact: Fact, step: Link) -> bool:
+        """It bounds what the step runs over, or gives a value that the step does not put in."""
+        if fact in self.beside or fact in self.cited or not fact.chain:
+            return False
+        if fact.kind == "trait":
+            is_bound = not (fact.is_declaration or fact.is_law)
+            return is_bound and bool(fact.symbols & terms.bound_in(step.left, step.right))
+        is_zero = fact.kind == "value" and terms.is_zero(fact.link.right)
+        return is_zero and all(
+            fact.subjects <= terms.symbols_in(x).keys() for x in (step.left, step.right)
+        )
 
     def _fact_sets(self) -> Iterator[list[Fact]]:
         near = self._bearing(self.earlier, rounds=1)

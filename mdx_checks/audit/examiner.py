@@ -84,11 +84,11 @@ class Examiner:
         except RecursionError:
             return _unread(TOO_DEEP)
         if any(x.is_refuted for x in tries) and not tries[-1].holds:
-            self._false[link] = around, tries
+            self._false[link] = around, [x for x in tries if x.is_refuted]
         return self._concluded(around, tries)
 
     def _look_for_slips(self, chain: Chain, said: dict[Link, Assessment], is_tidy: bool) -> None:
-        support = sum(said[link].status == "confirmed" for link in chain.links)
+        support = sum(said[x].status == "confirmed" for y in chain.passage.chains for x in y.links)
         is_after_suspect = False
         for link, following in zip_longest(chain.links, chain.links[1:]):
             if link in self._false and is_after_suspect:
@@ -96,9 +96,14 @@ class Examiner:
                 said[link] = Assessment("open", "follows a suspect", message)
             elif link in self._false:
                 around, tries = self._false[link]
-                false = FalseStep(around, self._usage, self._facts, support, is_tidy)
-                bridged = partial(self._bridged, chain, link, following)
-                said[link] = Suspicion(false, self._trier, bridged).assessment(tries) or said[link]
+                failures = [
+                    FalseStep(around, tried, self._usage, self._facts, support, is_tidy)
+                    for tried in sorted(tries, key=_remoteness)
+                ]
+                confirming = partial(self._confirming, chain)
+                following = following if following in self._false else None
+                suspicion = Suspicion(failures, self._trier, confirming, following)
+                said[link] = suspicion.assessment() or said[link]
             is_after_suspect = said[link].status == "suspect"
 
     def _unjudged(self, chain: Chain, link: Link) -> Assessment | None:
@@ -203,16 +208,15 @@ class Examiner:
         why = min(errors, key=lambda x: len(x.attempt.givens)).result.diagnostic
         return _unread(why or Diagnostic("unjudged", "this step could not be judged"))
 
-    def _bridged(self, chain: Chain, first: Link, second: Link | None) -> Tried | None:
-        """How the sides before and after a row agree, if they do."""
-        if second is None or second not in self._false:
-            return None
-        if {first.sign.text, second.sign.text} != {"="} or first.left.tex == second.right.tex:
-            return None
-        around = Surroundings(
-            self._manuscript, self._facts, chain, replace(first, right=second.right)
-        )
+    def _confirming(self, chain: Chain, step: Link) -> Tried | None:
+        """How another step in the place of one of the chain's holds, if it does."""
+        around = Surroundings(self._manuscript, self._facts, chain, step)
         return next((tried for tried in self._tries(around) if tried.holds), None)
+
+
+def _remoteness(tried: Tried) -> tuple[int, bool, int]:
+    attempt = tried.attempt
+    return len(attempt.unbalanced), attempt.is_variant, len(attempt.facts)
 
 
 def _only_names(attempt: Attempt) -> bool:

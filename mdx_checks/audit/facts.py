@@ -124,6 +124,8 @@ def _stated(chain: Chain) -> Iterator[Link]:
         yield from links
         return
     head, last = links[0].left, links[-1].right
+    if links[0].sign.text != "=" and terms.symbol_of(head) in terms.symbols_in(links[0].right):
+        return  # An update, such as `w := w - g`, is no equation.
     yield from links[1:][-1:]
     for link in dict.fromkeys((links[0], links[-1])):
         sign = leaf("sign", "=", link.sign.span)

@@ -22,6 +22,8 @@ def rows(*sides):
         # One wrong row makes two steps false, and is one suspect.
         (rows("(a + b)^2", "a^2 + ab + b^2", "a(a + 2b) + b^2"), [S, O]),
         (rows("(x + y)^3", "x^3 + 5 x^2 + 7 y^4", "(x + y)(x^2 + 2xy + y^2)"), [S, O]),
+        (r"$$(a + b)^2 = a^2 + b^2$$", [S]),
+        (r"$$\mathrm{Var}(a X + b) = a \mathrm{Var}(X)$$", [S]),
         (r"Hence $(AB)^T = A^T B^T$.", [S]),
         (r"$$\frac{d}{dx} x^3 = 2 x^2$$", [S]),
         (r"$$3 \cdot 4 - 5 \cdot 2 = 12 + 10$$ $$2 + 2 = 4$$", [S, C]),
@@ -29,6 +31,20 @@ def rows(*sides):
         ("$$(a + b)^2$$\n\n$$= a^2 + 2ab + b^2$$\n\nand so\n\n$$= a(a + 2b) + b^2$$", [C, C]),
         (r"$$10^3 \equiv 3^3 \equiv 6 \pmod 7$$", [C, C]),
         (r"$$3 + 4 = 9 \equiv 1 \pmod 2$$", [O, C]),
+        # What the judge cannot mend from values is mended from what the row was copied from.
+        (rows("2 E[(X - m)^2] + c^2 - c", "c(c - 1) + 2 E[X - m]"), [S]),
+        (rows("h(u + 1)^2 - w(u)^2", "(h(u + 1) - w(u)) (h(u + 1) - w(u))"), [S]),
+        # A sum, an integral or a mean that every term has need not be computed.
+        (rows(r"\int_C a (f(x) + g(x)) dx", r"a \int_C f(x) dx + a \int_C g(x) dx"), [C]),
+        (
+            rows(
+                r"\langle a x + y \rangle_{q(x)}",
+                r"a \langle x \rangle_{q(x)} + \langle y \rangle_{q(x)}",
+            ),
+            [C],
+        ),
+        (rows(r"\int_C x f(x) dx", r"x \int_C f(x) dx"), None),
+        (rows(r"\langle x y \rangle", r"x \langle y \rangle"), None),
         # One bad token costs its own steps.
         (rows("2x", "x + x", r"x \heartsuit 2", "3x - x", "x + x"), [C, U, U, C]),
         (rows("2x", "x + x", "(x + x", "2x") + rows("y", "y") + "$$ { x = 2x $$", None),
@@ -51,6 +67,9 @@ def test_findings(notes, text, findings):
     [
         r"Solve $$2x = x + 1$$",
         r"$$x^2 - 2x + 1 = 0$$",
+        r"$$x + y = x - y$$",
+        r"$$2x = 3x$$",
+        r"$$P^2 = P$$",
         r"If $y = 1$ we accept, and if $y = -1$ we reject.",
         "$$\n\\begin{aligned} a + b &= 1 \\\\ a - b &= 1 \\end{aligned}\n$$",
         r"$$\frac{22}{7} = 3.14$$",
@@ -119,6 +138,10 @@ def test_a_slip_is_found_through_a_fact(notes):
         "$$E(X) = \\mu$$\n\n$$2 E(Y) = 2 \\mu$$",
         "Let $x = 0$.\n\n$$\\int_0^1 (x + x^2) \\, dx = \\int_0^1 3 \\cdot 0 \\, dx$$",
         "/// erratum\n$$y = 2x$$\n///\n\n$$y^2 = 4x^2$$",
+        # Facts that make both sides vanish, empty a sum, or are an update.
+        "$$u = v w$$\n\n$$(u - v w)^2 = (u - v w) u$$",
+        "Where $k > n$ and $k < 1$, it is 0.\n\n$$\\sum_{k=1}^n k x = \\sum_{k=1}^n 2 k x$$",
+        "$$w := w - 2 g$$\n\n$$(w + g)^2 = w^2 + g^2$$",
     ],
 )
 def test_what_confirms_nothing(notes, text):
@@ -167,3 +190,9 @@ SYMMETRIC, DEFINITE = "x^T A y = y^T A x", "x^T A x \\ge 0"
 )
 def test_plain_words(notes, words, step, holds):
     assert (notes.last(f"{words}\n\n$${step}$$")["finding"] == C) == holds
+
+
+def test_a_miscopy_is_quoted_whole(notes):
+    step = notes.last(rows("2 E[(X - m)^2] + c^2 - c", "c(c - 1) + 2 E[(X - m)]"))
+    assert "it holds with `" in step["edit"] and "(X - m)^{2}" in step["edit"]
+    assert step["counterexample"]

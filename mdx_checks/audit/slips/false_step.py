@@ -7,15 +7,13 @@ from mdx_checks.audit import terms
 from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings
 from mdx_checks.audit.facts import Fact
 from mdx_checks.audit.presuming import PageUsage
+from mdx_checks.audit.trying import Tried
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 
 # In symbols and numbers. A small step is one edit from many things, and a large one from few.
 SMALL, MIDDLING, LARGE = 6, 10, 24
-# An author means to drop a term or to rename a letter far more often than to change a sign.
-TELLING = ("sign", "number", "power", "limit")
-OFTEN_MEANT = ("term", "letter", "index")
 # In formulas: a name that has had several values keeps the latest for this long.
 _NEAR = 6
 
@@ -26,33 +24,35 @@ def size_of(step: Link) -> int:
 
 @dataclass(frozen=True)
 class FalseStep:
-    """`facts` are all the page's, later ones too. `support` counts the chain's confirmed steps.
+    """`tried` refuted it. `facts` are all the page's, later ones too.
 
-    On a page that `is_tidy`, few steps are false, so that one which is stands out.
+    `support` counts the confirmed steps of its display. On a page that `is_tidy`, few steps are
+    false, so that one which is stands out.
     """
 
     around: Surroundings
+    tried: Tried
     usage: PageUsage
     facts: Sequence[Fact]
     support: int
     is_tidy: bool
 
     @property
+    def step(self) -> Link:
+        """As it is written."""
+        return self.around.step
+
+    @property
+    def attempt(self) -> Attempt:
+        return self.tried.attempt
+
+    @property
     def size(self) -> int:
-        return size_of(self.around.step)
+        return size_of(self.step)
 
     @property
     def is_display(self) -> bool:
         return self.around.written.maths.display
-
-    @property
-    def is_in_chain(self) -> bool:
-        return len(self.around.chain.links) > 1
-
-    @property
-    def is_weak(self) -> bool:
-        """Whether nothing but an edit could say that it was meant as a plain identity."""
-        return not (self.support or self.is_tidy or self.size >= LARGE)
 
     def defining(self, symbols: Set[str]) -> list[Fact]:
         """What the page says anywhere that these stand for, which may make the difference."""
@@ -81,9 +81,9 @@ class FalseStep:
         is_near = around.step.sign.span.formula - fact.formula <= _NEAR
         return len(rivals) == 1 or (is_near and not is_numeral(link.right))
 
-    def unknown_calls(self, side: Syntax, attempt: Attempt) -> set[str]:
+    def unknown_calls(self, side: Syntax) -> set[str]:
         """Those of functions that neither the judge nor the attempt's facts know."""
-        told = (x for fact in attempt.facts if fact.kind != "trait" for x in fact.symbols)
+        told = (x for fact in self.attempt.facts if fact.kind != "trait" for x in fact.symbols)
         known = NOT_FUNCTIONS.union(map(terms.stem, told))
         return {
             head.tex + bracket.base.tex

@@ -4,116 +4,152 @@ Most false steps only lack context. So the evidence must be such as chance would
 small edit that makes the step hold, or rows on both sides of it that agree with each other.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from mdx_checks.audit import terms
+from mdx_checks.audit.attempts import attempt_with
 from mdx_checks.audit.chains import links_in
-from mdx_checks.audit.slips.edit_doubts import Mending
-from mdx_checks.audit.slips.false_step import (
-    LARGE,
-    MIDDLING,
-    OFTEN_MEANT,
-    SMALL,
-    TELLING,
-    FalseStep,
-    size_of,
-)
-from mdx_checks.audit.slips.step_doubts import may_be_slip
+from mdx_checks.audit.slips.clues import ENOUGH
+from mdx_checks.audit.slips.edit_clues import OF_EDIT, Mending
+from mdx_checks.audit.slips.false_step import MIDDLING, FalseStep, size_of
+from mdx_checks.audit.slips.miscopies import miscopies
+from mdx_checks.audit.slips.step_clues import OF_STEP
 from mdx_checks.audit.trying import Tried, Trier
 from mdx_checks.core.context.heads import is_numeral
+from mdx_checks.core.latex.link import Link
 from mdx_checks.model.audited import Assessment
 from mdx_checks.model.problem import Formula, Repair
 
 # Looking for an edit costs several times what judging does.
-_MOST_ADVISED = 3
+_MOST_ADVISED, _MOST_MISCOPIES = 3, 3
+# A step that these points would not make a suspect is not worth the search for an edit.
+_GOOD_EDIT = 9
+_AGREEING_ROWS, _WRONG_ARITHMETIC = 3, 3
 _ROW = "the expressions before and after its right side agree with each other, and it with neither"
-_NEIGHBOUR_STRENGTH, _MOST_NEIGHBOURS = 20, 2
 # Two bare numbers that differ are said of something else, such as digits or labels.
 _LEAST_CALCULATION = 3
 
 
-class Suspicion(NamedTuple):
-    """`bridged` tries the step's left side against the right side of the next step."""
-
+class _Finding(NamedTuple):
+    points: int
     false: FalseStep
+    reason: str
+    edit: str
+
+
+class Suspicion(NamedTuple):
+    """`failures` are the step with each attempt that refuted it, the likeliest first.
+
+    `confirming` tries another step in its place. `following` is the next step, if that is false.
+    """
+
+    failures: list[FalseStep]
     trier: Trier
-    bridged: Callable[[], Tried | None]
+    confirming: Callable[[Link], Tried | None]
+    following: Link | None
 
-    def assessment(self, tries: list[Tried]) -> Assessment | None:
+    def assessment(self) -> Assessment | None:
         """None if the step is simply open."""
-        step = self.false.around.step
-        likely = [x for x in tries if x.is_refuted and may_be_slip(self.false, x)]
-        likely.sort(
-            key=lambda x: (len(x.attempt.unbalanced), x.attempt.is_variant, len(x.attempt.facts))
-        )
-        for tried in likely[: 1 if terms.is_costly(step) else _MOST_ADVISED]:
-            advised = self.trier.tried(tried.attempt, tried.presumed, advise=True)
-            repairs = advised.result.repairs
-            if other := next((x for x in repairs if x.kind in ("hypothesis", "layout")), None):
-                message = f"the page does not say so, but {other.advice}"
-                return Assessment("open", other.kind, message)
-            if repairs and repairs[0].is_edit and (found := self._by_edit(advised, repairs[0])):
-                return found
-        whole = next((x for x in likely if not x.attempt.is_variant and x.code == "refuted"), None)
-        if whole and is_numeral(step.left) and is_numeral(step.right):
-            return self._by_arithmetic(whole)
-        return self._by_neighbours(whole) if whole else None
-
-    def _by_edit(self, tried: Tried, repair: Repair) -> Assessment | None:
-        false, attempt, kind = self.false, tried.attempt, repair.kind
-        mended = next(iter(links_in(Formula(repair.mended))), None)
-        if mended is None or not Mending(false, attempt, kind, mended).shows_slip():
+        likely = [x for x in self.failures if OF_STEP.total(x) + _GOOD_EDIT >= ENOUGH]
+        if not likely:
             return None
-        # Only the facts that the mended step needs have a part in the finding.
-        needed = self.trier.pruned(tried._replace(attempt=attempt._replace(step=mended))).attempt
-        shaky = [fact for fact in needed.facts if not false.is_firm(fact)]
-        is_telling = kind in TELLING and false.is_in_chain and false.size > SMALL
-        if shaky and not (
-            is_telling
-            and all(false.around.is_displayed(x) and not terms.is_name(x.link.right) for x in shaky)
-        ):
-            return None
-        is_leaning = any(x.kind != "trait" and x not in false.around.cited for x in needed.facts)
-        stands_out = false.support or (false.is_tidy and false.size >= MIDDLING)
-        if kind in OFTEN_MEANT and is_leaning and not stands_out:
-            return None
-        tried = tried._replace(attempt=needed._replace(step=attempt.step))
-        return self._suspect(tried, kind, repair.advice)
-
-    def _by_arithmetic(self, tried: Tried) -> Assessment | None:
-        """Between numbers, the edit is to write the right one."""
-        step = tried.attempt.step
-        has_list = {any(x.kind == "list" for x in side.walk()) for side in (step.left, step.right)}
-        if step.sign.text != "=" or len(has_list) > 1 or size_of(step) < _LEAST_CALCULATION:
-            return None
-        return self._suspect(tried, "number", "")
-
-    def _by_neighbours(self, tried: Tried) -> Assessment | None:
-        """If the rows before and after agree by calculation, and with no further facts."""
-        attempt, row = tried.attempt, tried.attempt.step.right
-        is_named = attempt.unbalanced & terms.symbols_in(row).keys()
-        if is_named or is_numeral(row) or self.false.defining(attempt.unbalanced):
-            return None
-        if (bridge := self.bridged()) is None:
-            return None
-        left, right = bridge.attempt.step.left, bridge.attempt.step.right
-        is_calculated = terms.spelling(left) != terms.spelling(right) and not is_numeral(right)
-        if is_calculated and {*bridge.attempt.facts} <= {*attempt.facts}:
-            return self._suspect(tried, "row", _ROW)
+        advised = list(self._advised(likely))
+        rival = next((y for x in advised for y in x.tried.result.repairs if not y.is_edit), None)
+        best = max(self._findings(advised, rival), key=lambda x: x.points, default=None)
+        if best and best.points >= ENOUGH:
+            return self._suspect(best)
+        if rival:
+            return Assessment("open", rival.kind, f"the page does not say so, but {rival.advice}")
         return None
 
-    def _suspect(self, tried: Tried, reason: str, edit: str) -> Assessment:
-        attempt, example = tried.attempt, tried.result.counterexample
-        message = "this step is false"
+    def _advised(self, failures: list[FalseStep]) -> Iterator[FalseStep]:
+        for false in failures[: 1 if terms.is_costly(failures[0].attempt.step) else _MOST_ADVISED]:
+            tried = self.trier.tried(false.attempt, false.tried.presumed, advise=True)
+            yield replace(false, tried=tried)
+
+    def _findings(self, advised: list[FalseStep], rival: Repair | None) -> Iterator[_Finding]:
+        fitted = [edit for false in advised if (edit := self._fitted(false))]
+        copied = self._copied(advised[0])
+        for edit in filter(None, (copied, *fitted)):
+            edit = replace(edit, is_seconded=bool(copied and fitted), has_rival=bool(rival))
+            points = OF_STEP.total(edit.false) + OF_EDIT.total(edit)
+            yield _Finding(points, edit.false, edit.kind, edit.advice)
+        whole = next((x for x in self.failures if not x.attempt.is_variant), None)
+        if whole and not rival and _is_wrong_arithmetic(whole):
+            yield _Finding(OF_STEP.total(whole) + _WRONG_ARITHMETIC, whole, "number", "")
+        elif whole and not rival and self._is_bridged(whole):
+            yield _Finding(OF_STEP.total(whole) + _AGREEING_ROWS, whole, "row", _ROW)
+
+    def _fitted(self, false: FalseStep) -> Mending | None:
+        """The edit that the judge offers, with only the facts that the mended step needs."""
+        tried, attempt = false.tried, false.attempt
+        repair = next((x for x in tried.result.repairs if x.is_edit), None)
+        mended = next(iter(links_in(Formula(repair.mended))), None) if repair else None
+        if repair is None or mended is None:
+            return None
+        needed = self.trier.pruned(tried._replace(attempt=attempt._replace(step=mended))).attempt
+        false = replace(false, tried=tried._replace(attempt=needed._replace(step=attempt.step)))
+        return Mending(false, repair.kind, attempt.step, mended, repair.advice)
+
+    def _copied(self, false: FalseStep) -> Mending | None:
+        """An edit that restores what stands on the other side, in a fact or in the next row."""
+        step = false.step
+        facts = (x.link for y in self.failures for x in y.attempt.facts if x.kind != "trait")
+        sources = [side for link in facts for side in (link.left, link.right)]
+        sources += [self.following.right] if self.following else []
+        is_first = step is false.around.chain.links[0]
+        for miscopy in miscopies(step, sources, also_left=is_first)[:_MOST_MISCOPIES]:
+            if (mended := miscopy.mended(step)) and (proof := self.confirming(mended)):
+                tried = self.trier.tried(attempt_with(step, proof.attempt.facts), proof.presumed)
+                false = replace(false, tried=tried) if tried.is_refuted else false
+                return Mending(false, miscopy.kind, step, mended, miscopy.advice, is_copied=True)
+        return None
+
+    def _is_bridged(self, false: FalseStep) -> bool:
+        """Whether the rows before and after agree by calculation, and with no further facts."""
+        step, following, attempt = false.step, self.following, false.attempt
+        if following is None or {step.sign.text, following.sign.text} != {"="}:
+            return False
+        row = attempt.step.right
+        is_named = (
+            attempt.unbalanced & terms.symbols_in(row).keys()
+            or terms.is_head(step.right)
+            or false.size < MIDDLING
+        )
+        if (
+            is_named
+            or is_numeral(row)
+            or false.defining(attempt.unbalanced)
+            or false.tried.code == "shapes"
+        ):
+            return False
+        if (bridge := self.confirming(replace(step, right=following.right))) is None:
+            return False
+        left, right = bridge.attempt.step.left, bridge.attempt.step.right
+        is_calculated = terms.spelling(left) != terms.spelling(right) and not is_numeral(right)
+        return is_calculated and {*bridge.attempt.facts} <= {*attempt.facts}
+
+    def _suspect(self, finding: _Finding) -> Assessment:
+        tried, edit = finding.false.tried, finding.edit
+        attempt, message = tried.attempt, "this step is false"
         if attempt.is_part:
             message = f"the sides differ only in `{attempt.step.tex}`, which is false"
         for number, call in attempt.renamed:
             edit = edit.replace(number, call)
             message += f", with `{number}` for `{call}`"
-        leanings = len(attempt.facts) + attempt.is_variant + (reason in OFTEN_MEANT)
-        strength = min(size_of(attempt.step), LARGE) - SMALL * leanings
-        strength += _NEIGHBOUR_STRENGTH * min(self.false.support, _MOST_NEIGHBOURS)
+        example = self.trier.tried(attempt, tried.presumed, advise=True).result.counterexample
+        grounds, reason = tried.grounds, finding.reason
         return Assessment(
-            "suspect", reason, message, tried.grounds, tried.presumed, edit, example, strength
+            "suspect", reason, message, grounds, tried.presumed, edit, example, finding.points
         )
+
+
+def _is_wrong_arithmetic(false: FalseStep) -> bool:
+    """Between numbers, the edit is to write the right one."""
+    step = false.step
+    has_list = {any(x.kind == "list" for x in side.walk()) for side in (step.left, step.right)}
+    is_calculation = len(has_list) == 1 and size_of(step) >= _LEAST_CALCULATION
+    is_plain = is_numeral(step.left) and is_numeral(step.right) and step.sign.text == "="
+    return is_plain and is_calculation and false.tried.code == "refuted"

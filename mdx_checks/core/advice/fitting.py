@@ -14,6 +14,7 @@ import numpy as np
 from mdx_checks.core.advice import edits, slips
 from mdx_checks.core.advice.edits import Edit, Slot, number
 from mdx_checks.core.advice.slips import Pieces, Spot
+from mdx_checks.core.context.names import is_infinite
 from mdx_checks.core.graph.node import Node, depending_on
 from mdx_checks.core.graph.program import Run
 from mdx_checks.core.graph.relation import Relation
@@ -244,7 +245,7 @@ class Fitter:
         found: dict[Node, Syntax] = {}
         for written, node in sorted(self.read.items(), key=lambda item: len(item[0].tex)):
             is_piece = written.kind not in ("minus", "list", "chain", "number")
-            is_piece &= "\\infty" not in written.tex
+            is_piece &= not any(map(is_infinite, written.items("sum")))
             is_short = len(written.tex) <= _LONGEST_PIECE and written.tex not in sides
             if is_piece and (is_short or edits.is_symbol(written)) and node.op is not INDEX:
                 found.setdefault(node, written)

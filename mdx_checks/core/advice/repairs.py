@@ -34,7 +34,6 @@ _OF_A_KIND, _LARGEST_REWRITTEN = 14, 300
 _COMMONEST_FIRST: tuple[Slip, ...] = get_args(Slip)
 # What such an edit mends may just as well rest on a symmetry or the like that was never stated.
 _MAY_BE_UNSTATED = ("transpose", "order", "index", "letter", "term", "operator")
-# The signs that are tried in place of each, the nearest first.
 
 
 class Proposal(NamedTuple):
@@ -226,6 +225,8 @@ class _Proposer:
     def _edited(self, side: str, found: Iterable[Edit]) -> Iterator[Proposal]:
         for edit in found:
             new_side = edit.place.side_with(edit.new)
+            if _idle_parts(new_side) > _idle_parts(self.sides[side][0].syntax):
+                continue
             link = (
                 replace(self.link, right=new_side)
                 if side == "right"
@@ -363,6 +364,18 @@ def _cost(edit: Edit) -> tuple[int, int]:
         return -1, 0
     adds = edit.kind in ("factor", "term", "operator")
     return max(growth, 0) // 8 + adds, _COMMONEST_FIRST.index(edit.kind)
+
+
+def _idle_parts(side: Syntax) -> int:
+    """Factors of 0, and terms that are both added and taken away. Such would mend anything."""
+    count = 0
+    for node in side.walk():
+        if node.kind == "sum":
+            terms = [part.tex for part in node.parts]
+            count += sum("-" + term in terms for term in terms)
+        elif node.kind in ("product", "frac"):
+            count += any(part.unbracketed.text == "0" for part in node.parts)
+    return count
 
 
 def _terms(link: Link) -> set[str]:
