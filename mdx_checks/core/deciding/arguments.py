@@ -177,6 +177,10 @@ class _Argument:
             if stated := [number for number in left if number in self.premises]:
                 earlier, equivalent = self.before(stated[0]), True
             first = right[0]
+            if not stated and rulings[first].verdict == "holds" and self._undoes(left, right):
+                message = "`\\iff` claims that this gives the definition back, which is not checked"
+                hint = "write `\\Rightarrow`"
+                found[first] = Ruling("error", Diagnostic("unsupported", message, None, (hint,)))
             if self.body[first].connective != "\\iff" or earlier is None:
                 equivalent = False
                 continue
@@ -188,6 +192,17 @@ class _Argument:
                 failures = (x for pair in directions for x in self._follows(earlier, *pair))
                 found |= {first: failure} if (failure := next(failures, None)) else {}
         return found
+
+    def _undoes(self, left: Group, right: Group) -> bool:
+        """Whether an `\\iff` stands between a definition and a claim about what it defines."""
+        body = self.body
+        head = body[left[-1]].chain_among(body)[0]
+        return (
+            body[right[0]].connective == "\\iff"
+            and head in self.hearing.introductions
+            and head.sign.text in ("=", ":=")
+            and any(head.left.items("product")[0].base.text in body[n].letters for n in right)
+        )
 
     def _follows(
         self, earlier: tuple[Link, ...], stated: Group, required: Group

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from mdx_checks.core.judging.verdicts import Judge, Ruling
+from mdx_checks.core.latex.asides import bounds_if_shared
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import SET_TO
 from mdx_checks.core.latex.syntax import leaf
@@ -13,7 +14,7 @@ from mdx_checks.core.reading.outline import Outline, outline
 from mdx_checks.core.reading.plan import Claim, Plan, Stage
 from mdx_checks.core.reading.readings import Reading, readings_of, setting_for
 from mdx_checks.model import limits
-from mdx_checks.model.diagnostics import Diagnostic
+from mdx_checks.model.diagnostics import Diagnostic, MathError
 from mdx_checks.model.problem import Problem
 
 
@@ -32,8 +33,50 @@ class Hearing:
             stages[self.body[number].conditions].append(number)
         rulings: dict[int, Ruling] = {}
         for conditions, numbers in stages.items():
-            rulings |= self.hear(Stage((*premises, *conditions), frozenset(numbers)))
+            found = self.hear(Stage((*premises, *conditions), frozenset(numbers)))
+            found |= self._if_claim_was_lost(found, premises, conditions)
+            rulings |= found | self._if_bounds_are_shared(found, (*premises, *conditions))
         return rulings
+
+    def _if_claim_was_lost(
+        self, rulings: dict[int, Ruling], premises: tuple[Link, ...], conditions: tuple[Link, ...]
+    ) -> dict[int, Ruling]:
+        """A relation after `if …,` that no step needs as a condition may be meant as a claim."""
+        unsure = [link for link in conditions if link.hedged]
+        held = [n for n, ruling in rulings.items() if ruling.verdict == "holds"]
+        sure = (*premises, *(link for link in conditions if not link.hedged))
+        if not (unsure and held) or self._holding(held, sure) != held:
+            return {}
+        message = f"`{unsure[0].tex}` may be a further condition, or a claim"
+        hint = "put `\\text{and}` before a condition, or `\\text{then}` before a claim"
+        doubt = Diagnostic("side-condition", message, unsure[0].extent, (hint,))
+        return {held[0]: Ruling("error", doubt, judge=rulings[held[0]].judge)}
+
+    def _if_bounds_are_shared(
+        self, rulings: dict[int, Ruling], conditions: tuple[Link, ...]
+    ) -> dict[int, Ruling]:
+        """`c < a, b < 1` is read as two bounds, but no refutation may rest on that."""
+        failed = [n for n, ruling in rulings.items() if ruling.verdict == "refuted"]
+        shared = failed and bounds_if_shared([*outline(self.problem).givens, *conditions])
+        if not shared:
+            return {}
+        message = "this holds only if the bounds round a comma apply to both letters"
+        hint = "if they do, add `given: " + ", ".join(f"${x.tex}$" for x in shared) + "`"
+        doubt = Diagnostic("ambiguous", message, None, (hint,))
+        return {
+            n: Ruling("error", doubt, judge=rulings[n].judge)
+            for n in self._holding(failed, (*conditions, *shared))
+        }
+
+    def _holding(self, steps: list[int], conditions: tuple[Link, ...]) -> list[int]:
+        """Those of the steps that hold under other conditions than were read."""
+        try:
+            rulings = self.hear(Stage(conditions, frozenset(steps)))
+        except MathError as error:
+            if error.diagnostic.code == "limit":
+                raise
+            return []
+        return [n for n in steps if rulings[n].verdict == "holds"]
 
     def rule_instead(self, number: int, link: Link, premises: tuple[Link, ...]) -> Ruling:
         """On another relation in a step's place."""

@@ -17,7 +17,7 @@ from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import Balls
 from mdx_checks.core.operators import atoms
-from mdx_checks.core.operators.arithmetic import NEGATE, TIMES
+from mdx_checks.core.operators.arithmetic import NEGATE, STATED_DOMAIN, TIMES
 from mdx_checks.core.operators.indexing import SUM
 from mdx_checks.core.operators.matrix import DETERMINANT, INVERSE, MATMUL, TRANSPOSE
 from mdx_checks.core.sampling import draws, size_choices
@@ -144,7 +144,7 @@ def narrower_on_the_right(
     partial = {
         node
         for node in reachable([right])
-        if node.op.domain not in _PRESUPPOSED
+        if (node.op.domain not in _PRESUPPOSED or node.param is STATED_DOMAIN)
         and node not in exempt
         and not any(symbol in undeclared for symbol in symbols_in(node))
     }

@@ -1,13 +1,15 @@
 """What stands beside a relation without being a step of its own: conditions and alternatives."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
+from math import inf
 
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.rows import side_condition
-from mdx_checks.core.latex.signs import BOUNDS
-from mdx_checks.core.latex.spellings import NARROWING_WORDS
+from mdx_checks.core.latex.signs import ARROWS, BOUNDS
+from mdx_checks.core.latex.spellings import NARROWING_WORDS, SUPPOSING_WORDS
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.model.diagnostics import MathError
@@ -76,6 +78,34 @@ def _is_for_all(hypothesis: Link) -> bool:
     return is_call or any(x.kind == "name" for x in indices)
 
 
+def require_outright(links: list[Link], tokens: Iterable[Token]) -> None:
+    """Each relation of a hypothesis is assumed, so none may hang on another."""
+    if len({link.chain for link in links}) < 2:
+        return
+    supposing = [
+        x.span for x in tokens if x.kind in ("text", "word") and SUPPOSING_WORDS.search(x.text)
+    ]
+    for before, after in pairwise([None, *links, None]):
+        start, end = before.extent.end if before else 0, after.extent.start if after else inf
+        places = [place for place in supposing if start <= place.start < end]
+        if before and after and after.connective in ARROWS:
+            places.append(after.extent)
+        if places and not any(_confines(x, link) for x in (before, after) if x for link in links):
+            message = "a hypothesis that holds only if another does is not understood"
+            hint = "if both hold, put a comma between them; or join the cases by `\\text{or}`"
+            raise MathError("unsupported", message, places[0], hint)
+
+
+def _confines(condition: Link, link: Link) -> bool:
+    """Whether it only says for which indices or arguments the other is stated."""
+    if condition.chain == link.chain or any(x.index for x in condition.walk()):
+        return False
+    slots = [x.index for x in link.walk() if x.index]
+    if link.sign.text in ("=", ":=") and _is_for_all(link):
+        slots += link.left.items("product")[1:]
+    return any(x.text in condition.letters for slot in slots for x in slot.walk())
+
+
 def with_conditions(links: list[Link]) -> list[Link]:
     """Take the conditions out of the steps, and give each to the chains that it governs."""
     if not any(link.joined_by in _LISTED for link in links):
@@ -125,6 +155,7 @@ def _parted(row: list[Chain]) -> tuple[list[Chain], list[Chain]]:
     conditions: list[Chain] = []
     claims: list[Chain] = []
     is_open = False
+    opening = ""
     for chain in row:
         link = chain[0]
         goes_on = is_open and link.joined_by in _LISTED and link.connective in ("", "\\land")
@@ -132,7 +163,10 @@ def _parted(row: list[Chain]) -> tuple[list[Chain], list[Chain]]:
             # In `if x > 0, |x| = x`, the last is the claim.
             goes_on = link.joined_by == "and" or (row[0][0].joined_by == "let" and _names_one(link))
         is_open = goes_on or link.joined_by in _CONDITIONAL
-        if is_open or (link.joined_by == "\\quad" and _is_bare_condition(chain, claims, row)):
+        opening = link.joined_by if link.joined_by in _CONDITIONAL else opening
+        if goes_on and opening == "if" and link.joined_by in (",", "\\quad") and _may_follow(link):
+            conditions.append([replace(x, hedged=True) for x in chain])
+        elif is_open or (link.joined_by == "\\quad" and _is_bare_condition(chain, claims, row)):
             conditions.append(chain)
             is_open = True
         elif link.joined_by == "," and _is_bare_condition(chain, claims, row):
@@ -140,6 +174,11 @@ def _parted(row: list[Chain]) -> tuple[list[Chain], list[Chain]]:
         else:
             claims.append(chain)
     return conditions, claims
+
+
+def _may_follow(link: Link) -> bool:
+    """Whether, after `if x > 0,`, it may be the conclusion and not one more condition."""
+    return not (is_plain_bound(link) or (_names_one(link) and is_number(link.right)))
 
 
 def _names_one(link: Link) -> bool:
@@ -156,6 +195,25 @@ def _is_bare_condition(chain: Chain, claims: list[Chain], row: list[Chain]) -> b
     used = {x.text for claim in claims for link in claim for x in link.walk()}
     # After `p = …`, `0 < p < 1` says something of the result.
     return bool(letters & used) and not any(claim[0].left.text in letters for claim in claims)
+
+
+def bounds_if_shared(links: Sequence[Link]) -> list[Link]:
+    """What `c < a, b < 1` also says, if it bounds both letters on both sides."""
+    found = []
+    for first, second in pairwise(links):
+        if (
+            second.joined_by == ","
+            and run_one_way(first.sign, second.sign)
+            and first.right.base.kind == second.left.base.kind == "name"
+            and len({x.tex for x in (first.left, first.right, second.left, second.right)}) == 4
+        ):
+            found += [replace(first, right=second.left), replace(second, left=first.right)]
+    return found
+
+
+def run_one_way(*signs: Syntax) -> bool:
+    written = {sign.text for sign in signs}
+    return written <= {"<", "\\le"} or written <= {">", "\\ge"}
 
 
 def is_number(side: Syntax) -> bool:

@@ -310,6 +310,8 @@ class Parser(Cursor):
             token = self.token
             point = token.kind == "." and "." not in digits and self.ahead().kind == "digit"
             thousands = token.gap == spelt.THIN and self.ahead(2).kind == self.ahead().kind
+            if digits and token.gap == spelt.MEDIUM:
+                thousands = self.is_spaced_thousands(digits)
             if not (token.kind == "digit" or point) or (digits and token.gap and not thousands):
                 break
             digits += self.advance().text
@@ -322,6 +324,17 @@ class Parser(Cursor):
         if digits in ("0", "1") and first.font in ("bold", "mathbb"):
             return leaf("name", letter_name(digits, first.font), first.span)
         return leaf("number", digits, self.since(first.span))
+
+    def is_spaced_thousands(self, digits: str) -> bool:
+        """`2\\ 000` is one number, since no factor opens with a zero. `2\\ 500` may be two."""
+        group = [self.token, self.ahead(), self.ahead(2), self.ahead(3)]
+        joins = [x.kind == "digit" and (x is self.token or not x.gap) for x in group]
+        if joins != [True, True, True, False]:
+            return False
+        if self.token.text == "0" or len(digits) > len("999"):
+            return True
+        message = "this space may group the digits of one number, or part two factors"
+        raise MathError("ambiguous", message, self.token.span, "write `\\,` or `\\cdot` for it")
 
     def is_exponent_of(self, digits: str) -> bool:
         """`5e3`, `1e-8` and `2.5e-3`, as programs write them, but not `2e - 1`."""

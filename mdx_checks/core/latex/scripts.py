@@ -25,9 +25,16 @@ def accented(accent: str, inner: Syntax, span: Span) -> Syntax:
         return leaf("name", letter_name(inner.text, "bold"), span)
     if inner.kind == "script" and inner.parts[0].kind == "name":
         base, *scripts = inner.parts
-        if all(power.kind != "number" for power in scripts[1:]):
+        # The mean of a power is not the power of the mean.
+        is_mean = accent == "\\bar" and not all(map(_is_label, scripts[1:]))
+        if not is_mean and all(power.kind != "number" for power in scripts[1:]):
             return Syntax("script", "", [accented(accent, base, span), *scripts], span)
     return Syntax("accent", accent, [inner], span)
+
+
+def _is_label(sup: Syntax) -> bool:
+    is_word = sup.kind == "name" and sup.text.startswith("\\mathrm")
+    return is_word or sup.kind == "mark" or sup.is_bracket("(", "[") or is_transpose_sign(sup)
 
 
 def is_transpose_sign(power: Syntax) -> bool:

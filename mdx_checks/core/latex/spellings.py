@@ -78,6 +78,7 @@ LABELLED_EQUALS = _spelt(
     {
         SET_TO: "! set setto let 令 设",
         ":=": r"def def. df \triangle \delta 定义 정의",
+        "\\approx": r"approx approx. approximately \approx 近似 근사",
     }
 )
 LABELLED_TILDES = _spelt({IDENTICALLY: "iid", INDEPENDENTLY: "ind indep independent"})
@@ -299,6 +300,10 @@ OPENING_WORDS = {
         "if before": r"时|일 ?때|이면|인 경우",
     }.items()
 }
+# Words after which a relation is only supposed, as against the "for" that says where a letter lies.
+SUPPOSING_WORDS = re.compile(
+    r"\b(?:if|when|whenever|provided)\b|如果|若|当|时$|만약|일 ?때|이면|인 경우", re.IGNORECASE
+)
 # Words that confine a formula to some values, in a way that is not read.
 NARROWING_WORDS = re.compile(
     r"\b(?:for|if|when|whenever)\b.*\b(?:some|even|odd|prime|large|small|at least one|"

@@ -8,6 +8,8 @@ from itertools import takewhile
 from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.asides import (
     is_number,
+    require_outright,
+    run_one_way,
     with_alternatives,
     with_conditions,
     with_provisos,
@@ -26,7 +28,10 @@ def links_of(
 ) -> list[Link]:
     """Every relation of consecutive formulas, in reading order. `inline` numbers those in prose."""
     links = _Linker(vocabulary, given, inline).link(clauses_of(formulas, vocabulary))
-    links = with_provisos(links, (token for formula in formulas for token in formula), given)
+    tokens = [token for formula in formulas for token in formula]
+    links = with_provisos(links, tokens, given)
+    if given:
+        require_outright(links, tokens)
     links = with_alternatives(links, given)
     return links if given else with_conditions(links)
 
@@ -221,9 +226,9 @@ class _Linker:
         if not self.links:
             return
         last = self.links[-1]
-        signs, names = {last.sign.text, parts[1].text}, [last.right, *parts[0].items("list")]
+        names = [last.right, *parts[0].items("list")]
         if (
-            (signs <= {"<", "\\le"} or signs <= {">", "\\ge"})
+            run_one_way(last.sign, parts[1])
             and is_number(last.left)
             and all(name.base.kind == "name" for name in names)
         ):

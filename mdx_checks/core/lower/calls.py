@@ -11,6 +11,7 @@ from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.lower.arbitrary import Application, arbitrary_call, entrywise
 from mdx_checks.core.lower.builder import Builder, Env, Statement
+from mdx_checks.core.lower.confining import confined
 from mdx_checks.core.lower.symbols import Family, definition_env, read_definition, whole_value
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.calculus import partials
@@ -111,15 +112,26 @@ def _applied(builder: Builder, call: Call, env: Env, *, marked: bool) -> Applica
         value = whole_value(builder, argument, env, like) if like else builder.value(argument, env)
         values.append(atoms.NAMED(value, param=(declaration.key, key)))
         inner = inner.with_parameters(bind(parameter, values[-1]))
+
+    def read(bound: Env) -> Node:
+        value = read_definition(builder, declaration, bound, env)
+        is_own = all(x.place.tex == y.tex for x, y in zip(arguments, parameters, strict=True))
+        # The hypotheses themselves keep its own letters in the domain.
+        is_free = is_own and not any(env.bound(x.tex) for x in parameters)
+        within = value if is_free else confined(builder, declaration, value, bound)
+        if within is not value and not is_own and any(names.letters_in(x.place) for x in arguments):
+            builder.require("domain", call.place, None)
+        return within
+
     if len(parameters) == len(values) == 1 and _is_entrywise(
         builder, declaration, values[0], inner, env
     ):
 
         def of_entry(scalar: Node) -> Node:
-            return read_definition(builder, declaration, _given(inner, parameters[0], scalar), env)
+            return read(_given(inner, parameters[0], scalar))
 
         return Application(entrywise(of_entry, values[0]), values)
-    return Application(read_definition(builder, declaration, inner, env), values)
+    return Application(read(inner), values)
 
 
 def _takes_as_is(builder: Builder, declaration: Declaration, argument: Expr, env: Env) -> bool:

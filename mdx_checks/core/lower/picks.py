@@ -6,7 +6,8 @@ from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.context.subscripts import MOST_INDICES
 from mdx_checks.core.graph.dims import ONE
 from mdx_checks.core.graph.node import Node
-from mdx_checks.core.lower.builder import Builder, Env
+from mdx_checks.core.lower.builder import Builder, Env, Statement
+from mdx_checks.core.lower.confining import confined
 from mdx_checks.core.lower.symbols import definition_env, layout_of, node_of, read_definition
 from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, ONLY_IF, scale, shift, subtract, test
@@ -30,6 +31,20 @@ def index_value(builder: Builder, tree: Index, env: Env) -> Node:
 
 
 def member_value(builder: Builder, tree: Member, env: Env) -> Node:
+    value = _member(builder, tree, env)
+    if tree.declaration.kind != "value" or not tree.indices or env.conditional:
+        return value
+    # An index with no stated limits runs over the members that there are.
+    places = zip(tree.declaration.indices, builder.values(tree.indices, env), strict=True)
+    stated = {
+        letter: place
+        for letter, place in places
+        if not any(map(builder.ranges.is_open, place.indices))
+    }
+    return confined(builder, tree.declaration, value, Env(Statement(), {}, stated))
+
+
+def _member(builder: Builder, tree: Member, env: Env) -> Node:
     if tree.declaration.kind == "value" and tree.indices:
         places = builder.values(tree.indices, env)
         if any(index.op is not INDEX for place in places for index in place.indices) or _is_by_size(

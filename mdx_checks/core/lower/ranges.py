@@ -69,6 +69,11 @@ class Ranges:
         dim = as_dim(node)
         return self.ranges.get(dims.as_letter(dim) or "") if dim else None
 
+    def is_open(self, node: Node) -> bool:
+        """Whether it is an index with no stated limits."""
+        found = self.of(node)
+        return bool(found and found.count)
+
     def alike(self, a: Node, b: Node) -> None:
         """Two indices that Kronecker's delta compares run alike, unless something says more."""
         first, second = self.of(a), self.of(b)

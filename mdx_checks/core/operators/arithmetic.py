@@ -127,6 +127,8 @@ ONLY_IF: Operator = Operator(
     example=r"\frac{d}{dt} (t A)^k = k t^{k - 1} A^k",
     smoothness="rational",
 )
+# The `param` of one whose condition is the domain that a definition states.
+STATED_DOMAIN = "stated domain"
 # The first operand, wherever the second has a value.
 WHERE_DEFINED: Operator = Operator(
     "where defined",

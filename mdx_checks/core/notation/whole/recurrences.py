@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from mdx_checks.core.context import names
-from mdx_checks.core.context.starts import number_of, start_of
+from mdx_checks.core.context.starts import number_of, require_within_end, start_of
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.context.vectors import inference_key
 from mdx_checks.core.graph.dims import SCALAR, Shape
@@ -210,8 +210,15 @@ def _marked(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Link], l
         if term and term.name in cyclic and (link is rules[term.name] or not _is_rule(term)):
             assert term.offset
             start = start_of(link, term.offset[0], givens) if _is_rule(term) else None
+            if _is_rule(term):
+                require_within_end(link, term.offset, [*givens, *body], partial(_is_of, term.name))
             marked[number] = _with_sign(link, term.offset[0], start)
     return marked, list(body)
+
+
+def _is_of(name: str, node: Syntax) -> bool:
+    term = _written(node)
+    return term is not None and term.name == name
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,9 @@
 """Which variables get a table, and what values stand in it."""
 
 from functools import reduce
+from math import prod
+
+import numpy as np
 
 from mdx_checks.core.context import names
 from mdx_checks.core.graph import dims
@@ -36,6 +39,8 @@ from mdx_checks.core.probability.wording.phrase import (
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
+# Whole values in a row always pass the first of these, and the second if the formula names it.
+_SURELY_PASSED, _LONGEST_ROW = 2, 64
 # Where the values start of a variable that may be any whole number.
 _LEAST_INTEGER = -2
 
@@ -160,9 +165,14 @@ def _with_far_ends(model: Model, values: Listed, is_signed: bool) -> Listed:
     A sum over all the values needs them in a row.
     """
     passage, graph = model.passage, model.graph
+    numbers = {x: _magnitude(x) for x in passage.nodes}
     if passage.phrases("over") or any(map(names.is_infinite, passage.nodes)):
+        if large := next((x for x, size in numbers.items() if size > _LONGEST_ROW), None):
+            message = f"a sum over all of a count's values is not tried as far as `{large.tex}`"
+            raise MathError("unsupported", message, large.span, "put a letter for this number")
         return values
-    if all(link.sign.text == "=" for link in passage.body):
+    is_small = all(size <= _SURELY_PASSED for size in numbers.values())
+    if is_small and all(link.sign.text == "=" for link in passage.body):
         return values
     up = Quantity(atoms.whole_steps(graph, SCALAR))
     down = Quantity(atoms.whole_steps(graph, SCALAR)) if is_signed else None
@@ -174,6 +184,13 @@ def _with_far_ends(model: Model, values: Listed, is_signed: bool) -> Listed:
         return moved.node
 
     return Listed(values.count, value)
+
+
+def _magnitude(node: Syntax) -> float:
+    """Of a number or a power of one, such as `10^3`. Anything else has none."""
+    if node.base.kind != "number" or not all(x.kind == "number" for x in node.sups):
+        return 0
+    return float(np.power(float(node.base.text), prod(float(x.text) for x in node.sups)))
 
 
 def _from_one(graph: Graph) -> Listed:

@@ -1,9 +1,10 @@
 """All the members of a random family are built alike, so what is said of some must cover all."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from mdx_checks.core.context import names
-from mdx_checks.core.context.starts import number_of, start_of
+from mdx_checks.core.context.starts import number_of, require_within_end, start_of
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.probability.scanning.cast import Cast
@@ -39,10 +40,17 @@ def _starts(cast: Cast, link: Link) -> Iterator[tuple[str, int]]:
         offset = member and member.index and names.offset_in(member.index)
         if not (part and part.is_family and offset):
             continue
+        if offset[0]:
+            is_member = partial(_is_in, cast, part.key)
+            require_within_end(link, offset, cast.labels.passage.links, is_member)
         if not offset[0] and as_phrase(subject, "statement"):
             yield part.key, offset[1]
         elif offset[0] and (start := start_of(link, offset[0], cast.hypotheses)) is not None:
             yield part.key, start + offset[1]
+
+
+def _is_in(cast: Cast, key: str, node: Syntax) -> bool:
+    return bool(names.use_of(node)) and cast.key(node) == key
 
 
 def _lowest(

@@ -93,6 +93,14 @@ def _starts(family: Declaration, use: Use) -> bool:
     return family.content is not None and use.key() in mentions(family.content)
 
 
+def _is_one_member(usage: Usage, defined: Declaration, use: Use) -> bool:
+    """So is the `x_k` of one update, `x_{k+1} = x_k - g`, if nothing runs over `k`."""
+    if use.sub is None or use.sub.kind == "number":
+        return use.sub is not None
+    counted = usage.summed | usage.survey.letters["ranged"]
+    return not defined.indices and counted.isdisjoint(letters_in(use.sub))
+
+
 def _matches(usage: Usage, use: Use) -> list[_Match]:
     """The closest first."""
     declarations = usage.by_base.get(use.base, ())
@@ -357,8 +365,10 @@ def _inferred(resolver: Resolver, use: Use, place: Syntax) -> Declaration:
     subject = use._replace(sups=(mark,) if mark else ())
     sub_indices: tuple[str, ...] = ()
     sup_index = None
-    is_start = any(_starts(d, use) for d in usage.by_base.get(use.base, ()) if d.kind == "value")
-    is_start &= use.sub is not None and use.sub.kind == "number"
+    is_start = any(
+        d.kind == "value" and _starts(d, use) and _is_one_member(usage, d, use)
+        for d in usage.by_base.get(use.base, ())
+    )
     if use.sub and (use.base, "_") in usage.indexed and is_index_like(use.sub) and not is_start:
         sub_indices = ("i", "j", "k")[: _index_count(usage, use.base, use.sub)]
         subject = subject._replace(sub=leaf("name", " ".join(sub_indices), place.span))
