@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from mdx_checks.core.context.declarations import subjects
+from mdx_checks.core.context.declarations import Declaration, subjects
 from mdx_checks.core.context.introductions import setting_of
 from mdx_checks.core.context.usage import usage_of
 from mdx_checks.core.latex.link import Link
+from mdx_checks.core.latex.signs import LAW_SIGNS
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.notation.topic import Preparation
 from mdx_checks.core.probability.building.links import Probability
@@ -22,6 +23,7 @@ from mdx_checks.core.probability.scanning.totals import bind_values
 from mdx_checks.core.probability.wording.openers import Heads
 from mdx_checks.core.probability.wording.phrase import Phrase, is_map_of_outcomes
 from mdx_checks.core.probability.wording.recognition import Recogniser
+from mdx_checks.model.diagnostics import MathError
 
 
 def prepared(
@@ -63,6 +65,7 @@ def prepared(
     for part in cast.parts.values():
         part.follows = follows.get(part.key, "")
     require_coverage(cast)
+    _require_no_function_as_law([*assumed, *body], setting.context.declarations)
     facts = facts_of(cast, values)
     facts.dummies, facts.picking = dummies, picking
 
@@ -74,6 +77,18 @@ def prepared(
     return Preparation(
         [*shapes, *stated, *ranges], passage.body, beside, partial(Probability, facts)
     )
+
+
+def _require_no_function_as_law(links: Sequence[Link], declarations: Sequence[Declaration]) -> None:
+    """In `X ~ f`, an ordinary function `f` may be a density or a distribution function."""
+    defined = {x.key for x in declarations if x.kind == "function"}
+    for node in (x for link in links for x in link.place.walk()) if defined else ():
+        if node.kind == "chain" and node.parts[1].text in LAW_SIGNS:
+            law = node.parts[2].items("product")[0]
+            if law.tex in defined:
+                message = f"`{law.tex}` is defined as a function, and is not read as a law"
+                hint = "state the density of `X` as `given: $f_X(x) = …$`, with no `\\sim`"
+                raise MathError("unsupported", message, law.span, hint)
 
 
 def _as_written(condition: Link, body: Sequence[Link]) -> Link:

@@ -90,6 +90,12 @@ class Facts:
         return MAIN if name in self.aliases or not name else name
 
 
+def _spells_out(fact: LawFact, law: Phrase) -> bool:
+    """Whether it is a formula such as `f(x) = 2x`, which a later `X ~ f` only names."""
+    density = as_phrase(fact.link.left, "density")
+    return bool(density and law.role == "density" and density.sense.name == law.sense.name)
+
+
 def without_constant(side: Syntax) -> Syntax | None:
     """The side, if it has a `+ const`, without that."""
     kept = [term for term in side.items("sum") if term.unsigned.text not in CONSTANTS]
@@ -178,7 +184,8 @@ class _Sorter:
                     if facts.samples.get(key) == INDEPENDENTLY and sign == "\\sim"
                     else sign
                 )
-            if law or sign == IDENTICALLY:
+            is_spelt_out = law and any(_spells_out(x, law) for x in facts.laws[name].get(key, ()))
+            if (law or sign == IDENTICALLY) and not is_spelt_out:
                 self._add(name, LawFact(link, subject, side.given, law))
         if sign != "\\sim":
             self._mutually(name, [(x,) for x in side.main], side.given)
