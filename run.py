@@ -18,6 +18,7 @@ RECIPES = (
     "pyproject.toml",
     "constraints.txt",
     "hatch_build.py",
+    "mdx_checks/site/typeset/everyday.json",
     "mdx_checks/site/typeset/package-lock.json",
 )
 # The extra that each task needs, and its commands.

@@ -71,7 +71,7 @@ def test_the_site_for_print_has_its_maths_and_keeps_equal_labels_apart(site):
     assert site.build() == (0, "")
     html = site.html("print_page/index.html")
     assert typeset(html) == [r"a \label{x}", r"\eqref{x}", TRUE, r"b \label{x}", r"\eqref{x}"]
-    assert html.count('url("../assets/mathjax/mjx-ncm-n.woff2")') == 1
+    assert html.count('url("../assets/mathjax/mjx-ncm-n-everyday.woff2")') == 1
     anchors = re.findall(r' id="(mjx-eqn[^"]*)"', html)
     assert len(set(anchors)) == 2
     assert re.findall(r'href="#(mjx-eqn[^"]*)"', html) == anchors

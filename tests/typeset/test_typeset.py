@@ -231,9 +231,11 @@ def test_limits(tex, limit):
 def test_the_head_loads_just_the_fonts_in_use_from_the_site():
     html = head(page(r"x \in \mathbb{R}").css, "../..")
     preloaded = re.findall(r'<link rel="preload" href="\.\./\.\./([^"]+)"', html)
-    assert preloaded == [f"assets/mathjax/mjx-ncm-{name}.woff2" for name in ("zero", "n", "ds")]
+    fonts = ("zero", "n-everyday", "ds-everyday")
+    assert preloaded == [f"assets/mathjax/mjx-ncm-{name}.woff2" for name in fonts]
     assert re.findall(r'url\("\.\./\.\./([^"]+)"', html) == preloaded
     assert html.count("url(") == len(preloaded)
+    assert re.findall(r'ncm-(\w+)[^>]*fetchpriority="low"', html) == ["n", "ds"]
     assert all(assets()[name].is_file() for name in [*preloaded, "assets/mathjax/LICENSE"])
     assert "GUST Font License" in assets()["assets/mathjax/FONT-LICENSE.txt"].read_text()
     assert head(page().css, ".") == ""
@@ -242,8 +244,18 @@ def test_the_head_loads_just_the_fonts_in_use_from_the_site():
 def test_a_standalone_sheet_holds_its_fonts():
     urls = re.findall(r'url\("([^"]+)"', standalone_css(page("x").css))
     assert [b64decode(url.removeprefix("data:font/woff2;base64,")) for url in urls] == [
-        assets()[f"assets/mathjax/mjx-ncm-{name}.woff2"].read_bytes() for name in ("zero", "n")
+        assets()[f"assets/mathjax/mjx-ncm-{name}.woff2"].read_bytes()
+        for name in ("zero", "n-everyday")
     ]
+
+
+@pytest.mark.parametrize(
+    ("tex", "font"), [(r"\aleph", "n"), (r"\mathbb{W}", "ds"), (r"\bigsqcup_i x", "lo")]
+)
+def test_a_page_with_a_rare_character_gets_the_whole_font(tex, font):
+    everyday = r"\sum_i \alpha_i \mathbf{x}_i \in \mathbb{R}"
+    assert f"mjx-ncm-{font}-everyday.woff2" in page(everyday).css
+    assert f"mjx-ncm-{font}.woff2" in page(everyday, tex).css
 
 
 VARIED = [

@@ -9,6 +9,8 @@ from urllib.parse import quote
 _MATHJAX = Path(__file__).with_name("mathjax")
 _LICENCES = (_MATHJAX / "mathjax/LICENSE", Path(__file__).with_name("FONT-LICENSE.txt"))
 _PUBLISHED_AT = "assets/mathjax"
+# These two are tiny, and would shift the layout if they came late.
+_FONTS_OF_LAYOUT = ("mjx-ncm-zero.woff2", "mjx-ncm-brk.woff2")
 _FONT_URL = re.compile(r'FONTS/([^"]+)')
 
 
@@ -28,9 +30,11 @@ def head(css: str, root: str) -> str:
     if not css:
         return ""
     folder = f"{quote(root.rstrip('/'), safe='/:%')}/{_PUBLISHED_AT}"
-    # The sheet names only fonts that the page uses. Fetched early, they do not shift the layout.
+    # The sheet names only fonts that the page uses. Those that only draw give way to the theme's
+    # own sheet, without which nothing is shown, and arrive while the page is parsed.
     preloads = "".join(
-        f'<link rel="preload" href="{folder}/{name}" as="font" type="font/woff2" crossorigin>'
+        f'<link rel="preload" href="{folder}/{name}" as="font" type="font/woff2" crossorigin'
+        + (">" if name in _FONTS_OF_LAYOUT else ' fetchpriority="low">')
         for name in _FONT_URL.findall(css)
     )
     sheet = _FONT_URL.sub(lambda font: f"{folder}/{font[1]}", css)

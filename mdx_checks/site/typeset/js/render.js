@@ -5,6 +5,9 @@ const SCALE = 1.13;
 // A formula wider than this may not fit a phone.
 const NARROW_EM = 12;
 const NARROW_SYMBOLS = 14;
+// As in \mathbf{x}. The group draws nothing, and a browser pays for each element that it parses.
+const LETTER_IN_A_GROUP =
+  /<mjx-TeXAtom((?: (?:space|size)="\w+")*) texclass="ORD"><mjx-mi>(<mjx-c [^<]*<\/mjx-c><\/mjx-mi>)<\/mjx-TeXAtom>/g;
 
 function setUpOutput() {
   const { output } = MathJax.startup;
@@ -49,6 +52,9 @@ function assistiveMathml(node) {
       attributes += ` ${name}="${parser.protectAttribute(value, true)}"`;
     }
   }
+  // A row of one element means that element.
+  const parts = node.childNodes[0]?.isInferred ? node.childNodes[0].childNodes : node.childNodes;
+  if (kind === "mrow" && !attributes && parts.length === 1) return inner;
   return `<${kind}${attributes}>${inner}</${kind}>`;
 }
 
@@ -74,12 +80,14 @@ function render(item) {
   const drawn = adaptor
     .outerHTML(container)
     .slice(0, -"</mjx-container>".length)
+    .replace(LETTER_IN_A_GROUP, "<mjx-mi$1>$2")
     // A link hidden from screen readers must not take the focus.
     .replace(/<a (?=[^<>]*>)/g, '<a tabindex="-1" ');
   return {
     html: `${drawn}<mjx-assistive-mml>${mathml}</mjx-assistive-mml></mjx-container>`,
     usage: usages().map((usage) => usage.update()),
     fonts: new Set(drawn.match(/(?<=[" ])(?:NCM|MHC)-[\w-]+(?=[^<>]*>)/g)),
+    symbols: drawn.replace(/[ -~]+/g, ""),
     breaks: drawn.includes("<mjx-break"),
   };
 }
@@ -89,9 +97,19 @@ function usages() {
   return [output.wrapperUsage, output.font.charUsage, output.font.delimUsage];
 }
 
+const rareCharacters = {};
+
+/** Some fonts come with a small copy, which has ASCII and what everyday.json lists. */
+function smallestFile(font, rendered) {
+  const rare = (rareCharacters[font] ??= eval(SOURCES[`/${font}-rare.js`]));
+  return rare && !rendered.some(({ symbols }) => rare.test(symbols)) ? `${font}-everyday` : font;
+}
+
 function fontRules(rendered) {
-  const face = (family, file) =>
-    `@font-face{font-family:${family};src:url("FONTS/mjx-${file}.woff2") format("woff2")}`;
+  const face = (family, font) => {
+    const file = smallestFile(`mjx-${font}`, rendered);
+    return `@font-face{font-family:${family};src:url("FONTS/${file}.woff2") format("woff2")}`;
+  };
   const rules = [face("MJX-NCM-ZERO", "ncm-zero")];
   if (rendered.some(({ breaks }) => breaks)) rules.push(face("MJX-BRK", "ncm-brk"));
   for (const name of new Set(rendered.flatMap(({ fonts }) => [...fonts]))) {
