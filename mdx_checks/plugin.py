@@ -1,5 +1,7 @@
 """The MkDocs plugin: installs the extension, holds back failing pages and reports once."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -75,6 +77,7 @@ class ChecksPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving, self._dirty = command == "serve", dirty
+        atexit.register(gc.freeze)  # Spares a last search for garbage, as the process ends.
 
     def on_config(self, config: MkDocsConfig) -> None:
         if not _in_another_language(config):
