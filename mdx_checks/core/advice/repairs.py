@@ -89,7 +89,7 @@ def _mends(proposal: Proposal, judge: Judge, number: int) -> bool:
     stage = plan.stage
     if proposal.repair.kind == "premise":
         stage = Stage((*stage.conditions, body[number]), frozenset(range(number + 1, len(body))))
-    for reading in readings_of(proposal.problem, Outline(givens, body), stage):
+    for reading in readings_of(proposal.problem, Outline(givens, body), stage, judge.budget.left):
         claims, firm = reading.plan.claims, reading.plan.firm_answers
         # A step that becomes a premise is mended only if what follows it then holds.
         wanted = claims[number + 1 :] if proposal.repair.kind == "premise" else [claims[number]]

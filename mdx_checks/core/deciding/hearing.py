@@ -20,7 +20,7 @@ from mdx_checks.model.problem import Problem
 
 class Hearing:
     def __init__(self, problem: Problem, budget: limits.Budget) -> None:
-        self.problem, self.budget = problem, budget
+        self.problem, self.budget, self._work = problem, budget, budget.left
         setting = setting_for(problem)
         self.body, self.introductions = setting.body, setting.assumed
         # The signs with two standard meanings that have come up.
@@ -89,7 +89,7 @@ class Hearing:
         ]
 
     def hear(self, stage: Stage, edited: Outline | None = None) -> dict[int, Ruling]:
-        readings = readings_of(self.problem, edited, stage)
+        readings = readings_of(self.problem, edited, stage, self._work)
         self.conventions |= dict.fromkeys(readings[0].plan.builder.conventions)
         rulings = [Judge(x.plan, self.problem.seed, self.budget).rulings() for x in readings]
         return {n: _agreed(readings, [own[n] for own in rulings], n) for n in stage.steps or ()}

@@ -1,5 +1,6 @@
 """All the readings of a block that its declarations leave open."""
 
+from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -17,9 +18,11 @@ from mdx_checks.core.resolve.resolver import Resolver
 from mdx_checks.core.resolve.tree import Guess
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import NOWHERE, Diagnostic
-from mdx_checks.model.problem import Layout, Problem
+from mdx_checks.model.problem import Problem
 
 _KIND_TRIALS = 40
+# What it costs to build one node, in operations on doubles.
+_NODE_WORK = 6_000
 _WHOLE = Stage()
 
 
@@ -50,8 +53,9 @@ def _setting(
 
 
 def readings_of(
-    problem: Problem, edited: Outline | None = None, stage: Stage = _WHOLE
+    problem: Problem, edited: Outline | None = None, stage: Stage = _WHOLE, work: int = limits.WORK
 ) -> list[Reading]:
+    """Beside the first, all the plans that are tried may cost `work`."""
     setting = setting_for(problem, edited)
     # A condition can change what a topic makes of the whole block.
     if setting.interpreter and stage.conditions:
@@ -59,7 +63,14 @@ def readings_of(
     else:
         setting = setting.assuming(stage.conditions)
     resolver = Resolver(usage_of(setting), GRAMMAR)
-    read = partial(_fitted, setting, stage, resolver, problem.layout)
+    budget = limits.Budget(work)
+
+    def planned(choices: Choices) -> Plan:
+        found = plan(setting, stage, resolver, problem.layout, choices)
+        budget.spend(_NODE_WORK * len(found.graph.nodes) * bool(choices.answers or choices.flipped))
+        return found
+
+    read = partial(_fitted, planned)
     readings: list[Reading] = []
     first = read(Choices(dict.fromkeys(problem.conventions, 1)))
     pending: list[tuple[list[Reading], Diagnostic | None]] = [(first, None)]
@@ -97,17 +108,15 @@ def _if_it_matters(guess: Guess) -> Diagnostic:
     return Diagnostic("ambiguous", message, span, hints)
 
 
-def _fitted(
-    setting: Setting, stage: Stage, resolver: Resolver, layout: Layout | None, choices: Choices
-) -> list[Reading]:
+def _fitted(planned: Callable[[Choices], Plan], choices: Choices) -> list[Reading]:
     """Shapes that rest on nothing but the look of letters are no ground for a refutation."""
-    readings = _best_kinds(setting, stage, resolver, layout, choices)
-    best, kinds = readings[0].plan, resolver.usage.kinds
+    readings = _best_kinds(planned, choices)
+    best, kinds = readings[0].plan, readings[0].plan.usage.kinds
     if not best.trouble or len(readings) > 1:
         return readings
 
     def read_as(kind: str) -> Plan:
-        return plan(setting, stage, resolver, layout, choices._replace(flipped=frozenset([kind])))
+        return planned(choices._replace(flipped=frozenset([kind])))
 
     inferred = {key: d.subject.base for key, d in best.builder.inferred.items()}
     capitals = [key for key, base in inferred.items() if is_capital(base)]
@@ -132,19 +141,17 @@ def _unless_declared(other: Plan, message: str, name: str, shape: str) -> Readin
     return Reading(other, Diagnostic("ambiguous", message, None, (hint,)))
 
 
-def _best_kinds(
-    setting: Setting, stage: Stage, resolver: Resolver, layout: Layout | None, choices: Choices
-) -> list[Reading]:
+def _best_kinds(planned: Callable[[Choices], Plan], choices: Choices) -> list[Reading]:
     """Settle which undeclared small letters are vectors: as their use suggests, if that fits."""
-    first = best = plan(setting, stage, resolver, layout, choices)
+    first = best = planned(choices)
     letters = list(first.builder.open_kinds)
     if not (first.trouble and letters):
         return [Reading(first)]
     doubtful = None
-    likely = {letter for letter in letters if resolver.usage.vectors.get(letter) == "likely"}
+    likely = {letter for letter in letters if first.usage.vectors.get(letter) == "likely"}
     subsets = (x for count in range(1, len(letters) + 1) for x in combinations(letters, count))
     for flipped in islice(subsets, _KIND_TRIALS):
-        trial = plan(setting, stage, resolver, layout, choices._replace(flipped=frozenset(flipped)))
+        trial = planned(choices._replace(flipped=frozenset(flipped)))
         if likely.intersection(flipped):
             doubtful = doubtful or (None if trial.trouble else trial)
         elif trial.trouble < best.trouble and (bool(best.error) or not _has_errors(trial)):
