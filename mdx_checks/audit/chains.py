@@ -33,11 +33,11 @@ TOO_DEEP = limits.exceeded("the depth of nesting", limits.NESTING).diagnostic
 
 class Chain(NamedTuple):
     links: tuple[Link, ...]
-    passage: "Passage"
+    passage: "Derivation"
 
 
 @dataclass(eq=False)
-class Passage:
+class Derivation:
     """A formula and the displays that continue it. `Span.formula` counts the page's formulas.
 
     `refused` are the stretches that the reader could not take, and `lost` the signs in those that
@@ -58,15 +58,15 @@ class Passage:
         return next((why for span, why in self.refused for x in unread if _within(x, span)), None)
 
 
-def passages_of(formulas: Sequence[PageFormula]) -> Iterator[Passage]:
+def passages_of(formulas: Sequence[PageFormula]) -> Iterator[Derivation]:
     tokens: dict[int, list[Token]] = {}
-    passages: list[Passage] = []
-    displayed: Passage | None = None
+    passages: list[Derivation] = []
+    displayed: Derivation | None = None
     for number, written in enumerate(formulas):
         formula = written.formula
         if not (formula.display or formula.macros or mentions_relation(formula.tex)):
             continue
-        passage = Passage([number])
+        passage = Derivation([number])
         found = tokens[number] = _tokens(formula, number, passage)
         if not (found or passage.lost) or not (
             formula.display or passage.lost or states_something(found)
@@ -107,7 +107,7 @@ def _within(inner: Span, outer: Span) -> bool:
     return inner.formula == outer.formula and outer.start <= inner.start < outer.end
 
 
-def _tokens(formula: Formula, number: int, passage: Passage) -> list[Token]:
+def _tokens(formula: Formula, number: int, passage: Derivation) -> list[Token]:
     """A character that the lexer refuses becomes one that only the parser does."""
     tex, why = formula.tex, TOO_DEEP
     for _ in range(_MENDINGS):
@@ -129,7 +129,7 @@ def _tokens(formula: Formula, number: int, passage: Passage) -> list[Token]:
     return []
 
 
-def _links(formulas: list[list[Token]], passage: Passage) -> list[Link]:
+def _links(formulas: list[list[Token]], passage: Derivation) -> list[Link]:
     bare = bare_words(list(map(spelt_in, formulas)), BARE_FUNCTIONS)
     vocabulary, why = VOCABULARY._replace(bare=bare), TOO_DEEP
     for _ in range(_MENDINGS):
@@ -169,7 +169,7 @@ def _mended(
     vocabulary: Vocabulary,
     place: Span,
     why: Diagnostic,
-    passage: Passage,
+    passage: Derivation,
 ) -> list[list[Token]]:
     """The formulas with a stand-in for the sign or the side at `place`, or without its clause."""
 

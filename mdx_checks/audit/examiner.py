@@ -1,14 +1,14 @@
 """The finding on each step of a page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from mdx_checks.audit import terms
 from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings, speaks_of_chance
-from mdx_checks.audit.chains import TOO_DEEP, Chain, Passage, passages_of
+from mdx_checks.audit.chains import TOO_DEEP, Chain, Derivation, passages_of
 from mdx_checks.audit.facts import EQUALITIES, Fact, facts_of, is_statement
 from mdx_checks.audit.manuscript import Manuscript
 from mdx_checks.audit.presuming import PageUsage, counts_in
@@ -28,6 +28,8 @@ _UNREADABLE = ("unsupported", "unknown-notation", "syntax")
 _FINAL = (*_UNREADABLE, "limit")
 # Each function that is not defined doubles the ways to read a step.
 _MOST_CALLS = 2
+# Most edits mend nothing, so each gets only the likeliest attempts.
+_MOST_ATTEMPTS_IF_MENDED, _MOST_LONE_IF_MENDED = 3, 1
 _DEFINITION = Assessment("open", DEFINITION, "this declares or defines something")
 _UNSTATED = Assessment(
     "open", "unstated", "this step rests on something that the page's maths does not state"
@@ -63,7 +65,9 @@ class Examiner:
             found += [self._placed(passage, x.sign.span, x.extent, said[x]) for x in links]
         return sorted(found, key=lambda step: step.sign)
 
-    def _placed(self, passage: Passage, sign: Span, extent: Span, said: Assessment) -> AuditedStep:
+    def _placed(
+        self, passage: Derivation, sign: Span, extent: Span, said: Assessment
+    ) -> AuditedStep:
         formulas = self._manuscript.formulas
         written = formulas[sign.formula]
         first, last = (formulas[passage.numbers[n]].maths for n in (0, -1))
@@ -80,7 +84,7 @@ class Examiner:
             return said
         try:
             around = Surroundings(self._manuscript, self._facts, chain, link)
-            tries = list(self._tries(around))
+            tries = list(self._tries(around, around.attempts()))
         except RecursionError:
             return _unread(TOO_DEEP)
         if any(x.is_refuted for x in tries) and not tries[-1].holds:
@@ -116,10 +120,10 @@ class Examiner:
             return _DEFINITION
         return None
 
-    def _tries(self, around: Surroundings) -> Iterator[Tried]:
+    def _tries(self, around: Surroundings, attempts: Iterable[Attempt]) -> Iterator[Tried]:
         """Until one holds."""
         hopeless: set[str] = set()
-        for attempt in around.attempts():
+        for attempt in attempts:
             if _only_names(attempt):
                 continue
             for variant in self._variants(attempt):
@@ -211,7 +215,9 @@ class Examiner:
     def _confirming(self, chain: Chain, step: Link) -> Tried | None:
         """How another step in the place of one of the chain's holds, if it does."""
         around = Surroundings(self._manuscript, self._facts, chain, step)
-        return next((tried for tried in self._tries(around) if tried.holds), None)
+        balanced = (x for x in around.attempts() if len(x.unbalanced) <= _MOST_LONE_IF_MENDED)
+        tries = self._tries(around, islice(balanced, _MOST_ATTEMPTS_IF_MENDED))
+        return next((tried for tried in tries if tried.holds), None)
 
 
 def _remoteness(tried: Tried) -> tuple[int, bool, int]:

@@ -69,6 +69,7 @@ def test_findings(notes, text, findings):
         r"$$x^2 - 2x + 1 = 0$$",
         r"$$x + y = x - y$$",
         r"$$2x = 3x$$",
+        r"$$(13)(12) = (12)(23)$$",
         r"$$P^2 = P$$",
         r"If $y = 1$ we accept, and if $y = -1$ we reject.",
         "$$\n\\begin{aligned} a + b &= 1 \\\\ a - b &= 1 \\end{aligned}\n$$",

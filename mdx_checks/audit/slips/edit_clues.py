@@ -194,9 +194,9 @@ def _raises_a_whole_side(edit: Mending) -> bool:
     return edit.kind == "power" and new.kind == "script" and new.parts[0].unbracketed.tex == old.tex
 
 
-@OF_EDIT.worth(-5)
+@OF_EDIT.worth(-6)
 def _undoes_a_substitution(edit: Mending) -> bool:
-    """The page defines the one letter by the other, or one is an estimate of the other."""
+    """The page defines the one letter by the other, or they differ only in style."""
     gone, come = edit.symbols
     if edit.kind not in ("letter", "index"):
         return False
@@ -206,7 +206,7 @@ def _undoes_a_substitution(edit: Mending) -> bool:
         return True
     if any(map(terms.is_member, gone)) != any(map(terms.is_member, come)):
         return True
-    letters = [{names.letter_of(terms.stem(x)) for x in side} for side in (gone, come)]
+    letters = [{names.letter_of(terms.stem(x)).lower() for x in side} for side in (gone, come)]
     styles = [{(terms.stem(x), "^{*}" in x) for x in side} for side in (gone, come)]
     return letters[0] == letters[1] and styles[0] != styles[1]
 
@@ -237,7 +237,9 @@ def _leaves_the_sides_the_same(edit: Mending) -> bool:
 
 @OF_EDIT.worth(-7)
 def _stands_for_symmetry(edit: Mending) -> bool:
-    """The shapes fit without the transpose that it adds."""
+    """It turns two indices round, or adds a transpose though the shapes fit without."""
+    if edit.kind == "index":
+        return not edit.length and terms.spelling(edit.sides[0]) != terms.spelling(edit.sides[1])
     fits = edit.false.tried.code != "shapes" and not edit.is_seconded
     return edit.kind == "transpose" and fits and len(edit.sides[1].tex) > len(edit.sides[0].tex)
 

@@ -28,6 +28,8 @@ _OTHER_MEANING = re.compile(
     r"|\d[\s&]*\\c?dots\s*\d|\\int.*\\delta\s*(?:\\left)?\([a-z]"
 )
 _QUATERNION_UNITS = list(map(set, ("ij", "jk", "ik", "ijk")))
+# Cycles, an order of growth, and an optimum whose variables the judge may not see.
+_NOT_VALUES = re.compile(r"^(?:\(\d+\) ?)+= (?:\(\d+\) ?)+$|O \(|argm")
 # Many an author means `a / (b c)` by `a / b \cdot c`.
 _SLASH_THEN_DOT = re.compile(r" / [^\s{}]+ \\cdot")
 
@@ -127,7 +129,11 @@ def _means_something_else(false: FalseStep) -> bool:
     is_other_arithmetic = is_numeral(false.step.left) and ("\\log" in tex or _may_be_modular(false))
     is_loose = _OTHER_MEANING.search(tex) or _SLASH_THEN_DOT.search(false.step.tex)
     are_units = {names.letter_of(x) for x in false.step.letters} in _QUATERNION_UNITS
-    return bool(is_other_arithmetic or is_loose) or are_units or "O (" in false.step.tex
+    return (
+        bool(is_other_arithmetic or is_loose)
+        or are_units
+        or bool(_NOT_VALUES.search(false.step.tex))
+    )
 
 
 @OF_STEP.worth(VETO)

@@ -23,7 +23,7 @@ from mdx_checks.model.audited import Assessment
 from mdx_checks.model.problem import Formula, Repair
 
 # Looking for an edit costs several times what judging does.
-_MOST_ADVISED, _MOST_MISCOPIES = 3, 3
+_MOST_ADVISED, _MOST_MISCOPIES = 3, 2
 # A step that these points would not make a suspect is not worth the search for an edit.
 _GOOD_EDIT = 9
 _AGREEING_ROWS, _WRONG_ARITHMETIC = 3, 3
