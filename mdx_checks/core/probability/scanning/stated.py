@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import subjects
+from mdx_checks.core.context.names import letters_in
 from mdx_checks.core.latex.link import Link, sides_of
 from mdx_checks.core.latex.signs import (
     BOUNDS,
@@ -283,6 +284,8 @@ class _Sorter:
             )
         if link.sign.text == "=" and not is_logarithm and self._named_factors(name, density):
             return True
+        if density.sense.head == "F":
+            self._refuse_distribution_function(density)
         subject, value = equation(density.main[0]) or (density.main[0], None)
         part = self.cast.parts.get(self.cast.key(subject))
         if len(density.main) > 1 or part is None or not name_of(subject):
@@ -323,6 +326,15 @@ class _Sorter:
         )
         self._add(name, fact)
         return True
+
+    def _refuse_distribution_function(self, stated: Phrase) -> None:
+        """Its formula would be met at one point only, which is too little for anything else."""
+        has_variable = not {*letters_in(self.link.right)}.isdisjoint(letters_in(stated.main[0]))
+        asked = self.cast.labels.passage.phrases("density", *MOMENTS)
+        if has_variable and any(x.tex != stated.tex for x in asked):
+            message = "a law that is given by its distribution function is not checked"
+            hint = "give its density, as in `given: $f_X(x) = …$`"
+            raise MathError("unsupported", message, self.link.extent, hint)
 
     def _is_event(self, item: Syntax) -> bool:
         part = self.cast.parts.get(self.cast.key(item))
