@@ -11,10 +11,11 @@ from mdx_checks.core.lower.brackets import align_partitions
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.symbols import both_values, shape_in, whole_value
 from mdx_checks.core.operators.arithmetic import TIMES, all_of, shift, spread, subtract, test
-from mdx_checks.core.operators.atoms import zeros_like
+from mdx_checks.core.operators.atoms import constant, zeros_like
 from mdx_checks.core.operators.elementwise import ABS, FLOOR, real
 from mdx_checks.core.operators.indexing import INDEX, as_dim
-from mdx_checks.core.operators.matrix import TOTAL, adjoint, multiply
+from mdx_checks.core.operators.integers import GCD
+from mdx_checks.core.operators.matrix import STACK, TOTAL, adjoint, multiply
 from mdx_checks.core.resolve.sets import truth_of
 from mdx_checks.core.resolve.tree import Indicator, NumberSet, Related
 from mdx_checks.model.diagnostics import MathError
@@ -45,8 +46,12 @@ def _compared(builder: Builder, tree: Related, env: Env) -> list[Relation]:
 
 
 def orthogonal(builder: Builder, tree: Related, env: Env) -> list[Relation]:
+    """Whole numbers are coprime."""
     a, b = both_values(builder, tree.left, tree.right, env)
     builder.at(tree.left.place, tree.right.place)
+    is_whole = any(x.op is INDEX or as_dim(x) is not None for x in (a, b))
+    if is_whole and a.is_scalar and b.is_scalar:
+        return [relation_of("=", GCD(STACK(a, b)), constant(a.graph, 1), tree.place, env)]
     product = multiply(adjoint(a), b)
     return [relation_of("=", product, zeros_like(product), tree.place, env)]
 
