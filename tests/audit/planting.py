@@ -102,6 +102,7 @@ def main():
                 print(f"{status} ({said and said.reason}): {kind} at {place.path}:{place.line}")
                 for text in (job.source.text, source.text):
                     print("   ", " ".join(text[slice(*step.extent)].split()))
+                print("    given", [ground.tex for ground in said.grounds] if said else [])
     cache.save()
     for kind, counts in (*sorted(tally.items()), ("all", total)):
         print(f"{kind}: {counts['suspect'] / counts.total():.0%} of {counts.total()}", dict(counts))

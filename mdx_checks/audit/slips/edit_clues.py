@@ -37,6 +37,7 @@ class Mending:
     is_copied: bool = False
     is_seconded: bool = False
     has_rival: bool = False
+    mends_next: bool = False
 
     @property
     def is_left(self) -> bool:
@@ -75,10 +76,16 @@ class Mending:
 OF_EDIT = Clues[Mending]()
 
 
-@OF_EDIT.worth(6)
+@OF_EDIT.worth(7)
 def _changes_a_sign(edit: Mending) -> bool:
     """An author means to drop a term or to rename a letter far more often."""
     return edit.kind == "sign"
+
+
+@OF_EDIT.worth(6)
+def _mends_the_next_step_too(edit: Mending) -> bool:
+    """One wrong row makes two steps false."""
+    return edit.mends_next
 
 
 @OF_EDIT.worth(3)
@@ -131,7 +138,7 @@ def _invents_a_symbol(edit: Mending) -> bool:
     return edit.kind in ("term", "factor") and bool(edit.symbols[1]) and not edit.is_seconded
 
 
-@OF_EDIT.worth(-1)
+@OF_EDIT.worth(-2)
 def _needs_a_case(edit: Mending) -> bool:
     """A fact that gives something a number, or the value of another letter, is soon past."""
     facts = (x.link for x in edit.equations if x not in edit.false.around.cited)
@@ -139,13 +146,6 @@ def _needs_a_case(edit: Mending) -> bool:
         (is_numeral(x.right) and not terms.is_zero(x.right)) or terms.is_name(x.right)
         for x in facts
     )
-
-
-@OF_EDIT.worth(-1)
-def _is_near_unknown_calls(edit: Mending) -> bool:
-    """The step may use a property of the function."""
-    sides = (edit.false.step.left, edit.false.step.right)
-    return any(map(edit.false.unknown_calls, sides)) and not edit.is_seconded
 
 
 @OF_EDIT.worth(-2)
@@ -166,7 +166,7 @@ def _moves_a_symbol(edit: Mending) -> bool:
     return edit.kind not in ("letter", "index") and bool(is_lone)
 
 
-@OF_EDIT.worth(-3)
+@OF_EDIT.worth(-4)
 def _a_hypothesis_would_do(edit: Mending) -> bool:
     return edit.has_rival
 
@@ -194,7 +194,7 @@ def _raises_a_whole_side(edit: Mending) -> bool:
     return edit.kind == "power" and new.kind == "script" and new.parts[0].unbracketed.tex == old.tex
 
 
-@OF_EDIT.worth(-6)
+@OF_EDIT.worth(-5)
 def _undoes_a_substitution(edit: Mending) -> bool:
     """The page defines the one letter by the other, or they differ only in style."""
     gone, come = edit.symbols
@@ -218,24 +218,7 @@ def _undoes_an_operation(edit: Mending) -> bool:
     return new > old
 
 
-@OF_EDIT.worth(-6)
-def _takes_away(edit: Mending) -> bool:
-    """Slips lose things more often than they add them."""
-    return terms.size(edit.sides[1]) < terms.size(edit.sides[0])
-
-
-@OF_EDIT.worth(-7)
-def _changes_the_relation(edit: Mending) -> bool:
-    return edit.kind in ("relation", "operator", "bracket")
-
-
-@OF_EDIT.worth(-7)
-def _leaves_the_sides_the_same(edit: Mending) -> bool:
-    """It took away the one change that the step makes."""
-    return terms.spelling(edit.mended.left) == terms.spelling(edit.mended.right)
-
-
-@OF_EDIT.worth(-7)
+@OF_EDIT.worth(-5)
 def _stands_for_symmetry(edit: Mending) -> bool:
     """It turns two indices round, or adds a transpose though the shapes fit without."""
     if edit.kind == "index":
@@ -244,12 +227,33 @@ def _stands_for_symmetry(edit: Mending) -> bool:
     return edit.kind == "transpose" and fits and len(edit.sides[1].tex) > len(edit.sides[0].tex)
 
 
+@OF_EDIT.worth(-6)
+def _takes_away(edit: Mending) -> bool:
+    """Slips lose things more often than they add them."""
+    return terms.size(edit.sides[1]) < terms.size(edit.sides[0])
+
+
+@OF_EDIT.worth(-6)
+def _leaves_the_sides_the_same(edit: Mending) -> bool:
+    """It took away the one change that the step makes."""
+    return terms.spelling(edit.mended.left) == terms.spelling(edit.mended.right)
+
+
+@OF_EDIT.worth(-9)
+def _changes_the_relation(edit: Mending) -> bool:
+    return edit.kind in ("relation", "operator", "bracket")
+
+
 @OF_EDIT.worth(VETO)
 def _says_too_little(edit: Mending) -> bool:
-    """By itself, so small a relation is an equation to solve, such as `2x = 3x`."""
-    if edit.false.support or edit.false.size >= MIDDLING:
+    """By itself, such a step is a substitution, or an equation to solve, as `2x = 3x` is."""
+    if edit.false.support or edit.mends_next:
         return False
-    if _leaves_the_sides_the_same(edit) or restatements(edit.equations, edit.mended):
+    if _leaves_the_sides_the_same(edit):
+        return True
+    if edit.false.size >= MIDDLING:
+        return False
+    if restatements(edit.equations, edit.mended):
         return True
     if edit.equations:
         return edit.kind == "term" and is_numeral(edit.step.right)

@@ -34,7 +34,7 @@ _NOT_VALUES = re.compile(r"^(?:\(\d+\) ?)+= (?:\(\d+\) ?)+$|O \(|argm")
 _SLASH_THEN_DOT = re.compile(r" / [^\s{}]+ \\cdot")
 
 
-@OF_STEP.worth(7)
+@OF_STEP.worth(6)
 def _is_on_a_short_page(false: FalseStep) -> bool:
     """There is little context for it to lean on."""
     return len(false.facts) <= _FEW_FACTS
@@ -48,11 +48,6 @@ def _is_among_rows(false: FalseStep) -> bool:
 @OF_STEP.worth(3)
 def _is_on_a_tidy_page(false: FalseStep) -> bool:
     return false.is_tidy
-
-
-@OF_STEP.worth(1)
-def _has_true_neighbours(false: FalseStep) -> bool:
-    return false.support > 0
 
 
 @OF_STEP.worth(1)
@@ -95,6 +90,11 @@ def _may_be_modular(false: FalseStep) -> bool:
     return bool(is_near) and "mod" not in false.step.tex
 
 
+@OF_STEP.worth(-2)
+def _is_modular(false: FalseStep) -> bool:
+    return "mod" in false.step.tex
+
+
 @OF_STEP.worth(-3)
 def _is_an_inequality(false: FalseStep) -> bool:
     return false.step.sign.text not in ("=", CONGRUENT)
@@ -106,11 +106,6 @@ def _has_unknown_calls(false: FalseStep) -> bool:
 
 
 @OF_STEP.worth(-4)
-def _is_modular(false: FalseStep) -> bool:
-    return "mod" in false.step.tex
-
-
-@OF_STEP.worth(-7)
 def _is_restated(false: FalseStep) -> bool:
     return false.around.is_restated
 
@@ -126,7 +121,10 @@ def _lacks_a_condition(false: FalseStep) -> bool:
 @OF_STEP.worth(VETO)
 def _means_something_else(false: FalseStep) -> bool:
     tex = false.around.written.maths.tex
-    is_other_arithmetic = is_numeral(false.step.left) and ("\\log" in tex or _may_be_modular(false))
+    has_base = "\\log" in tex and ("\\ln" in false.step.left.tex) != (
+        "\\ln" in false.step.right.tex
+    )
+    is_other_arithmetic = is_numeral(false.step.left) and (has_base or _may_be_modular(false))
     is_loose = _OTHER_MEANING.search(tex) or _SLASH_THEN_DOT.search(false.step.tex)
     are_units = {names.letter_of(x) for x in false.step.letters} in _QUATERNION_UNITS
     return (

@@ -25,8 +25,8 @@ from mdx_checks.model.problem import Formula, Repair
 # Looking for an edit costs several times what judging does.
 _MOST_ADVISED, _MOST_MISCOPIES = 3, 2
 # A step that these points would not make a suspect is not worth the search for an edit.
-_GOOD_EDIT = 9
-_AGREEING_ROWS, _WRONG_ARITHMETIC = 3, 3
+_GOOD_EDIT = 8
+_AGREEING_ROWS, _WRONG_ARITHMETIC = 3, 4
 _ROW = "the expressions before and after its right side agree with each other, and it with neither"
 # Two bare numbers that differ are said of something else, such as digits or labels.
 _LEAST_CALCULATION = 3
@@ -73,7 +73,12 @@ class Suspicion(NamedTuple):
         fitted = [edit for false in advised if (edit := self._fitted(false))]
         copied = self._copied(advised[0])
         for edit in filter(None, (copied, *fitted)):
-            edit = replace(edit, is_seconded=bool(copied and fitted), has_rival=bool(rival))
+            edit = replace(
+                edit,
+                is_seconded=bool(copied and fitted),
+                has_rival=bool(rival),
+                mends_next=self._mends_next(edit),
+            )
             points = OF_STEP.total(edit.false) + OF_EDIT.total(edit)
             yield _Finding(points, edit.false, edit.kind, edit.advice)
         whole = next((x for x in self.failures if not x.attempt.is_variant), None)
@@ -106,6 +111,12 @@ class Suspicion(NamedTuple):
                 false = replace(false, tried=tried) if tried.is_refuted else false
                 return Mending(false, miscopy.kind, step, mended, miscopy.advice, is_copied=True)
         return None
+
+    def _mends_next(self, edit: Mending) -> bool:
+        """Whether the next step is false as it stands, and holds from the mended row."""
+        if self.following is None or edit.is_left or edit.false.attempt.is_variant:
+            return False
+        return self.confirming(replace(self.following, left=edit.mended.right)) is not None
 
     def _is_bridged(self, false: FalseStep) -> bool:
         """Whether the rows before and after agree by calculation, and with no further facts."""
