@@ -247,11 +247,10 @@ def _changes_the_relation(edit: Mending) -> bool:
 @OF_EDIT.worth(VETO)
 def _says_too_little(edit: Mending) -> bool:
     """By itself, such a step is a substitution, or an equation to solve, as `2x = 3x` is."""
-    if edit.false.support or edit.mends_next:
-        return False
+    is_backed, is_small = edit.false.support or edit.mends_next, edit.false.size < MIDDLING
     if _leaves_the_sides_the_same(edit):
-        return True
-    if edit.false.size >= MIDDLING:
+        return is_small or not is_backed
+    if is_backed or not is_small:
         return False
     if restatements(edit.equations, edit.mended):
         return True

@@ -92,15 +92,16 @@ def _in_side(side: Syntax, sources: Iterable[Syntax], is_left: bool) -> Iterable
     own, others = _tokens(side.tex), map(_tokens, dict.fromkeys(x.tex for x in sources))
     runs = [(other, _common_runs(own, other)) for other in others]
     weights = [0, *accumulate(token not in "{}" for token in own)]
-    spans = [(i, i + length) for _, found in runs for (i, _), length in found.items()]
+    # The longest run in common from each place.
+    spans = dict(sorted((i, i + length) for _, found in runs for (i, _), length in found.items()))
     best: dict[tuple[str, ...], Miscopy] = {}
     for other, found in runs:
         for first, start, end, last, new in _gaps(own, other, found):
             context = weights[start] - weights[first] + weights[last] - weights[end]
-            if context < _LEAST_CONTEXT or not (kind := _kind(own[start:end], new, own[start - 1])):
+            if context < _LEAST_CONTEXT or not (kind := _kind(own[start:end], new)):
                 continue
             # What stands elsewhere just as it is here was copied rightly.
-            if any(a < start and end < b and b - a >= last - first for a, b in spans):
+            if any(a < start and end < b and b - a >= last - first for a, b in spans.items()):
                 continue
             edited = (*own[:start], *new, *own[end:])
             if edited not in best or best[edited].context < context:
@@ -160,7 +161,7 @@ def _gaps(
             yield i, start, end, end + after, other[there : there + lost]
 
 
-def _kind(old: Sequence[str], new: Sequence[str], before: str) -> Slip | None:
+def _kind(old: Sequence[str], new: Sequence[str]) -> Slip | None:
     """None if the change is no usual slip."""
     both = (*old, *new)
     if (not new and not old) or _END in both or not (_is_balanced(old) and _is_balanced(new)):

@@ -34,7 +34,7 @@ _NOT_VALUES = re.compile(r"^(?:\(\d+\) ?)+= (?:\(\d+\) ?)+$|O \(|argm")
 _SLASH_THEN_DOT = re.compile(r" / [^\s{}]+ \\cdot")
 
 
-@OF_STEP.worth(6)
+@OF_STEP.worth(7)
 def _is_on_a_short_page(false: FalseStep) -> bool:
     """There is little context for it to lean on."""
     return len(false.facts) <= _FEW_FACTS

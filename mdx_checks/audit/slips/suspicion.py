@@ -25,7 +25,7 @@ from mdx_checks.model.problem import Formula, Repair
 # Looking for an edit costs several times what judging does.
 _MOST_ADVISED, _MOST_MISCOPIES = 3, 2
 # A step that these points would not make a suspect is not worth the search for an edit.
-_GOOD_EDIT = 8
+_GOOD_EDIT = 9
 _AGREEING_ROWS, _WRONG_ARITHMETIC = 3, 4
 _ROW = "the expressions before and after its right side agree with each other, and it with neither"
 # Two bare numbers that differ are said of something else, such as digits or labels.

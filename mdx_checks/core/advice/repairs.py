@@ -374,7 +374,7 @@ def _idle_parts(side: Syntax) -> int:
             terms = [part.tex for part in node.parts]
             count += sum("-" + term in terms for term in terms)
         elif node.kind in ("product", "frac"):
-            count += any(part.unbracketed.text == "0" for part in node.parts)
+            count += sum(part.unbracketed.text == "0" for part in node.parts)
     return count
 
 
