@@ -1,6 +1,6 @@
 """Places that random points miss, and where an inequality or a piecewise formula may yet fail."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import CHOOSE, TEST, shift, subtract
 from mdx_checks.core.operators.elementwise import ABS, FLOOR
 from mdx_checks.core.operators.indexing import PICK
+from mdx_checks.core.operators.substitution import substitute
 from mdx_checks.core.sampling import draws
 from mdx_checks.core.sampling.domain import Domain, Sample
 from mdx_checks.core.sampling.equations import Effort
@@ -31,6 +32,20 @@ def edge_suspects(domain: Domain, relation: Relation, size: Extents) -> Sample:
     """Near the ends of ranges, nearly singular, or with a few symbols of another magnitude."""
     start = draws.edges(domain.inputs, size, domain.seed, moderate=domain.is_searched)
     sample = domain.settle(size, start, turn=None, effort=Effort.QUICK, keep_small=True)
+    return _failing(domain, relation, sample)
+
+
+def whole_step_suspects(
+    domain: Domain, relation: Relation, sample: Sample, named: Sequence[float]
+) -> Iterator[Sample]:
+    """Each whole input at one value after another, since no solver finds where it switches."""
+    wholes = [x for x in domain.inputs if x.param.choices == atoms.WHOLE_STEPS]
+    for node in wholes[:_SWITCHES] if named and not domain.is_searched else ():
+        swept = draws.swept(sample.point, node, named)
+        yield _failing(domain, relation, domain.settle(sample.size, swept, turn=None))
+
+
+def _failing(domain: Domain, relation: Relation, sample: Sample) -> Sample:
     run, usable = domain.evaluate(sample, relation.nodes)
     failing = usable & (worst(relation, run, len(usable)) < -_CLEAR)
     if failing.any():
@@ -39,7 +54,7 @@ def edge_suspects(domain: Domain, relation: Relation, size: Extents) -> Sample:
 
 
 def whole_number_suspects(
-    domain: Domain, relation: Relation, sample: Sample
+    domain: Domain, relation: Relation, sample: Sample, named: Sequence[float]
 ) -> Iterator[dict[str, int]]:
     """The smallest counts at which it seems to fail, of all the small ones."""
     counts = [letter for letter in domain.letters if not letter.axis]
@@ -47,7 +62,7 @@ def whole_number_suspects(
     is_exact = is_arithmetical(relation)
     if not counts or domain.is_searched or (has_sums and relation.sign == "=" and not is_exact):
         return
-    space = Space(counts, domain.rules, domain.screened, domain.seed, domain.budget)
+    space = Space(counts, domain.rules, domain.screened, domain.seed, domain.budget, named)
     grid = screened(space, sample.size, sample.point, relation.nodes, dense=relation.sign == "≠")
     if grid is None:
         return
@@ -91,19 +106,28 @@ def _switches(domain: Domain, relation: Relation) -> list[Node]:
     return list(found)[:_SWITCHES]
 
 
+def _at_zero(domain: Domain, relation: Relation, size: Extents, gap: Node) -> tuple[Domain, Sample]:
+    """The domain in which `gap` is zero, and up to two points of it."""
+    switch = Relation("=", gap, atoms.zeros_like(gap), relation.place)
+    hypotheses, roots = [*domain.relations, switch], list(relation.nodes)
+    there = Domain(domain.assumptions, hypotheses, roots, domain.seed, domain.budget)
+    start = draws.take(there.draw(size, 0), range(draws.ORDINARY))
+    solved = there.settle(size, start, effort=Effort.THOROUGH)
+    return there, solved.take(np.flatnonzero(there.evaluate(solved, [])[1])[:2])
+
+
 def failure_at_a_switch(domain: Domain, relation: Relation, size: Extents) -> Observation | None:
     """Solve for each place where a piecewise formula switches, and look there and just beside."""
     for gap in _switches(domain, relation) if not domain.optimisers else ():
-        switch = Relation("=", gap, atoms.zeros_like(gap), relation.place)
-        hypotheses, roots = [*domain.relations, switch], list(relation.nodes)
-        there = Domain(domain.assumptions, hypotheses, roots, domain.seed, domain.budget)
-        start = draws.take(there.draw(size, 0), range(draws.ORDINARY))
-        solved = there.settle(size, start, effort=Effort.THOROUGH)
-        rows = np.flatnonzero(there.evaluate(solved, [])[1])[:2]
-        if not len(rows):
+        there, solved = _at_zero(domain, relation, size, gap)
+        if gap.indices and not len(solved.usable):
+            # Values that must differ cannot all be at the switch, but one of them can.
+            first = substitute(gap, {index: index.args[0] for index in gap.indices})
+            there, solved = _at_zero(domain, relation, size, first)
+        if not len(solved.usable):
             continue
-        found = examine(there, solved.take(rows), [relation])
-        beside = draws.beside(solved.take(rows).point, _BESIDE, domain.seed)
+        found = examine(there, solved, [relation])
+        beside = draws.beside(solved.point, _BESIDE, domain.seed)
         near = domain.settle(size, beside, turn=None)
         run, usable = domain.evaluate(near, relation.nodes)
         failing = np.flatnonzero(usable & (worst(relation, run, len(usable)) < -_CLEAR))

@@ -46,8 +46,8 @@ _LARGE_COUNTS = (11, 12, 13, 14, 15, 16, 40, 55, 200, 1000)
 _NAMED_COUNTS = range(5, 2000)
 # The longest vector for an inequality, and the most rows for a matrix or under an equation.
 _LONG_VECTOR, _TALL_MATRIX = 40, 11
-# The numbers in a formula that are tried as lengths, where the work allows.
-_NAMED_LENGTHS = range(5, 130)
+# Those that are tried as the rows of a matrix or under an equation, where the work allows.
+_NAMED_ROWS = range(5, 130)
 # A larger size is an extra, so each may take only this much of the block's work.
 _EXTRA_WORK = limits.WORK // 30
 # Balls cost some 240 times what doubles do. By the work of one point, how many points they see.
@@ -312,7 +312,9 @@ class Trial:
         numbers = self.named_numbers or []
         lengths = dict.fromkeys(int(x**power) + 1 for power in (1, 2) for x in numbers)
         if any(letter.axis for letter in self.domain.letters):
-            for length in [x for x in lengths if x in _NAMED_LENGTHS][:_RETRIED_SIZES]:
+            has_matrix = any(node.is_matrix for node in self.domain.inputs)
+            tried = _NAMED_ROWS if has_matrix or self.domain.is_searched else _NAMED_COUNTS
+            for length in [x for x in lengths if x in tried][:_RETRIED_SIZES]:
                 self._try_length(length)
 
     def _try_length(self, length: int) -> None:
@@ -327,23 +329,28 @@ class Trial:
                 return
 
     def _try_edges(self, case: Evidence) -> None:
-        domain, relation = self.domain, case.relation
+        domain, relation, named = self.domain, case.relation, self.named_numbers or []
         held = [passed for passed in case.passed if passed.rows.any()]
         first = next((x for x in held if domain.is_above_one(x.sample.size)), held[0])
         sample = first.sample.take(np.flatnonzero(first.rows))
         with self._as_an_extra():
             if case.is_open and domain.inputs and not domain.optimisers:
-                suspects = edges.edge_suspects(domain, relation, sample.size)
-                if len(suspects.usable):
-                    self.confirm(suspects, np.arange(len(suspects.usable)), [case], suspected=True)
+                self._look_at(edges.edge_suspects(domain, relation, sample.size), case)
+        with self._as_an_extra():
+            for suspects in edges.whole_step_suspects(domain, relation, sample, named):
+                self._look_at(suspects, case)
         with self._as_an_extra():
             if case.is_open:
                 case.refutation = edges.failure_at_a_switch(domain, relation, sample.size)
         with self._as_an_extra():
             for letters in (
-                edges.whole_number_suspects(domain, relation, sample) if case.is_open else ()
+                edges.whole_number_suspects(domain, relation, sample, named) if case.is_open else ()
             ):
                 self._try_if_affordable(letters)
+
+    def _look_at(self, suspects: Sample, case: Evidence) -> None:
+        if case.is_open and len(suspects.usable):
+            self.confirm(suspects, np.arange(len(suspects.usable)), [case], suspected=True)
 
     def _try_unmixed(self) -> None:
         """An inequality that fails for one part of a mixture may hold for most mixtures."""

@@ -82,6 +82,8 @@ STARTS = (
 SMALL_BATCH = 40
 # A whole number may be the length of a sum, so it goes only to this many times a named number.
 _FARTHEST_WHOLE = 16
+# A whole input counts steps from a start that is seldom further than `_AROUND` from zero.
+_AROUND, _LONGEST_SWEEP = 16, 2000
 # Up to 1e13, doubles still tell the top of a range from a point near it.
 _EDGE_SCALES = 10.0 ** np.array([-2, 3, -4, 6, -8, -13, 13, -30, 30, -100, 100])
 _MODERATE_SCALES = 10.0 ** np.array([-5, -12, -40])
@@ -187,6 +189,21 @@ def _wobble(seed: int, slot: int, shape: tuple[int, ...], marks: int) -> tuple[A
     signs = np.where(form == 3, 1, generator.choice([1, 1, -1], rows.shape))
     picks = generator.integers(marks, size=rows.shape)
     return picks, 1 + (form == 3), signs * np.exp(wobble * (form > 1)), wobble * (form == 1)
+
+
+def wholes_up_to(named_numbers: Sequence[float], top: int) -> Array:
+    """All from 0 to just past the named numbers, and above `top` only those round one."""
+    around = np.rint(named_numbers)[:, None] + np.arange(-_AROUND, _AROUND)
+    is_exact = (around >= 0) & (around < 2**53)
+    return np.union1d(np.arange(min(around.max(), top)), around[is_exact])
+
+
+def swept(point: Point, whole: Node, named_numbers: Sequence[float]) -> Point:
+    """One whole input at one value after another."""
+    values = wholes_up_to(named_numbers, _LONGEST_SWEEP)
+    moved = take(point, np.arange(len(values)) % len(point[whole]))
+    first = np.arange(moved[whole][0].size).reshape(moved[whole].shape[1:]) == 0
+    return moved | {whole: np.where(first, values[:, None, None], moved[whole])}
 
 
 def far(point: Point) -> Point:

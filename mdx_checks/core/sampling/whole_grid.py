@@ -12,6 +12,7 @@ from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.core.operators import atoms
+from mdx_checks.core.sampling import draws
 from mdx_checks.core.sampling.measure import is_met
 from mdx_checks.core.sampling.size_choices import Letter, allows, allows_each
 from mdx_checks.core.sampling.structures import SizeRule
@@ -35,6 +36,7 @@ class Space(NamedTuple):
     hypotheses: Sequence[Relation]
     seed: int
     budget: limits.Budget
+    named_numbers: Sequence[float] = ()
 
     @property
     def names(self) -> list[str]:
@@ -67,6 +69,19 @@ def _choices(letters: Sequence[Letter], count: int, top: int, seed: int) -> Arra
     return np.concatenate([box + np.where(signed, -(side // 2), 1), scattered])
 
 
+def _along_each(space: Space, top: int) -> Array:
+    """Each letter in turn runs up to the named numbers, while the others stay small."""
+    values = draws.wholes_up_to(space.named_numbers, top)[:, None]
+    count = len(space.letters)
+    small = np.random.default_rng(space.seed % 2**64).integers(1, 3, (len(values), count))
+    lines = [
+        np.where(np.arange(count) == k, sign * (values + 1), small)
+        for k, letter in enumerate(space.letters)
+        for sign in (1, -1)[: 1 + letter.signed]
+    ]
+    return np.concatenate(lines).astype(int)
+
+
 def _with(size: Extents, names: list[str], choices: Array) -> dict[str, Any]:
     return size.letters | dict(zip(names, choices.T, strict=True))
 
@@ -75,12 +90,20 @@ def _allowed(space: Space, size: Extents, count: int, top: int) -> Array:
     """From the smallest up."""
     spare = _SPARE if any(rule.sign == "=" for rule in space.rules) else 1
     choices = _choices(space.letters, count * spare, top, space.seed)
+    kept = _in_order(space, size, choices)[:count]
+    if space.named_numbers:
+        return _in_order(space, size, np.concatenate([kept, _along_each(space, top)]))
+    return kept
+
+
+def _in_order(space: Space, size: Extents, choices: Array) -> Array:
+    """Those that the rules allow, each once."""
     allowed = allows_each(space.rules, _with(size, space.names, choices))
     choices = choices[np.broadcast_to(allowed, len(choices))]
     weights = (2 * np.abs(choices) + 3 * (choices < 1)).sum(axis=1)
     order = np.lexsort((*choices.T, weights))
     is_new = np.diff(choices[order], axis=0, prepend=np.inf).any(axis=1)
-    kept: Array = choices[order][is_new][:count]
+    kept: Array = choices[order][is_new]
     return kept
 
 
