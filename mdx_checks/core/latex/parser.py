@@ -356,13 +356,15 @@ class Parser(Cursor):
         if opener.text == "\\{" and self.token.kind == "begin" and self.is_one_sided_brace():
             self.open_bar = outer
             return self.environment(cases=True)
+        # Round a matrix that has its own, brackets may be those of a call.
+        has_own = self.token.kind == "begin" and self.token.text in spelt.BRACKETED_MATRICES
         inner = self.listing()
         half_open = inner.kind == "list" and {opener.text, self.token.text} <= set("([)]")
         if self.token.text != closer and not half_open:
             raise self.unclosed(opener)
         self.open_bar = outer
         text = f"{opener.text} {self.advance().text}"
-        if inner.kind == "matrix" and opener.text in ("(", "["):
+        if inner.kind == "matrix" and opener.text in ("(", "[") and not has_own:
             return Syntax("matrix", "", inner.parts, self.since(opener.span))
         return Syntax("bracket", text, [inner], self.since(opener.span))
 

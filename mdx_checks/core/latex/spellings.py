@@ -245,11 +245,9 @@ LAYOUT_ENVIRONMENTS = frozenset(
 )
 ENVIRONMENTS_WITH_COLUMNS = frozenset(("array", "subarray", "alignat", "alignedat"))
 CASES_ENVIRONMENTS = frozenset(("cases", "dcases", "rcases"))
+BRACKETED_MATRICES = ("pmatrix", "bmatrix", "Bmatrix", "psmallmatrix", "bsmallmatrix")
 MATRIX_ENVIRONMENTS = {
-    **dict.fromkeys(
-        ["array", "subarray", "matrix", "smallmatrix", "pmatrix", "bmatrix", "Bmatrix"], ""
-    ),
-    **dict.fromkeys(("psmallmatrix", "bsmallmatrix"), ""),
+    **dict.fromkeys(("array", "subarray", "matrix", "smallmatrix", *BRACKETED_MATRICES), ""),
     "vmatrix": "|",
     "Vmatrix": "\\|",
 }

@@ -22,6 +22,9 @@ from mdx_checks.core.resolve.tree import Call, Expr, Fitting, Index, Primed, tre
 from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
+# Signs that mean one thing for a number and another for a vector.
+_OF_VECTORS_TOO = ("\\cdot", "*", "\\dagger")
+
 
 @tree_node
 class Built(Expr):
@@ -130,8 +133,28 @@ def _applied(builder: Builder, call: Call, env: Env, *, marked: bool) -> Applica
         def of_entry(scalar: Node) -> Node:
             return read(_given(inner, parameters[0], scalar))
 
-        return Application(entrywise(of_entry, values[0]), values)
+        value = entrywise(of_entry, values[0])
+        if hint := _if_of_the_whole(builder, declaration, values[0]):
+            message = f"`{declaration.key}` may act on each entry, or on the whole array"
+            builder.doubt(value, call.place, message, hint)
+        return Application(value, values)
     return Application(read(inner), values)
+
+
+def _if_of_the_whole(builder: Builder, declaration: Declaration, argument: Node) -> str | None:
+    """What to write for the other meaning that the definition has at such an array, if any."""
+    if declaration.link is None or declaration.content is None:
+        return None
+    if argument.is_matrix and argument.is_square:
+        return "define a function of a matrix by a capital, as in `f(X) := X^2 + I`"
+    parts = list(declaration.content.walk())
+    called = [builder.usage.declared.get(x.text) for x in parts if x.kind == "name"]
+    if argument.is_column and (
+        any(x.is_bracket("|") or x.text in _OF_VECTORS_TOO for x in parts)
+        or any(x and x.is_function for x in called)
+    ):
+        return "define a function of a vector by `\\|x\\|` or `x^T x`"
+    return None
 
 
 def _takes_as_is(builder: Builder, declaration: Declaration, argument: Expr, env: Env) -> bool:

@@ -15,7 +15,7 @@ from mdx_checks.core.operators.elementwise import power
 from mdx_checks.core.resolve.letters.entries import index_of
 from mdx_checks.core.resolve.letters.superscripts import Found, finish, raised
 from mdx_checks.core.resolve.resolver import Resolver, Scope, doubted
-from mdx_checks.core.resolve.tree import Applied, Call, Expr, Primed, UnknownCall
+from mdx_checks.core.resolve.tree import Applied, Call, Expr, Guess, Primed, UnknownCall
 from mdx_checks.model.diagnostics import NOWHERE, MathError
 
 HIGHEST_ORDER = 6
@@ -103,6 +103,22 @@ def own_arguments(
     owners = resolver.usage.twins(variable.base.text, 2) if variable.kind == "script" else []
     owner = next((name for name in owners if resolver.usage.is_declared(name)), variable.base.text)
     return [leaf("name", owner, variable.span)]
+
+
+def arguments_for(callee: Callee, inside: Syntax) -> Sequence[Syntax]:
+    """A function of several numbers may be given them as one column."""
+    count = len(callee.declaration.parameters)
+    cells = [cell for row in inside.parts for cell in row.parts]
+    if inside.kind == "matrix" and 1 < count == len(inside.parts) == len(cells):
+        return cells
+    return names.items_in(inside)
+
+
+def takes_matrix(resolver: Resolver, name: Syntax) -> bool:
+    """Whether the brackets of a matrix after a function's name are also those of a call."""
+    readings = "applied to the matrix after it", "its factor"
+    hint = "put the matrix in a second pair of brackets, or write `\\cdot` before it"
+    return not resolver.guess(Guess(("matrix", name.tex), name, readings, hint, lenient=True))
 
 
 def running_argument(resolver: Resolver, callee: Callee, scope: Scope) -> Sequence[Syntax]:

@@ -6,12 +6,14 @@ from itertools import groupby
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.syntax import Syntax, joined, leaf, scripted
 from mdx_checks.core.resolve.callees import (
+    arguments_for,
     call_of,
     callee_of,
     may_be_call,
     maybe_called,
     own_arguments,
     running_argument,
+    takes_matrix,
     undeclared_call,
     with_scripts_of,
 )
@@ -95,7 +97,7 @@ def _factor(factors: Factors, position: int) -> tuple[Expr, int]:
         value = None
         # In `σ(1 - σ)` the name stands alone as a value, so this is a product.
         if callee and not (item.kind == "name" and stands_alone(item.text, bracket)):
-            value = call_of(resolver, callee, names.arguments_of(bracket), item, scope)
+            value = call_of(resolver, callee, arguments_for(callee, bracket.parts[0]), item, scope)
         elif use and may_be_call(resolver, use, bracket, scope):
             value = undeclared_call(resolver, item, bracket, scope)
             if value is None:
@@ -103,6 +105,10 @@ def _factor(factors: Factors, position: int) -> tuple[Expr, int]:
         if value:
             following = factors.items[position + 1]
             return with_scripts_of(resolver, item, following, value, scope), position + 2
+    following = factors.items[position + 1] if position + 1 < len(factors.items) else item
+    if callee and following.base.kind == "matrix" and takes_matrix(resolver, item):
+        value = call_of(resolver, callee, arguments_for(callee, following.base), item, scope)
+        return with_scripts_of(resolver, item, following, value, scope), position + 2
     if callee:
         powers = tuple(sup for sup in callee.sups if sup.tex != "'")
         primed = callee._replace(sups=callee.sups[: len(callee.sups) - len(powers)])
