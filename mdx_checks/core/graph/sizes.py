@@ -22,6 +22,8 @@ class Sizes:
         # Sizes that are the greatest of others, such as the length of a family that two sums reach.
         self.greatest: dict[str, list[Dim]] = {}
         self.pending: list[tuple[Dim, Dim]] = []
+        # Counts that start at 0, though no hypothesis says so.
+        self.from_zero: set[str] = set()
         self.frozen = 0
         self._count = 0
 

@@ -88,12 +88,18 @@ def require_outright(links: list[Link], tokens: Iterable[Token]) -> None:
     for before, after in pairwise([None, *links, None]):
         start, end = before.extent.end if before else 0, after.extent.start if after else inf
         places = [place for place in supposing if start <= place.start < end]
-        if before and after and after.connective in ARROWS:
+        if before and after and (after.connective in ARROWS or _is_for_another(after, links)):
             places.append(after.extent)
         if places and not any(_confines(x, link) for x in (before, after) if x for link in links):
             message = "a hypothesis that holds only if another does is not understood"
             hint = "if both hold, put a comma between them; or join the cases by `\\text{or}`"
             raise MathError("unsupported", message, places[0], hint)
+
+
+def _is_for_another(condition: Link, links: list[Link]) -> bool:
+    """In `y = 0 for x > 1`, "for" means "if": it says where no letter of the rest lies."""
+    rest = {x.text for link in links if link.chain != condition.chain for x in link.walk()}
+    return condition.joined_by == "if" and rest.isdisjoint(condition.letters)
 
 
 def _confines(condition: Link, link: Link) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import reduce
 
+from mdx_checks.core.graph import dims
 from mdx_checks.core.graph.node import Fit, Node
 from mdx_checks.core.graph.relation import Relation
 from mdx_checks.core.latex.signs import RELATION_SIGNS, Comparison
@@ -11,7 +12,7 @@ from mdx_checks.core.lower.brackets import align_partitions
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.symbols import both_values, shape_in, whole_value
 from mdx_checks.core.operators.arithmetic import TIMES, all_of, shift, spread, subtract, test
-from mdx_checks.core.operators.atoms import constant, zeros_like
+from mdx_checks.core.operators.atoms import constant, is_zero, zeros_like
 from mdx_checks.core.operators.elementwise import ABS, FLOOR, real
 from mdx_checks.core.operators.indexing import INDEX, as_dim
 from mdx_checks.core.operators.integers import GCD
@@ -21,6 +22,9 @@ from mdx_checks.core.resolve.tree import Indicator, NumberSet, Related
 from mdx_checks.model.diagnostics import MathError
 
 _TRUE_AT = {"=": (0,), "≠": (1,), "<": (1,), "≤": (0, 1)}
+
+# With a letter, the guess whether that count may be 0.
+_FROM_ZERO = "from zero"
 
 
 def relate(builder: Builder, trees: Iterable[Related], env: Env) -> list[Relation]:
@@ -112,6 +116,8 @@ def membership(builder: Builder, tree: Related, env: Env) -> list[Relation]:
         add("≺" if space.low[1] else "⪯", zeros_like(value), value)
     elif space.hermitian:
         add("=", value, adjoint(value))
+    elif place.parts[2].tex == "\\mathbb{N}" and _starts_at_zero(builder, value):
+        add("≤", zeros_like(value), value)
     elif space.low and low:
         add("<" if space.low[1] else "≤", spread(low, value), value)
     if space.high and high:
@@ -120,7 +126,28 @@ def membership(builder: Builder, tree: Related, env: Env) -> list[Relation]:
 
 
 def truth_value(builder: Builder, tree: Indicator, env: Env) -> Node:
-    return all_of([_truth(relation) for relation in relate(builder, tree.relations, env)])
+    relations = relate(builder, tree.relations, env)
+    for relation in relations:
+        _if_zero_counts(builder, relation)
+    return all_of([_truth(relation) for relation in relations])
+
+
+def _letter(count: Node) -> str | None:
+    return dims.as_letter(as_dim(count) or dims.ONE)
+
+
+def _starts_at_zero(builder: Builder, count: Node) -> bool:
+    return bool(builder.choices.answers.get((_FROM_ZERO, _letter(count))))
+
+
+def _if_zero_counts(builder: Builder, condition: Relation) -> None:
+    """A count starts at 1, but whoever writes a case for `n = 0` may start at 0."""
+    name = _letter(condition.left)
+    if name in builder.usage.sizes and condition.sign in "=≤" and is_zero(condition.right):
+        hint = f"add `given: ${name} \\in \\mathbb{{N}}_0$` or `given: ${name} \\ge 1$`"
+        readings = "a case that never arises", "one that does"
+        if builder.choose(condition.place, *readings, hint, (_FROM_ZERO, name)):
+            builder.graph.sizes.from_zero.add(name)
 
 
 def read_truth(builder: Builder, condition: Syntax, env: Env) -> Node:

@@ -31,6 +31,9 @@ class Assumptions:
         # Size letters that may be zero or negative.
         self.signed: set[str] = set()
         self.relations = [relation for relation in hypotheses if not self._is_rule(relation)]
+        for name in sorted(graph.sizes.from_zero - self.signed):
+            self.signed.add(name)
+            self.rules.append(SizeRule("≥", dims.letter(name)))
         self.built: set[Relation] = set()
         # Bounds that a recipe keeps, but for points at their very edge.
         self.bounds: set[Relation] = set()

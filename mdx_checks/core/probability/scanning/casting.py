@@ -25,6 +25,7 @@ from mdx_checks.core.probability.wording.phrase import (
 )
 
 _DATA_LETTERS = "xyzXYZ"
+_VARIABLE_LETTERS = frozenset("UVWXYZ")
 
 
 def _is_small_latin(key: str) -> bool:
@@ -48,6 +49,7 @@ def cast_of(labels: Labels, usage: Usage, hypotheses: list[Link], spaces: Iterab
     caster.conditioned()
     caster.by_hypotheses()
     caster.remaining()
+    caster.in_constant_arguments()
     compared = [x for phrase in labels.passage.phrases(*COMPARING) for x in phrase.main]
     if not cast.parts and any(as_phrase(x, "density") for x in compared):
         # `KL(p ‖ q)` is about a variable that it does not name.
@@ -361,17 +363,34 @@ class _Caster:
                 cast.fixed[key] = stem(node)
             else:
                 cast.add(node, doubt=_either(node))
-        # Were nothing random, `Var(ax) = 2 Var(ax)` would hold for no good reason.
-        for argument in averaged if not cast.parts else ():
-            symbols = [x for x in cast.symbols(argument) if cast.key(x) not in cast.usage.sizes]
-            if symbols and not name_of(argument):
-                cast.fixed.pop(cast.key(symbols[-1]), None)
-                cast.add(symbols[-1], doubt=_either(symbols[-1]))
+
+    def in_constant_arguments(self) -> None:
+        """Were nothing in it random, `Var(X + Y) = Var(X - Y)` would hold for no good reason."""
+        cast, is_empty = self.cast, not self.cast.parts
+        arguments = [x for phrase in self.moments for x in phrase.main] + self.relations
+        for argument in [x for x in arguments if not (cast.random_in(x) or name_of(x))]:
+            symbols = list(cast.symbols(argument))
+            doubted = list(filter(self._is_named_as_a_variable, symbols))
+            if is_empty and not doubted:
+                doubted = [x for x in symbols if cast.key(x) not in cast.usage.sizes][-1:]
+            for node in doubted:
+                cast.fixed.pop(cast.key(node), None)
+                cast.add(node, doubt=_either(node, self._set_of(node)))
+
+    def _set_of(self, node: Syntax) -> Syntax | None:
+        declaration = self.cast.declaration(node)
+        return declaration.content if declaration and declaration.kind == "set" else None
+
+    def _is_named_as_a_variable(self, node: Syntax) -> bool:
+        """A number with such a name, whose declaration may only say where its values lie."""
+        space = self._set_of(node)
+        is_number = bool(space and all(sup.kind == "mark" for sup in space.sups))
+        return is_number and node.base.text in _VARIABLE_LETTERS
 
 
-def _either(node: Syntax) -> tuple[str, str, str]:
-    name = stem(node).tex
-    hint = (
-        f"add `given: ${name}: \\Omega \\to \\mathbb{{R}}$` or `given: ${name} \\in \\mathbb{{R}}$`"
-    )
+def _either(node: Syntax, space: Syntax | None = None) -> tuple[str, str, str]:
+    """`space` is where a declaration has put its values."""
+    name, reals = stem(node).tex, "\\mathbb{R}"
+    if_fixed = " if it is random" if space else f" or `given: ${name} \\in {reals}$`"
+    hint = f"add `given: ${name}: \\Omega \\to {space.tex if space else reals}$`{if_fixed}"
     return "random", "fixed", hint
