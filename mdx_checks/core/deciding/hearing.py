@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from mdx_checks.core.judging.verdicts import Judge, Ruling
@@ -10,6 +10,8 @@ from mdx_checks.core.latex.asides import bounds_if_shared
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import SET_TO
 from mdx_checks.core.latex.syntax import leaf
+from mdx_checks.core.notation.lookalikes.record import Seen
+from mdx_checks.core.reading.language import LOOKALIKES
 from mdx_checks.core.reading.outline import Outline, outline
 from mdx_checks.core.reading.plan import Claim, Plan, Stage
 from mdx_checks.core.reading.readings import Reading, readings_of, setting_for
@@ -114,7 +116,19 @@ def _agreed(readings: list[Reading], rulings: list[Ruling], number: int) -> Ruli
             )
     if first.verdict == "refuted" and (doubt := _doubt_from_words(claim.link, readings[0].plan)):
         return Ruling("error", doubt, judge=first.judge)
+    if first.verdict in ("holds", "refuted"):
+        for doubt in _lookalikes(claim.link, readings[0].plan, first):
+            return Ruling("error", doubt, judge=first.judge)
     return first
+
+
+def _lookalikes(link: Link, plan: Plan, ruling: Ruling) -> Iterator[Diagnostic]:
+    """In the step, or in a hypothesis of its block."""
+    is_clash = bool(ruling.failed and ruling.failed[1].clash)
+    for written in (link, *plan.usage.hypotheses):
+        seen = Seen(written, plan.usage, is_clash and written is link)
+        for table in LOOKALIKES:
+            yield from table.found_in(seen, ruling.verdict == "refuted")
 
 
 def _doubt_from_words(link: Link, plan: Plan) -> Diagnostic | None:

@@ -289,8 +289,8 @@ class Parser(Cursor):
             raise MathError("unknown-notation", "`\\arg` is read only before min or max", span)
         if word in functions:
             return self.function(functions[word], span)
-        if word == "lg":
-            return scripted(self.function("ln", span), leaf("mark", spelt.BASE_OF_LG, span))
+        if base := {"lg": spelt.BASE_OF_LG, spelt.PLAIN_LOG: spelt.BASE_OF_LOG}.get(word):
+            return scripted(self.function("ln", span), leaf("mark", base, span))
         known = word in self.vocabulary.bare and word in spelt.KNOWN_WORDS
         if token.font == "command" and not known and word_name(word) not in spelt.STATISTICAL_NAMES:
             hint = f"define it with `\\newcommand{{\\{word}}}{{…}}`, or in the `macros` setting"

@@ -190,6 +190,9 @@ FUNCTION_COMMANDS = _set(
 
 # The subscript that makes `\lg` of `\log`.
 BASE_OF_LG = "10 \\text{ or } 2"
+# A `\log` that may not be natural, and its base.
+PLAIN_LOG, BASE_OF_LOG = "plain-log", "e \\text{, } 10 \\text{ or } 2"
+OBELUS = "÷"
 
 NO_GAP, THIN, MEDIUM, WIDE = 0, 1, 2, 4
 GAPS = {

@@ -123,6 +123,8 @@ class _Tidier:
             if text in (CONGRUENT, "≡"):
                 # It is `=` unless a modulus follows.
                 self.tokens[-1] = self.tokens[-1]._replace(font=CONGRUENT)
+            elif text in ("\\div", spelt.OBELUS):
+                self.tokens[-1] = self.tokens[-1]._replace(font=spelt.OBELUS)
         elif text in spelt.LETTERS:
             self.emit("letter", spelt.LETTERS[text], span, font)
         elif text in _HANDLERS:

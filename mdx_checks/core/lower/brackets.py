@@ -161,4 +161,8 @@ def inner_product_value(builder: Builder, tree: InnerProduct, env: Env) -> Node:
     readings, hint = ("conjugating its first", "its second entry"), "write `x^H y`"
     if (a.complex or b.complex) and builder.choose(tree.place, *readings, hint, "inner product"):
         a, b = b, a
+    if a.is_scalar and b.is_scalar:
+        message = f"`{tree.place.tex}` is read as a product of two numbers"
+        hint = "write a vector in round brackets, and an inner product of functions as an integral"
+        return builder.doubt(norms.inner(a, b), tree.place, message, hint)
     return norms.inner(a, b)

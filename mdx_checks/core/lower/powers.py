@@ -41,7 +41,7 @@ def marked_value(builder: Builder, tree: Marked, env: Env) -> Node:
             raise MathError("unknown-notation", "only a number can be in degrees", tree.place.span)
         return TIMES(node, DIVIDE(atoms.constant(builder.graph, "pi"), builder.number(180)))
     whole = scripted(operand, None, leaf("mark", mark, operand.span))
-    if mark == "'" and (variable := _running_variable(node, env)) and is_of_scalars(node):
+    if mark == "'" and is_of_scalars(node) and (variable := _running_variable(node, env)):
         return partials(node, variable)
     return {"'": _prime, "+": _plus, "*": _star}[mark](builder, node, operand, whole)
 
@@ -66,9 +66,11 @@ def power_value(builder: Builder, tree: Power, env: Env) -> Node:
 
 
 def _running_variable(node: Node, env: Env) -> Node | None:
-    """Under an integral or a limit, a prime is the derivative by its variable."""
+    """A prime is by the variable of an integral or a limit, or else by one that has a value."""
+    inside = reachable([node])
     running = [x for x in env.parameters.values() if any(i.op is not INDEX for i in x.indices)]
-    found = [x for x in running if x in reachable([node])]
+    bound = [x for x in env.parameters.values() if x.is_scalar and x is not node]
+    found = [x for x in running if x in inside] or [x for x in bound if x in inside]
     if len(found) > 1:
         message = "this prime does not say by which variable"
         raise MathError("ambiguous", message, None, "write `\\frac{d}{dx}`")

@@ -5,7 +5,7 @@ from functools import partial
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.subscripts import free_subscripts
-from mdx_checks.core.latex.spellings import BASE_OF_LG
+from mdx_checks.core.latex.spellings import BASE_OF_LG, BASE_OF_LOG
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
 from mdx_checks.core.notation.sums import sum_sign
 from mdx_checks.core.operators.elementwise import MAXIMUM
@@ -208,7 +208,16 @@ def _base_of_lg(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
     return Number(node, 2 if resolver.choose(sign, "`\\log_{10}`", "`\\log_2`", hint) else 10)
 
 
+def _base_of_log(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    if node.text != BASE_OF_LOG:
+        return None
+    sign, readings = leaf("mark", "\\log", node.span), ("`\\ln`", "`\\log_{10}`", "`\\log_2`")
+    answer = resolver.guess(Guess(sign.tex, sign, readings, "write the one that you mean"))
+    return Number(node, ("e", 10, 2)[answer])
+
+
 PHRASES = (
+    Habit("syntax", "mark", _base_of_log, r"\log 8 = 3 \log 2"),
     Habit("syntax", "mark", _base_of_lg, r"\lg x^3 = 3 \lg x"),
     Habit(
         "syntax", "sum", _bias_added, r"B \in \R^{n \times 1}, A B + \mathbf{b} = \mathbf{b} + A B"

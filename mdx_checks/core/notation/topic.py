@@ -11,6 +11,7 @@ from mdx_checks.core.lower.values import BUILT_IN_RULES
 from mdx_checks.core.notation.applications import APPLICATIONS
 from mdx_checks.core.notation.forms import FORMS
 from mdx_checks.core.notation.keystrokes import KEYSTROKES
+from mdx_checks.core.notation.lookalikes.typed import TYPED
 from mdx_checks.core.notation.named_sets import SIZE_OF_SET, Cardinality, cardinality_value
 from mdx_checks.core.notation.phrases import PHRASES
 from mdx_checks.core.notation.rewritings import REWRITINGS
@@ -51,6 +52,6 @@ class Topic(NamedTuple):
 ALGEBRA = Topic(
     SUMS,
     FORMS,
-    (*KEYSTROKES, *REWRITINGS, *PHRASES, *APPLICATIONS, SIZE_OF_SET),
+    (*TYPED, *KEYSTROKES, *REWRITINGS, *PHRASES, *APPLICATIONS, SIZE_OF_SET),
     BUILT_IN_RULES._replace(values={**BUILT_IN_RULES.values, Cardinality: cardinality_value}),
 )

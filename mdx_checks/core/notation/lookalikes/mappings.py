@@ -1,0 +1,154 @@
+"""Lookalikes among functions, and what acts on them."""
+
+from mdx_checks.core.context import names
+from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.latex.syntax import Syntax
+from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen
+
+OF_FUNCTIONS = Lookalikes()
+_TRANSFORMS = ("L", "F", "Z")
+
+
+def _triples(node: Syntax) -> list[tuple[Syntax, Syntax, Syntax]]:
+    return list(zip(node.parts, node.parts[1:], node.parts[2:], strict=False))
+
+
+def _defined(name: Syntax, seen: Seen) -> Declaration | None:
+    found = seen.usage.declared.get(name.text)
+    return found if found and found.kind == "function" else None
+
+
+def _calls_in(node: Syntax, seen: Seen) -> list[tuple[Declaration, Syntax]]:
+    """Each defined function of a product that has a bracket, with what is in that."""
+    return [
+        (function, bracket.parts[0])
+        for head, bracket in zip(node.parts, node.parts[1:], strict=False)
+        if bracket.is_bracket("(", "[") and (function := _defined(head.base, seen))
+    ]
+
+
+@OF_FUNCTIONS.of(
+    "chain",
+    "a new operation",
+    "define a function of two arguments, as in `f(a, b) := …`",
+    "a * b := a + b - ab ⊢ 2 * 3 = -1",
+    is_refused=True,
+)
+def _defined_sign(node: Syntax, seen: Seen) -> bool:
+    kinds = [x.kind for x in seen.link.left.items("product")]
+    is_definition = ":=" in (seen.link.sign.text, *seen.link.tex.split())
+    return kinds == ["name", "times", "name"] and is_definition
+
+
+@OF_FUNCTIONS.of(
+    "product",
+    "a transform",
+    "write its integral or its sum",
+    r"\mathcal{L}\{1\} = \frac{1}{s}",
+    is_refused=True,
+)
+def _transform(node: Syntax, seen: Seen) -> bool:
+    return any(
+        after.base.is_bracket("\\{")
+        and seen.is_undeclared(head.base)
+        and names.letter_of(head.base.text) in _TRANSFORMS
+        for head, after in zip(node.parts, node.parts[1:], strict=False)
+    )
+
+
+@OF_FUNCTIONS.of(
+    "product",
+    "a convolution",
+    "write its integral or its sum; for a product, `\\cdot`",
+    "[1, 2, 3] * [1, 1] = [1, 3, 5, 3]",
+    is_refused=True,
+)
+def _convolution(node: Syntax, seen: Seen) -> bool:
+    def is_signal(part: Syntax) -> bool:
+        is_list = part.kind == "bracket" and part.parts[0].kind == "list"
+        return is_list or part.text in seen.usage.functions
+
+    return any(
+        sign.text == "*"
+        and is_signal(a)
+        and is_signal(b)
+        and (a is node.parts[0] or a.text == "[ ]")
+        for a, sign, b in _triples(node)
+    )
+
+
+@OF_FUNCTIONS.of(
+    "product",
+    "a convolution",
+    "write its integral or its sum; for a product, `\\cdot`",
+    r"f(t) := t ⊢ f(t) * f(t) = \frac{t^3}{6}",
+)
+def _convolved_calls(node: Syntax, seen: Seen) -> bool:
+    return any(
+        a.is_bracket("(", "[") and sign.text == "*" and b.text in seen.usage.functions
+        for a, sign, b in _triples(node)
+    )
+
+
+@OF_FUNCTIONS.of(
+    "product",
+    "a composition",
+    "write `f(g(x))` or `f(x) g(x)`",
+    "f(x) := 2x ⊢ g(x) := x^2 ⊢ fg(3) = 18",
+    is_refused=True,
+)
+def _composition(node: Syntax, seen: Seen) -> bool:
+    return any(
+        _defined(f, seen)
+        and _defined(g, seen)
+        and bracket.is_bracket("(")
+        and bracket.parts[0].kind != "sum"
+        for f, g, bracket in _triples(node)
+    )
+
+
+@OF_FUNCTIONS.of(
+    "script", "an iterate", "write `f(f(x))` or `f(x)^2`", "f(x) := 2x ⊢ f^2(x) = f(f(x))"
+)
+def _iterate(node: Syntax, seen: Seen) -> bool:
+    name = node.base.text
+    is_raised = _defined(node.base, seen) and node.sups and node.sups[0].kind == "number"
+    return bool(is_raised) and any(x in seen.link.tex for x in (f"{name} ({name} ", "\\circ"))
+
+
+@OF_FUNCTIONS.of(
+    "product",
+    "a function as an argument",
+    "write the definition out for this function",
+    "L(f) := f(0) ⊢ g(x) := x + 1 ⊢ L(g) = 1",
+    is_refused=True,
+)
+def _functional(node: Syntax, seen: Seen) -> bool:
+    def calls_a_parameter(function: Declaration) -> bool:
+        own = {x.tex for x in function.parameters}
+        pairs = function.content.side_by_side() if function.content else ()
+        return any(
+            head.base.text in own and after.is_bracket("(") and after.parts[0].kind != "sum"
+            for head, after in pairs
+        )
+
+    return any(
+        calls_a_parameter(function)
+        and any(x.text in seen.usage.functions for x in names.items_in(inside))
+        for function, inside in _calls_in(node, seen)
+    )
+
+
+@OF_FUNCTIONS.of(
+    "product",
+    "a limit from one side",
+    "write `\\lim_{x \\to 0^+} f(x)`",
+    r"f(x) := \operatorname{sgn} x ⊢ f(0^+) = 1",
+    is_refused=True,
+)
+def _one_sided_value(node: Syntax, seen: Seen) -> bool:
+    return any(
+        inside.unsigned.base.kind == "number"
+        and any(x.text in ("+", "-") for x in inside.unsigned.sups)
+        for _, inside in _calls_in(node, seen)
+    )
