@@ -24,8 +24,8 @@ from mdx_checks.core.limiting.integrands import (
 from mdx_checks.core.lower.builder import Builder, Env
 from mdx_checks.core.lower.calls import bind
 from mdx_checks.core.operators import atoms
-from mdx_checks.core.operators.arithmetic import ADD, NEGATE, TIMES
-from mdx_checks.core.operators.elementwise import ABS
+from mdx_checks.core.operators.arithmetic import ADD, NEGATE, TIMES, WHERE_DEFINED
+from mdx_checks.core.operators.elementwise import ABS, SIN
 from mdx_checks.model.diagnostics import MathError
 
 MOTION_SIGNS = ("\\to", "\\ll", "\\gg", "\\approx")
@@ -238,8 +238,15 @@ class Path:
             doubt_if_constant(self.builder, self.t, name, body, self.written[0])
         target = infinity(self.builder.graph) if self.is_far else self.builder.number(0)
         if operator is LIMIT:
-            return self._checked(limit(self.t, target, body, self.side))
-        return self._checked(operator(self.t, target, body, param=Way(self.side)))
+            value = limit(self.t, target, body, self.side)
+        else:
+            value = operator(self.t, target, body, param=Way(self.side))
+        # Far out, a random function grows as a line does, and an arbitrary one in any way. So each
+        # argument must settle, which it does if its sine does.
+        for phase in self.builder.phases:
+            if self.t in phase.indices <= body.indices and phase in reachable([body]):
+                value = WHERE_DEFINED(value, limit(self.t, target, SIN(phase), self.side))
+        return self._checked(value)
 
     def _checked(self, value: Node) -> Node:
         """A symbol cannot move alone if it is the length of an array, or an equation ties it."""

@@ -94,11 +94,14 @@ def smooth_function(builder: Builder, name: str, inputs: list[Node], shape: Shap
         key = ("weights", name, letter)
         return builder.nodes.setdefault(key, atoms.raw(builder.graph, (rows, columns)))
 
-    waves = SIN(ADD(MATMUL(weights("U", width, length), x), weights("b", width, ONE)))
+    phases = MATMUL(weights("U", width, length), x)
+    waves = SIN(ADD(phases, weights("b", width, ONE)))
     value = ADD(MATMUL(weights("W", height, width), waves), MATMUL(weights("V", height, length), x))
     if _must_decay(builder.usage, name):
         builder.notes[Note("decays", (name,))] = None
         value = TIMES(EXP(scale(Fraction(-1, 4), TOTAL(HADAMARD(x, x)))), value)
+    else:
+        builder.phases[phases] = None
     return RESHAPE(value, param=shape)
 
 

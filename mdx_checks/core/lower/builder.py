@@ -124,6 +124,8 @@ class Builder:
         # Each with the definitions in which it arose; None stands for the formulas themselves.
         self.conditions: dict[Condition, set[Declaration | None]] = {}
         self.nodes: dict[Hashable, Node] = {}
+        # The `U x` of each call of an arbitrary function, of whose growth nothing is known.
+        self.phases: dict[Node, None] = {}
         # For a family with three indices: the count of the third, and the shape of a member.
         self.depths: dict[Declaration, tuple[Dim, Shape]] = {}
         self.written: dict[WrittenDerivative, None] = {}
