@@ -10,6 +10,7 @@ from mdx_checks.core.latex.spellings import KNOWN_WORDS
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.limiting.analysis_topic import ANALYSIS
 from mdx_checks.core.lower.builder import Rules
+from mdx_checks.core.notation.lookalikes.counting import OF_COUNTING
 from mdx_checks.core.notation.lookalikes.geometry import OF_ARRAYS
 from mdx_checks.core.notation.lookalikes.mappings import OF_FUNCTIONS
 from mdx_checks.core.notation.lookalikes.school import OF_NUMBERS
@@ -37,7 +38,7 @@ BINDERS = {binder.name: binder for topic in TOPICS for binder in topic.binders}
 HABITS = tuple(habit for topic in TOPICS for habit in topic.habits)
 STEP_RULES = tuple(rule for topic in TOPICS for rule in topic.steps)
 ALL_FORMS = tuple(form for topic in TOPICS for form in topic.forms)
-LOOKALIKES = (OF_NUMBERS, OF_ARRAYS, OF_FUNCTIONS)
+LOOKALIKES = (OF_NUMBERS, OF_ARRAYS, OF_FUNCTIONS, OF_COUNTING)
 
 
 def _respelt(stage: str) -> Callable[[list[Token], Vocabulary], list[Token]]:

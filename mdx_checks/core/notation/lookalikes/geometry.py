@@ -96,8 +96,7 @@ def _bars_round_a_column(node: Syntax, seen: Seen) -> bool:
 )
 def _segment(node: Syntax, seen: Seen) -> bool:
     def is_point(name: Syntax) -> bool:
-        found = seen.usage.declared.get(name.text)
-        value = found and found.kind == "value" and found.content
+        value = seen.value_of(name)
         return bool(value and value.is_bracket("(") and value.parts[0].text == ",")
 
     return any(is_point(a) and is_point(b) for a, b in pairwise(node.parts))
@@ -106,7 +105,7 @@ def _segment(node: Syntax, seen: Seen) -> bool:
 @OF_ARRAYS.of(
     "chain",
     "`E` for the identity",
-    "write `I`, or add `given: $E := I$`",
+    "write `I`, or declare `E`",
     "(E - A)(E + A) = E - A^2",
 )
 def _lettered_identity(node: Syntax, seen: Seen) -> bool:
@@ -137,3 +136,98 @@ def _order_statistic(node: Syntax, seen: Seen) -> bool:
 )
 def _congruent_arrays(node: Syntax, seen: Seen) -> bool:
     return "mod" in seen.link.tex and "\\begin{bmatrix}" in seen.link.tex
+
+
+@OF_ARRAYS.of(
+    "bracket",
+    "the entries of a vector",
+    "write a vector in round brackets",
+    r"\langle t, t^2 \rangle + \langle t, t^2 \rangle = \langle 2t, 2t^2 \rangle",
+)
+def _angled_curve(node: Syntax, seen: Seen) -> bool:
+    return node.is_bracket("\\langle") and any(
+        x.text in ("sin", "cos") or (x.base.text == "t" and x.sups) for x in node.walk()
+    )
+
+
+@OF_ARRAYS.of(
+    "chain",
+    "the angle between two vectors",
+    "write `\\arccos` of their normalised product",
+    r"a := (1, 0) ⊢ b := (0, 2) ⊢ \sin \langle a, b \rangle = 1",
+)
+def _angle(node: Syntax, seen: Seen) -> bool:
+    return any(
+        head.base.text in ("sin", "cos", "tan") and after.is_bracket("\\langle")
+        for head, after in node.side_by_side()
+    ) or any(
+        side.is_bracket("\\langle") and any(x.text in ("\\pi", "\\circ") for x in other.walk())
+        for side, other in seen.sides
+    )
+
+
+@OF_ARRAYS.of(
+    "bracket",
+    "an inner product",
+    "write `\\langle u, v \\rangle`",
+    r"u, v \in \mathbb{R}^n ⊢ \frac{(u, v)}{(v, v)} v = \frac{u^T v}{v^T v} v",
+)
+def _bracketed_inner_product(node: Syntax, seen: Seen) -> bool:
+    entries = [x.base.text for x in node.parts[0].items("list") if x.base.kind == "name"]
+    is_vectors = all(x in seen.usage.by_base or names.is_bold(x) for x in entries)
+    is_small = not any(map(names.is_capital, entries))
+    return seen.is_clash and _is_pair(node) and len(entries) == 2 and is_vectors and is_small
+
+
+@OF_ARRAYS.of(
+    "product",
+    "a cross product in the plane",
+    "write the determinant",
+    r"u := (1, 2) ⊢ v := (3, 4) ⊢ u \times v = -2",
+)
+def _plane_cross_product(node: Syntax, seen: Seen) -> bool:
+    values = (seen.value_of(a) for a, sign in pairwise(node.parts) if sign.text == "\\times")
+    return seen.is_clash and any(x and _is_pair(x.base) for x in values)
+
+
+@OF_ARRAYS.of(
+    "script",
+    "a component along an axis",
+    "number the entries, as in `v_1`",
+    "v := (3, 4) ⊢ v_x + v_y = 7",
+)
+def _lettered_component(node: Syntax, seen: Seen) -> bool:
+    if not node.sub or node.sub.text not in ("x", "y", "z") or node.sub.text in seen.usage.summed:
+        return False
+    wholes = (seen.usage.declared.get(x) for x in seen.usage.twins(node.base.text, 1))
+    is_new = not seen.usage.is_declared(names.without_sups(node).tex)
+    return is_new and any(x and x.kind in ("value", "set") for x in wholes)
+
+
+@OF_ARRAYS.of(
+    "script",
+    "an entry of a power",
+    "write `(P^2)_{ij}` or `(P_{ij})^2`",
+    r"P := \begin{pmatrix} 0 & 1 \\ 1 & 0 \end{pmatrix} ⊢ P^2_{11} = 1",
+)
+def _entry_of_a_power(node: Syntax, seen: Seen) -> bool:
+    """Of a transition matrix. For any other, `A_{ij}^2` is a squared entry."""
+    is_entry = node.base.text == "P" and node.sub and len(node.sub.tex) > 1
+    return bool(is_entry and node.sups and seen.usage.is_declared("P"))
+
+
+@OF_ARRAYS.of(
+    "product",
+    "a cofactor",
+    "write `\\operatorname{cof}(A)_{ij}`",
+    r"A \in \mathbb{R}^{2 \times 2} ⊢ a_{11} A_{11} + a_{12} A_{12} = \det A",
+)
+def _cofactor(node: Syntax, seen: Seen) -> bool:
+    return any(
+        a.sub
+        and b.sub
+        and (a.base.text, b.base.text) in (("a", "A"), ("a", "M"), ("a", "C"))
+        and len(b.sub.tex) > 1
+        and ("\\det" in seen.link.tex or "|" in seen.link.tex or a.base.text == b.base.text.lower())
+        for a, b in pairwise(node.parts)
+    )

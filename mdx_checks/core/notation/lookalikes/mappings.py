@@ -152,3 +152,15 @@ def _one_sided_value(node: Syntax, seen: Seen) -> bool:
         and any(x.text in ("+", "-") for x in inside.unsigned.sups)
         for _, inside in _calls_in(node, seen)
     )
+
+
+@OF_FUNCTIONS.of(
+    "chain",
+    "a partial derivative that holds a defined name fixed",
+    "define a function of both variables, and write `f_x`",
+    r"y := x^2 ⊢ z := xy ⊢ \frac{dz}{dx} = \frac{\partial z}{\partial x} + 2x^2",
+)
+def _partial_beside_total(node: Syntax, seen: Seen) -> bool:
+    tops = [x.parts[0].items("product") for x in node.walk() if names.is_derivative(x)]
+    signs = {(top[0].text == "partial", top[-1].tex) for top in tops if seen.value_of(top[-1])}
+    return any((not is_partial, name) in signs for is_partial, name in signs)

@@ -22,6 +22,10 @@ class Seen(NamedTuple):
         """Both ways round."""
         return (self.link.left, self.link.right), (self.link.right, self.link.left)
 
+    def value_of(self, name: Syntax) -> Syntax | None:
+        found = self.usage.declared.get(name.tex)
+        return found.content if found and found.kind == "value" else None
+
     def is_undeclared(self, node: Syntax) -> bool:
         return node.kind == "name" and node.text not in self.usage.by_base
 
