@@ -7,7 +7,7 @@ from functools import cached_property
 from mdx_checks.core.context import names
 from mdx_checks.core.context.complex_names import UNITS, ComplexNames, complex_names
 from mdx_checks.core.context.cues import Kinds, kinds_of
-from mdx_checks.core.context.declarations import LISTED, Declaration
+from mdx_checks.core.context.declarations import LISTED, Declaration, mentions
 from mdx_checks.core.context.implied import implied
 from mdx_checks.core.context.introductions import Setting
 from mdx_checks.core.context.names import Use, letters_in, subscript_parts
@@ -15,7 +15,7 @@ from mdx_checks.core.context.subscripts import fills, index_letters, without_mem
 from mdx_checks.core.context.survey import USUAL_INDICES, Survey, is_integer_set, survey
 from mdx_checks.core.context.vectors import Evidence, inference_key
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.signs import BOUNDS, SET_TO
+from mdx_checks.core.latex.signs import BOUNDS, RECURS, SET_TO
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,14 +187,27 @@ def _with_families(
     usage: Usage, indices: frozenset[str], sizes: frozenset[str]
 ) -> tuple[Declaration, ...]:
     declarations = list(usage.declarations)
-    # A letter that counts one family's members counts those of the others too: go round twice.
-    for _ in range(2):
+    # A letter that counts one family's members counts those of the others too: go round again.
+    before: list[Declaration] = []
+    while before != declarations:
+        before = list(declarations)
         for position, declaration in enumerate(declarations):
             labelled = declaration.subject.sub or declaration.sup
             if labelled and not (declaration.is_function or declaration.indices):
-                declarations[position] = found = _as_family(usage, declaration, indices)
+                declarations[position] = found = _as_family(
+                    usage, declaration, indices | _counted_by_users(usage, declaration, before)
+                )
                 indices |= set(found.sub_indices) - sizes
     return without_members(declarations)
+
+
+def _counted_by_users(usage: Usage, used: Declaration, others: list[Declaration]) -> set[str]:
+    """The `n` of `a_n := 2n`, if a family `b_n := a_n^2` or a recurrence is made of it."""
+    users = [(x.indices, x.content) for x in others if x.kind == "value" and x.indices]
+    users += [
+        (tuple(letters_in(x.left)), x.right) for x in usage.hypotheses if x.sign.text == RECURS
+    ]
+    return {x for own, body in users if body and used.key in mentions(body) for x in own}
 
 
 def _as_family(usage: Usage, declaration: Declaration, indices: frozenset[str]) -> Declaration:

@@ -70,9 +70,9 @@ def _is_evaluation(tokens: Tokens, start: int, body: Tokens, scripts: dict[str, 
 
 def _is_curved(body: Tokens) -> bool:
     """`[a + b]_1^2` may be an entry of a vector. With a function or a power it hardly can be."""
-    return any(token.kind in ("word", "frac", "root", "^") for token in body) and not any(
-        token.text in ("nabla", "\\top") for token in body
-    )
+    is_call = any(a.kind == "letter" and b.text == "(" for a, b in pairwise(body))
+    is_curved = is_call or any(token.kind in ("word", "frac", "root", "^") for token in body)
+    return is_curved and not any(token.text in ("nabla", "\\top") for token in body)
 
 
 def _start_of_barred(tokens: Tokens, bar: int) -> int:

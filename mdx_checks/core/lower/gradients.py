@@ -31,7 +31,7 @@ def _operands(
         variable.place.base.text: slot
         for variable in written
         if isinstance(operand, Call)
-        and (slot := _slot(builder, operand, variable, env)) is not None
+        and (slot := _slot(builder, operand, variable, place, env)) is not None
     }
     if not (slots and isinstance(operand, Call)):
         function = builder.value(operand, env)
@@ -46,7 +46,7 @@ def _operands(
     return function, [builder.read(variable.place, at) for variable in written]
 
 
-def _slot(builder: Builder, call: Call, written: Expr, env: Env) -> int | None:
+def _slot(builder: Builder, call: Call, written: Expr, place: Syntax, env: Env) -> int | None:
     """The parameter that the variable names, if the call gives it a value made without it."""
     declaration, variable = call.declaration, written.place
     name, arguments = variable.base.text, [argument.place for argument in call.arguments]
@@ -70,6 +70,12 @@ def _slot(builder: Builder, call: Call, written: Expr, env: Env) -> int | None:
     if name not in parameters or len(parameters) != len(arguments):
         return None
     slot = parameters.index(name)
+    if arguments[slot].tex == name and "\\partial" in place.tex and not env.bound(name):
+        own = builder.value(call.arguments[slot], env)
+        if any(is_made_with(own, other) for other in range(len(arguments)) if other != slot):
+            readings = "a total derivative", "holding the other arguments fixed"
+            hint = f"write `\\frac{{d}}{{d{name}}}` or `{declaration.key}_{name}`"
+            return slot if builder.choose(place, *readings, hint, "partial") else None
     if name in mentions(arguments[slot]) and not _only_labelled(arguments[slot], name):
         return None
     if not builder.usage.is_declared(name) and not env.bound(name):
@@ -232,7 +238,7 @@ def _by_argument(builder: Builder, operand: Expr, env: Env) -> tuple[Node, list[
         function, marked = apply(builder, operand, env, marked=True)
         # In `f(x; θ)` and `L(w, b)` with arrays, only a subscript can say which one is meant.
         if len(marked) == 1 or (";" not in operand.place.tex and all(x.is_scalar for x in marked)):
-            return function, marked
+            return function, _without_time(builder, operand, marked)
     else:
         function = builder.value(operand, env)
         inputs = symbols_in(function)
@@ -240,6 +246,16 @@ def _by_argument(builder: Builder, operand: Expr, env: Env) -> tuple[Node, list[
             return function, inputs
     message = "this gradient does not say by which variable"
     raise MathError("ambiguous", message, operand.place.span, "add a subscript, as in `\\nabla_x`")
+
+
+def _without_time(builder: Builder, call: Call, marked: list[Node]) -> list[Node]:
+    """The `∇` of a field `u(x, t)` is by space alone."""
+    letters = [x.tex for x in call.declaration.parameters or (y.place for y in call.arguments)]
+    if {"x", "t"} <= {*letters} and len(letters) == len(marked):
+        readings = "varying in space and time", "in space alone"
+        if builder.choose(call.place, *readings, "write the partial derivatives", "time"):
+            return [x for x, letter in zip(marked, letters, strict=True) if letter != "t"]
+    return marked
 
 
 def differential_value(builder: Builder, tree: Differential, env: Env) -> Node:

@@ -5,7 +5,7 @@ from functools import partial
 from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.context.subscripts import MOST_INDICES
 from mdx_checks.core.graph.dims import ONE
-from mdx_checks.core.graph.node import Node
+from mdx_checks.core.graph.node import Node, reachable
 from mdx_checks.core.lower.builder import Builder, Env, Statement
 from mdx_checks.core.lower.confining import confined
 from mdx_checks.core.lower.symbols import definition_env, layout_of, node_of, read_definition
@@ -13,6 +13,7 @@ from mdx_checks.core.operators import atoms
 from mdx_checks.core.operators.arithmetic import ADD, ONLY_IF, scale, shift, subtract, test
 from mdx_checks.core.operators.indexing import INDEX, kronecker_delta
 from mdx_checks.core.operators.matrix import transpose, without_row
+from mdx_checks.core.operators.sequences import STEP
 from mdx_checks.core.resolve.tree import Delta, Index, Member, Pick, Progression
 from mdx_checks.model.diagnostics import MathError
 
@@ -47,10 +48,10 @@ def member_value(builder: Builder, tree: Member, env: Env) -> Node:
 def _member(builder: Builder, tree: Member, env: Env) -> Node:
     if tree.declaration.kind == "value" and tree.indices:
         places = builder.values(tree.indices, env)
-        if any(index.op is not INDEX for place in places for index in place.indices) or _is_by_size(
-            builder, tree.declaration
-        ):
-            # No table of members can hold those that a series or a limit runs through.
+        is_endless = any(index.op is not INDEX for place in places for index in place.indices)
+        is_endless |= any(node.op is STEP for node in reachable(places))
+        if is_endless or _is_by_size(builder, tree.declaration):
+            # No table of members can hold those that a series, a limit or a recurrence reaches.
             own = dict(zip(tree.declaration.indices, places, strict=True))
             inner = definition_env(builder, tree.declaration, env).with_indices(own)
             return read_definition(builder, tree.declaration, inner, env)

@@ -1,6 +1,7 @@
 """Superscripts, given the shape of what they stand on: transposes, inverses, primes and powers."""
 
 from mdx_checks.core.analysis.bound import VARIABLE
+from mdx_checks.core.context.names import is_bold
 from mdx_checks.core.graph.node import Node, reachable, symbols_in
 from mdx_checks.core.latex.syntax import Syntax, leaf, scripted
 from mdx_checks.core.lower.brackets import make_diagonal_square
@@ -26,6 +27,7 @@ from mdx_checks.core.resolve.tree import Guess, Marked, Power
 from mdx_checks.model.diagnostics import MathError
 
 _ORDERS = [str(order) for order in range(1, HIGHEST_ORDER + 1)]
+_VARIABLES = ("x", "t")
 
 
 def marked_value(builder: Builder, tree: Marked, env: Env) -> Node:
@@ -111,12 +113,49 @@ def _star(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node:
     return conjugate(node) if second else adjoint(node)
 
 
+def _usual_variable(builder: Builder, node: Node) -> Node | None:
+    """The `x` of `C e^{2x}`, if nothing shows arrays or that a prime is a transpose."""
+    symbols, usage = symbols_in(node), builder.usage
+    usual = [x for x in symbols if x.param.name in _VARIABLES]
+    curved = [x for x in reachable([node]) if x.op.smoothness != "rational"]
+    is_shown = any(
+        is_bold(x.param.name) or (usage.is_declared(x.param.name) and not x.is_scalar)
+        for x in symbols
+    ) or any(
+        sup.text == "'" and use.base in (x.param.name for x in symbols)
+        for use, _, _ in usage.survey.occurrences
+        for sup in use.sups
+    )
+    raised = {
+        x.use.base for x in usage.survey.occurrences for y in x.use.sups if y.kind == "number"
+    }
+    is_curved = any(x in reachable(curved) or x.param.name in raised for x in usual)
+    is_function = len(usual) == 1 and is_curved and not is_shown
+    return usual[0] if is_function else None
+
+
 def _prime(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node:
+    # A second prime is by the variable of the first.
+    if variable := builder.nodes.get(("primed", node)) or _usual_variable(builder, node):
+        if variable.is_scalar:
+            builder.nodes["primed", slope := partials(node, variable)] = variable
+            return slope
+        hint = f"add `given: ${variable.param.name} \\in \\mathbb{{R}}$`, or write `^T`"
+        message = f"the prime in `{whole.tex}` may be a derivative or a transpose"
+        raise MathError("ambiguous", message, whole.span, hint)
     if not is_of_scalars(node):
         guessed = [x.param.name for x in symbols_in(node) if x.param.name in builder.open_kinds]
-        if guessed and builder.usage.vectors.get(guessed[0]) == "likely":
+        guessed = [x for x in guessed if builder.usage.vectors.get(x) == "likely"]
+        # So may one on a formula in `x` or `t`, unless that is plainly a vector.
+        guessed += [
+            x.param.name
+            for x in symbols_in(node)
+            if x.param.name in _VARIABLES and x is not node
+            if x.is_scalar or x.param.name in builder.choices.flipped
+        ]
+        if guessed:
             message = f"the prime in `{whole.tex}` is read as a transpose, but may be a derivative"
-            return builder.doubt(adjoint(node), whole, message, f"declare or define `{guessed[0]}`")
+            return builder.doubt(adjoint(node), whole, message, "write `^T` or `\\frac{d}{dx}`")
         return adjoint(node)
     variables = symbols_in(node)
     if len(variables) == 1 and variables[0] is not node:

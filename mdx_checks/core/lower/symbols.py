@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration
-from mdx_checks.core.context.subscripts import MOST_INDICES
+from mdx_checks.core.context.subscripts import MOST_INDICES, free_letters
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.context.vectors import inference_key
 from mdx_checks.core.graph import dims
@@ -264,7 +264,22 @@ def read_definition(builder: Builder, declaration: Declaration, inner: Env, oute
         builder.defining.pop()
 
 
+def _refuse_captured(builder: Builder, declaration: Declaration, env: Env) -> None:
+    """In `\\sum_k a`, the `k` of `a := k^2` may be the index, or a number outside the sum."""
+    running = {*env.indices, *env.statement.free} - builder.usage.free_indices
+    used = [declaration] if running else []
+    for own in used:
+        letters = set(free_letters(own.content) if own.content else ()).difference(own.indices)
+        for letter in sorted(running & letters):
+            message = f"`{own.key}` is defined with `{letter}`, which is an index here"
+            hint = f"if it varies with `{letter}`, define `{own.subject.base}_{letter}`"
+            raise MathError("ambiguous", message, None, hint)
+        others = (builder.usage.declared.get(letter) for letter in sorted(letters))
+        used += [x for x in others if x and x.kind == "value" and x not in used]
+
+
 def _defined(builder: Builder, declaration: Declaration, env: Env) -> Node:
+    _refuse_captured(builder, declaration, env)
     inner = definition_env(builder, declaration, env)
     key = (declaration, *inner.parameters.items())
     if key in builder.nodes:

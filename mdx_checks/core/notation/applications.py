@@ -214,7 +214,9 @@ def _at(
     arguments: Sequence[Syntax],
     scope: Scope,
 ) -> Expr:
-    moved = [pair for pair in zip(variables, arguments, strict=True) if pair[0].tex != pair[1].tex]
+    # In `∂f/∂x (x, 2x)`, the first `x` is bound too, or the second would vary with it.
+    moved = list(zip(variables, arguments, strict=True))
+    moved *= any(x.tex != at.tex for x, at in moved)
     inner = scope.with_parameters([name for x, _ in moved for name in names_bound_by(x)])
     points = tuple((resolver.resolve(x, scope), resolver.resolve(at, scope)) for x, at in moved)
     return At(head, resolver.resolve(head, inner), points)

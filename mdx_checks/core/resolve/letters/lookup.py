@@ -125,6 +125,8 @@ def _with_entries(resolver: Resolver, found: Found) -> Found | None:
 def _declared(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found | None:
     usage = resolver.usage
     best = next(iter(_matches(usage, use)), None)
+    if best and best.declaration.kind == "range" and usage.is_declared(use.key() + "^{2}"):
+        return None  # `σ > 0` says which root of a defined `σ²` it is.
     if best and not best.entry and not _is_entry_hypothesis(best.declaration):
         if use.sub is None and (
             members := _members_defined_later(resolver, use, best, place, scope)
