@@ -239,7 +239,9 @@ class Surroundings:
         """It bounds what the step runs over, or gives a value that the step does not put in."""
         if fact in self.beside or fact in self.cited or not fact.chain:
             return False
-        if fact.kind == "trait":
+        # Such as `p = q`, found by a derivative in `q`.
+        is_tie = fact.kind == "value" and terms.is_name(fact.link.right)
+        if fact.kind == "trait" or is_tie:
             is_bound = not (fact.is_declaration or fact.is_law)
             return is_bound and bool(fact.symbols & terms.bound_in(step.left, step.right))
         is_zero = fact.kind == "value" and terms.is_zero(fact.link.right)

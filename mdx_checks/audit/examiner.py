@@ -162,7 +162,10 @@ class Examiner:
         """Without the facts that the judge cannot read, and if need be with what use shows."""
         for fact in self._unreadable.intersection(attempt.givens):
             attempt = attempt.without(fact)
-        tried = self._trier.tried(attempt)
+        vectors = self._usage.squared_vectors(attempt.step.left, attempt.step.right)
+        tried = self._trier.tried(attempt, [f"{x} \\in \\mathbb{{R}}^n" for x in vectors])
+        if vectors:
+            return tried
         why = tried.result.diagnostic
         if (
             why

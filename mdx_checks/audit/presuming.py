@@ -16,6 +16,7 @@ class PageUsage:
         bare: set[str] = set()
         numbers: set[str] = set()
         self.arrays: set[str] = set()
+        self._transposed: set[str] = set()
         for side in sides:
             nodes = list(side.walk())
             heads = [head for node in nodes for head, _ in terms.calls_among(node)]
@@ -26,9 +27,16 @@ class PageUsage:
                 is_inverted = "-1" in (x.tex for x in node.sups) and names.is_capital(node.base.tex)
                 if names.is_transposed(node) or node.is_bracket("\\|") or is_inverted:
                     self.arrays.update(terms.symbols_in(node))
+                if names.is_transposed(node) and not names.is_capital(node.base.text):
+                    self._transposed.add(names.without_sups(node).tex)
         self.functions = called - bare
         self.factors = called & bare
         self.numbers = numbers - self.arrays
+
+    def squared_vectors(self, *sides: Syntax) -> list[str]:
+        """Those of the page's vectors that a step has twice running, as `x x` for `x^T x`."""
+        pairs = (pair for side in sides for pair in side.side_by_side())
+        return sorted({a.tex for a, b in pairs if a.tex == b.tex} & self._transposed)
 
 
 def _as_numbers(node: Syntax) -> Iterator[str]:

@@ -197,3 +197,15 @@ def test_a_miscopy_is_quoted_whole(notes):
     step = notes.last(rows("2 E[(X - m)^2] + c^2 - c", "c(c - 1) + 2 E[(X - m)]"))
     assert "it holds with `" in step["edit"] and "(X - m)^{2}" in step["edit"]
     assert step["counterexample"]
+
+
+def test_a_stationary_point_does_not_tie_the_variable_of_a_later_derivative(notes):
+    page = r"$$p = q$$ Then $$\frac{\partial^2}{\partial q^2} (2pq - q^2) = SIGN 2$$"
+    assert notes.last(page.replace("SIGN", "-"))["finding"] == C
+    assert notes.last(page.replace("SIGN", "+"))["finding"] != C
+
+
+def test_a_vector_that_has_lost_its_transpose_is_not_taken_for_a_number(notes):
+    page = r"$$s = r^T r$$ Then $$\frac{2a}{LEFT r} = 2 \frac{a}{LEFT r}$$"
+    assert notes.last(page.replace("LEFT", "r^T"))["finding"] == C
+    assert notes.last(page.replace("LEFT", "r"))["finding"] != C

@@ -64,12 +64,6 @@ class FalseStep:
         around, link = self.around, fact.link
         if link.sign.text == "\\perp" and fact.chain:
             return bool(fact.symbols & self.usage.arrays)  # Of numbers, it says "coprime".
-        if (
-            fact.kind == "value"
-            and terms.is_name(link.right)
-            and fact.symbols & terms.bound_in(around.step.left, around.step.right)
-        ):
-            return False  # Such as `p = q`, found by a derivative in `q`.
         if fact.kind == "trait" or fact in (*around.cited, *around.beside, *around.previous()):
             return True
         if fact.kind == "inequality" or not terms.is_head(link.left):
