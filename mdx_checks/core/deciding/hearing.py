@@ -126,7 +126,7 @@ def _lookalikes(link: Link, plan: Plan, ruling: Ruling) -> Iterator[Diagnostic]:
     """In the step, or in a hypothesis of its block."""
     is_clash = bool(ruling.failed and ruling.failed[1].clash)
     for written in (link, *plan.usage.hypotheses):
-        seen = Seen(written, plan.usage, is_clash and written is link)
+        seen = Seen(written, link, plan.usage, is_clash and written is link)
         for table in LOOKALIKES:
             yield from table.found_in(seen, ruling.verdict == "refuted")
 

@@ -10,6 +10,7 @@ from mdx_checks.core.latex.spellings import KNOWN_WORDS
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.limiting.analysis_topic import ANALYSIS
 from mdx_checks.core.lower.builder import Rules
+from mdx_checks.core.notation.lookalikes.chance import OF_CHANCE
 from mdx_checks.core.notation.lookalikes.counting import OF_COUNTING
 from mdx_checks.core.notation.lookalikes.geometry import OF_ARRAYS
 from mdx_checks.core.notation.lookalikes.mappings import OF_FUNCTIONS
@@ -38,7 +39,7 @@ BINDERS = {binder.name: binder for topic in TOPICS for binder in topic.binders}
 HABITS = tuple(habit for topic in TOPICS for habit in topic.habits)
 STEP_RULES = tuple(rule for topic in TOPICS for rule in topic.steps)
 ALL_FORMS = tuple(form for topic in TOPICS for form in topic.forms)
-LOOKALIKES = (OF_NUMBERS, OF_ARRAYS, OF_FUNCTIONS, OF_COUNTING)
+LOOKALIKES = (OF_NUMBERS, OF_ARRAYS, OF_FUNCTIONS, OF_COUNTING, OF_CHANCE)
 
 
 def _respelt(stage: str) -> Callable[[list[Token], Vocabulary], list[Token]]:

@@ -164,3 +164,14 @@ def _partial_beside_total(node: Syntax, seen: Seen) -> bool:
     tops = [x.parts[0].items("product") for x in node.walk() if names.is_derivative(x)]
     signs = {(top[0].text == "partial", top[-1].tex) for top in tops if seen.value_of(top[-1])}
     return any((not is_partial, name) in signs for is_partial, name in signs)
+
+
+@OF_FUNCTIONS.of(
+    "script",
+    "an inverse function",
+    "define the inverse, or write `1/f(x)`",
+    "f(x) := 2x ⊢ f^{-1} = x/2",
+)
+def _inverse_function(node: Syntax, seen: Seen) -> bool:
+    is_small = _defined(node.base, seen) and not names.is_capital(node.base.text)
+    return bool(is_small) and any(x.tex == "-1" for x in node.sups)

@@ -11,9 +11,10 @@ from mdx_checks.model.diagnostics import Diagnostic
 
 
 class Seen(NamedTuple):
-    """A step or hypothesis. With `is_clash`, the step was refuted because shapes disagree."""
+    """`link` is the `step` or a hypothesis. With `is_clash`, the step's shapes disagree."""
 
     link: Link
+    step: Link
     usage: Usage
     is_clash: bool
 

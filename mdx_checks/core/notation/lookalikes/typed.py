@@ -10,6 +10,7 @@ from mdx_checks.core.resolve.resolver import Habit
 from mdx_checks.model.diagnostics import MathError
 
 _ROUNDED = re.compile(r"\b(?:d\.?p|s\.?f)\b|decimal places?|rounded|nearest|保留|반올림")
+_BITS = re.compile(r"\W*(?:bits?|比特|비트)\W*")
 _UNIT = re.compile(r"[a-zA-Z/]{1,8}")
 # Short words that follow a number, and are no unit.
 _JOINING = re.compile(r"and|or|if|for|so|then|when|where|with|as|by|at|in|to|is|mod|thus|hence|but")
@@ -67,6 +68,14 @@ def _words_after_numbers(tokens: list[Token], vocabulary: Vocabulary) -> list[To
     if len(units) > 1 and any(x.kind == "text" for x in units.values()):
         message = "these look like different units, and units are not checked"
         raise _refused([*units.values()][1], message, "convert to one unit, or write the factor")
+    is_natural = any(
+        (x.text in ("log", "ln") and after.kind != "_") or (x.text, after.kind) == ("H", "open")
+        for x, after in pairwise(tokens)
+    )
+    for words in (x for x in tokens if is_natural and x.kind == "text" and _BITS.fullmatch(x.text)):
+        raise _refused(
+            words, "logarithms are natural here, so this is not in bits", "write `\\log_2`"
+        )
     is_exact = not any(x.text == "\\approx" for x in tokens)
     for words in (x for x in tokens if is_exact and x.kind == "text" and _ROUNDED.search(x.text)):
         raise _refused(words, "`=` is exact, though these words say rounded", "write `\\approx`")

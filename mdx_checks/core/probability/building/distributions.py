@@ -370,7 +370,7 @@ def _by_formula(model: Model, variable: Random, fact: LawFact, formula: Quantity
             support=lambda value: (low, high),
             whole=is_whole,
             of_arrays=True,
-            bump=lambda at, value: at.apply(matrix.TOTAL).has_sign(1),
+            bump=lambda at, twist, value: at.apply(matrix.TOTAL).has_sign(1),
             example="",
         )
         return Distribution(record, (density,))

@@ -131,6 +131,10 @@ class Shapes:
         )
         (self.vectors if record.total else self.scalars).update(filter(None, [own]))
         for parameter, role in zip(law.extra, roles, strict=True):
+            # `Bern(π)` has a parameter, but `U(0, π)` a number.
+            is_constant = parameter.text in self.usage.constants
+            if is_constant and role.extent not in ("probability", "simplex"):
+                continue
             if role.extent != "count" and (key := self._note(parameter)):
                 (self.vectors if role.vector else self.scalars).add(key)
 
