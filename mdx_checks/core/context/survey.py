@@ -107,6 +107,8 @@ class _Surveyor:
         self.occurrences = list(earlier.occurrences)
         self.integrals = list(earlier.integrals)
         self.seen: set[Syntax] = set()
+        # The brackets of calls. A transpose on one says nothing of what is in it.
+        self.arguments: set[Syntax] = set()
 
     def of(self, links: Iterable[Link]) -> Survey:
         for link in links:
@@ -236,7 +238,7 @@ class _Surveyor:
         base, sub, *sups = node.parts
         if base.kind == "function":
             return
-        if names.is_transposed(node) and base.is_bracket("(", "["):
+        if names.is_transposed(node) and base.is_bracket("(", "[") and node not in self.arguments:
             self.vectors.held_in(base.parts[0])
         if base.text in ("0", "1"):
             self._size_letters(sub, bound, "order")
@@ -323,6 +325,8 @@ class _Surveyor:
                 self.letters["bare"].add("d")
             elif use and following and following.base.is_bracket("(", "["):
                 called = following.base.parts[0].kind != "matrix"
+                if (own := self.declared.get(use.key())) and own.kind == "function":
+                    self.arguments.add(following)
                 self._name(use, bound, parameters, dotted, called)
                 # A bare `f` is `f(x)`, even if `f(x + h)` comes first.
                 known = self.calls.get(use.base)

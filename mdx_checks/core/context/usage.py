@@ -210,6 +210,18 @@ def _counted_by_users(usage: Usage, used: Declaration, others: list[Declaration]
     return {x for own, body in users if body and used.key in mentions(body) for x in own}
 
 
+def _letters_under(usage: Usage, declaration: Declaration) -> set[str]:
+    """Those of its definition, and of the definitions that it uses."""
+    found: set[str] = set()
+    used = [declaration]
+    for own in used:
+        letters = set(letters_in(own.content)) if own.content else set()
+        found |= letters - {x.tex for x in own.parameters}
+        others = (usage.declared.get(letter) for letter in sorted(letters))
+        used += [x for x in others if x and x.kind in ("value", "function") and x not in used]
+    return found
+
+
 def _as_family(usage: Usage, declaration: Declaration, indices: frozenset[str]) -> Declaration:
     """A label holds indices if one of its letters is one, or the name is used with another."""
     subject, sup = declaration.subject, declaration.sup
@@ -227,7 +239,7 @@ def _as_family(usage: Usage, declaration: Declaration, indices: frozenset[str]) 
         is_label = (
             declaration.kind == "value"
             and declaration.content
-            and not set(letters) & set(letters_in(declaration.content))
+            and _letters_under(usage, declaration).isdisjoint(letters)
         )
         if (varied and not is_label) or indices.intersection(letters):
             declaration = replace(declaration, sub_indices=letters)

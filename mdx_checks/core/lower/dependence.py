@@ -239,7 +239,8 @@ class Followers:
         if gap is None or symbol not in symbols or not all(x.is_scalar for x in symbols):
             return None
         moving = [x for x in others if x is self.variable or x in self.written]
-        if not moving or (symbol not in self.written and len(others) > 1):
+        is_singled_out = symbol in (*self.written, tie.left, tie.right) or len(others) == 1
+        if not (moving and is_singled_out):
             return None
         own = partials(gap, symbol)
         return reduce(

@@ -237,6 +237,7 @@ def _stem(key: str) -> str:
 
 def definition_env(builder: Builder, declaration: Declaration, env: Env) -> Env:
     """Only parameters reach into a definition, and only those that it uses."""
+    _refuse_captured(builder, declaration, env)
     needed = _rests_on(builder.usage, declaration) if env.parameters else ()
     parameters = {key: node for key, node in env.parameters.items() if _stem(key) in needed}
     return Env(Statement(), parameters, {}, env.conditional)
@@ -269,17 +270,20 @@ def _refuse_captured(builder: Builder, declaration: Declaration, env: Env) -> No
     running = {*env.indices, *env.statement.free} - builder.usage.free_indices
     used = [declaration] if running else []
     for own in used:
-        letters = set(free_letters(own.content) if own.content else ()).difference(own.indices)
+        letters = set(free_letters(own.content) if own.content else ())
+        letters -= {*own.indices, *(x for y in own.parameters for x in names.letters_in(y))}
+        letters -= set(
+            names.letters_in(own.subject.sub) if own.is_function and own.subject.sub else ()
+        )
         for letter in sorted(running & letters):
             message = f"`{own.key}` is defined with `{letter}`, which is an index here"
             hint = f"if it varies with `{letter}`, define `{own.subject.base}_{letter}`"
             raise MathError("ambiguous", message, None, hint)
         others = (builder.usage.declared.get(letter) for letter in sorted(letters))
-        used += [x for x in others if x and x.kind == "value" and x not in used]
+        used += [x for x in others if x and x.kind in ("value", "function") and x not in used]
 
 
 def _defined(builder: Builder, declaration: Declaration, env: Env) -> Node:
-    _refuse_captured(builder, declaration, env)
     inner = definition_env(builder, declaration, env)
     key = (declaration, *inner.parameters.items())
     if key in builder.nodes:

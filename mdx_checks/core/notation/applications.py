@@ -183,6 +183,9 @@ def _variables_of(usage: Usage, node: Syntax) -> set[str]:
             pending += free_letters(declaration.content)
         elif not (declaration and declaration.is_function):
             found.add(name)
+        elif name in usage.alone:
+            # In `h := f + g`, each function stands for its value at its own parameters.
+            found.update(x.tex for x in declaration.parameters)
     return found
 
 
@@ -233,7 +236,10 @@ def _composition(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
             _is_function(resolver, factors[at + n], scope) for n in (-1, 1)
         ):
             end = at + 2 + (bracket_after(factors, at + 1) is not None)
-            inner = bracketed(joined("product", factors[at + 1 : end]))
+            call = list(factors[at + 1 : end])
+            if len(call) == 1 and (callee := callee_of(resolver, call[0], scope)):
+                call.append(bracketed(joined("list", own_arguments(resolver, callee), ",")))
+            inner = bracketed(joined("product", call))
             return resolver.resolve(node.with_parts([*factors[:at], inner, *factors[end:]]), scope)
     return None
 

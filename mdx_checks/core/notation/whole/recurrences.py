@@ -209,11 +209,25 @@ def _marked(givens: Sequence[Link], body: Sequence[Link]) -> tuple[list[Link], l
         term = equations.get(link)
         if term and term.name in cyclic and (link is rules[term.name] or not _is_rule(term)):
             assert term.offset
+            _refuse_derivatives(link, term.name)
             start = start_of(link, term.offset[0], givens) if _is_rule(term) else None
             if _is_rule(term):
                 require_within_end(link, term.offset, [*givens, *body], partial(_is_of, term.name))
             marked[number] = _with_sign(link, term.offset[0], start)
     return marked, list(body)
+
+
+def _refuse_derivatives(rule: Link, name: str) -> None:
+    """Within its rule, an earlier term is a bare value, whose derivative would be zero."""
+    operands = [b for a, b in rule.right.side_by_side() if names.is_derivative(a)]
+    for node in rule.right.walk():
+        if names.is_derivative(node) or node.kind == "integral":
+            operands += node.parts[2 if node.kind == "integral" else 0].items("product")
+        elif any(sup.text == "'" for sup in node.sups):
+            operands.append(node)
+    if any(_is_of(name, x) for operand in operands for x in operand.unbracketed.items("sum")):
+        message = "a recurrence that differentiates or integrates its terms is not checked"
+        raise MathError("unsupported", message, rule.extent, "define each term by itself")
 
 
 def _is_of(name: str, node: Syntax) -> bool:
@@ -330,7 +344,7 @@ def term_value(builder: Builder, tree: Term, env: Env) -> Node:
     rules = [_stated(builder.usage)[x][0][1] for x in group]
     used = {x for link in rules for x in names.letters_in(link.right)}
     used -= {x for link in rules for x in names.letters_in(link.left)}
-    if _WITHIN not in env.indices and used & env.parameters.keys():
+    if _WITHIN not in env.indices and used & {*env.parameters, *env.indices}:
         raise MathError("unsupported", "a recurrence that varies with a parameter is not checked")
     firsts = _firsts(builder, name, _start(builder.usage, group))
     if (number := atoms.rational(position)) in firsts:

@@ -41,7 +41,9 @@ class _Match(NamedTuple):
 def look_up(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found:
     for sup in (*use.sups[:1], None):
         if scope.binds(use.key(sup)):
-            return Found(Variable(place, use.key(sup)), (), use.sups[bool(sup) :])
+            found = Found(Variable(place, use.key(sup)), (), use.sups[bool(sup) :])
+            if sup or not _is_another_name(resolver, use, found, place):
+                return found
     usage = resolver.usage
     if use.key() in usage.sizes and not (use.sups and usage.is_declared(use.key(use.sups[0]))):
         if use.sub and any(letter in scope.indices for letter in letters_in(use.sub)):
@@ -52,6 +54,19 @@ def look_up(resolver: Resolver, use: Use, place: Syntax, scope: Scope) -> Found:
         or built_in(resolver, use, place, scope)
         or _undeclared(resolver, use, place, scope)
     )
+
+
+def _is_another_name(resolver: Resolver, use: Use, bound: Found, place: Syntax) -> bool:
+    """As `x^*` or `x^{(0)}` is, where `x` is a parameter or a running variable."""
+    if not use.sups or use.sups[0].kind == "number":
+        return False
+    if resolver.usage.is_declared(use.full_key):
+        return True
+    is_label = use.mark and (use.mark.tex == "*" or use.mark.unbracketed.text.isdigit())
+    if not (is_label and _has_unknown_mark(resolver, bound)):
+        return False
+    readings = f"made from `{use.base}`", "another name"
+    return resolver.choose(place, *readings, f"declare `{use.full_key}` if it is a name")
 
 
 def _match(declaration: Declaration, use: Use) -> _Match | None:
