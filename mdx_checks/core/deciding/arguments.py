@@ -10,6 +10,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.context.introductions import is_update
 from mdx_checks.core.deciding.alternatives import is_alternative, ruling_on_alternatives
 from mdx_checks.core.deciding.hearing import Hearing, as_premise
+from mdx_checks.core.deciding.solutions import if_domain_is_lost, if_solutions
 from mdx_checks.core.judging.verdicts import Ruling
 from mdx_checks.core.latex.asides import is_plain_bound
 from mdx_checks.core.latex.link import Link
@@ -123,6 +124,7 @@ class _Argument:
             rulings |= self._with_premises(self.groups[arrows[0] - 1], rulings)
         for at in arrows[1:]:
             rulings |= self._perhaps_afresh(self.groups[at - 1], rulings)
+        rulings |= if_solutions(self.body, self.groups, rulings)
         return rulings | self._converses(rulings) | _after_updates(self.body, rulings)
 
     def _with_premises(self, group: Group, rulings: dict[int, Ruling]) -> dict[int, Ruling]:
@@ -221,6 +223,8 @@ class _Argument:
                     ruling,
                     message=f"`\\iff` fails: its other side can hold without `{body[number].tex}`",
                 )
+            elif lost := if_domain_is_lost(body[number], ruling):
+                yield lost
 
 
 def _may_be_premise(body: Sequence[Link], group: Group, number: int) -> bool:

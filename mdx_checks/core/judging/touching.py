@@ -13,6 +13,9 @@ from mdx_checks.core.sampling.equations import Effort, is_smooth
 from mdx_checks.core.sampling.measure import Truth
 from mdx_checks.model.diagnostics import MathError
 
+# How far to either side to look. Meeting the equations again takes back most of a step.
+_STEP, _STEP_UNDER_EQUATIONS = 1e-4, 1e-2
+
 
 def find_touching(
     domain: Domain, relation: Relation, sizes: list[Extents]
@@ -47,13 +50,19 @@ def find_touching(
 def _grazes(domain: Domain, sample: Sample, relation: Relation) -> bool:
     """Whether the gap is far smaller here than a little to either side."""
     around = sample.take([0, 0, 0])
-    steps = 1e-4 * np.array([0, 1, -1])[:, None, None]
+    steps = (_STEP_UNDER_EQUATIONS if domain.is_searched else _STEP) * np.array([0, 1, -1])[
+        :, None, None
+    ]
     moved = {
         node: x * (1 + steps * noise(0, slot, x.shape[1:]) * (not node.param.choices))
         for slot, (node, x) in enumerate(around.point.items())
     }
+    # Off the hypotheses, the gap would have a slope.
+    beside = (
+        domain.settle(sample.size, moved, 0) if domain.is_searched else around._replace(point=moved)
+    )
     gaps = []
-    for (seen,) in examine(domain, around._replace(point=moved), [relation]):
+    for (seen,) in examine(domain, beside, [relation]):
         if seen.truth != Truth.TRUE:
             return False
         values = seen.run.values

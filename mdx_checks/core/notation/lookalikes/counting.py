@@ -126,3 +126,31 @@ def _every_other_term(node: Syntax, seen: Seen) -> bool:
         and not seen.usage.is_declared(names.without_sups(node).tex)
         for x in seen.usage.by_base.get(node.base.text, ())
     )
+
+
+@OF_COUNTING.of(
+    "sum",
+    "binomial coefficients round dots",
+    "write `\\binom{n}{k}`",
+    r"C_n^0 + C_n^1 + \cdots + C_n^n = 2^n",
+)
+def _dotted_binomials(node: Syntax, seen: Seen) -> bool:
+    has_binomial = any(x.base.text == "C" and x.sub and x.sups for x in node.walk())
+    return has_binomial and any(map(names.is_dots, node.parts))
+
+
+@OF_COUNTING.of(
+    "script",
+    "members that are given one by one",
+    "write the sum out, or define a vector of them",
+    r"x^{(1)} = 1 ⊢ x^{(2)} = 3 ⊢ \sum_{i=1}^2 x^{(i)} = 4",
+)
+def _numbered_members(node: Syntax, seen: Seen) -> bool:
+    scripts = [x for x in (node.sub, *node.sups) if x and (x is node.sub or names.is_mark(x))]
+    is_running = any(seen.usage.summed.intersection(names.letters_in(x)) for x in scripts)
+    given = seen.usage.by_base.get(node.base.text, ())
+    return (
+        is_running
+        and not any(x.indices for x in given)
+        and any(x.kind in ("value", "function") and re.search(r"\d", x.key) for x in given)
+    )

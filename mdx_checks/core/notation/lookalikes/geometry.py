@@ -231,3 +231,42 @@ def _cofactor(node: Syntax, seen: Seen) -> bool:
         and ("\\det" in seen.link.tex or "|" in seen.link.tex or a.base.text == b.base.text.lower())
         for a, b in pairwise(node.parts)
     )
+
+
+@OF_ARRAYS.of(
+    "product",
+    "an entry",
+    "write an entry with a subscript, and a product with `\\cdot`",
+    "x = [1, 2, 0] ⊢ x[2] = 2",
+    is_refused=True,
+)
+def _bracketed_entry(node: Syntax, seen: Seen) -> bool:
+    def is_written_out(name: Syntax) -> bool:
+        value = seen.value_of(name)
+        is_list = value and value.base.kind == "bracket" and value.base.parts[0].kind == "list"
+        return bool(value and (is_list or value.base.kind == "matrix") and is_numeral(value))
+
+    return any(
+        after.base.is_bracket("(", "[")
+        and (after.base.parts[0].text.isdigit() or after.base.parts[0].text in ("i", "k", "n"))
+        and is_written_out(name)
+        for name, after in pairwise(node.parts)
+    )
+
+
+@OF_ARRAYS.of("script", "a squared length", "write `\\|a\\|^2`", r"\vec a = (3, 4) ⊢ \vec a^2 = 25")
+def _squared_arrow(node: Syntax, seen: Seen) -> bool:
+    is_square = [x.text for x in node.sups] == ["2"] and not node.base.is_bracket("|", "\\|")
+    return seen.is_clash and is_square and "\\vec" in node.base.tex
+
+
+@OF_ARRAYS.of(
+    "chain",
+    "the length of a segment",
+    "give each length one letter",
+    "AB = 3 ⊢ BC = 4 ⊢ AC = 5 ⊢ AB^2 + BC^2 = AC^2",
+)
+def _stated_length(node: Syntax, seen: Seen) -> bool:
+    ends, length = seen.link.left.items("product"), seen.link.right
+    is_two = len(ends) == 2 and all(x.kind == "name" and names.is_capital(x.text) for x in ends)
+    return is_two and seen.link is not seen.step and is_numeral(length) and length.text != "0"
