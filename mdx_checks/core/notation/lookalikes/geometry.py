@@ -6,7 +6,7 @@ from itertools import pairwise
 from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.syntax import Syntax
-from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen
+from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen, triples
 
 OF_ARRAYS = Lookalikes()
 _AXIS = re.compile(r"(?:\\(?:hat|vec|mathbf|boldsymbol)\{)+\\?[ij](?:math)?\}+")
@@ -53,7 +53,7 @@ def _product_of_axes(node: Syntax, seen: Seen) -> bool:
     return any(
         sign.text == "\\times"
         and all(_HATTED_AXIS.fullmatch(x.text) and seen.is_undeclared(x) for x in (a, b))
-        for a, sign, b in zip(node.parts, node.parts[1:], node.parts[2:], strict=False)
+        for a, sign, b in triples(node)
     )
 
 

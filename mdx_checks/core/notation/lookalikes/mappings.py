@@ -1,16 +1,14 @@
 """Lookalikes among functions, and what acts on them."""
 
+from itertools import pairwise
+
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration
 from mdx_checks.core.latex.syntax import Syntax
-from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen
+from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen, triples
 
 OF_FUNCTIONS = Lookalikes()
 _TRANSFORMS = ("L", "F", "Z")
-
-
-def _triples(node: Syntax) -> list[tuple[Syntax, Syntax, Syntax]]:
-    return list(zip(node.parts, node.parts[1:], node.parts[2:], strict=False))
 
 
 def _defined(name: Syntax, seen: Seen) -> Declaration | None:
@@ -22,22 +20,9 @@ def _calls_in(node: Syntax, seen: Seen) -> list[tuple[Declaration, Syntax]]:
     """Each defined function of a product that has a bracket, with what is in that."""
     return [
         (function, bracket.parts[0])
-        for head, bracket in zip(node.parts, node.parts[1:], strict=False)
+        for head, bracket in pairwise(node.parts)
         if bracket.is_bracket("(", "[") and (function := _defined(head.base, seen))
     ]
-
-
-@OF_FUNCTIONS.of(
-    "chain",
-    "a new operation",
-    "define a function of two arguments, as in `f(a, b) := …`",
-    "a * b := a + b - ab ⊢ 2 * 3 = -1",
-    is_refused=True,
-)
-def _defined_sign(node: Syntax, seen: Seen) -> bool:
-    kinds = [x.kind for x in seen.link.left.items("product")]
-    is_definition = ":=" in (seen.link.sign.text, *seen.link.tex.split())
-    return kinds == ["name", "times", "name"] and is_definition
 
 
 @OF_FUNCTIONS.of(
@@ -52,7 +37,7 @@ def _transform(node: Syntax, seen: Seen) -> bool:
         after.base.is_bracket("\\{")
         and seen.is_undeclared(head.base)
         and names.letter_of(head.base.text) in _TRANSFORMS
-        for head, after in zip(node.parts, node.parts[1:], strict=False)
+        for head, after in pairwise(node.parts)
     )
 
 
@@ -73,7 +58,7 @@ def _convolution(node: Syntax, seen: Seen) -> bool:
         and is_signal(a)
         and is_signal(b)
         and (a is node.parts[0] or a.text == "[ ]")
-        for a, sign, b in _triples(node)
+        for a, sign, b in triples(node)
     )
 
 
@@ -86,7 +71,7 @@ def _convolution(node: Syntax, seen: Seen) -> bool:
 def _convolved_calls(node: Syntax, seen: Seen) -> bool:
     return any(
         a.is_bracket("(", "[") and sign.text == "*" and b.text in seen.usage.functions
-        for a, sign, b in _triples(node)
+        for a, sign, b in triples(node)
     )
 
 
@@ -103,7 +88,7 @@ def _composition(node: Syntax, seen: Seen) -> bool:
         and _defined(g, seen)
         and bracket.is_bracket("(")
         and bracket.parts[0].kind != "sum"
-        for f, g, bracket in _triples(node)
+        for f, g, bracket in triples(node)
     )
 
 

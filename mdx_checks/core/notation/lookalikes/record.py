@@ -81,3 +81,8 @@ def values_in(node: Syntax) -> Iterator[Syntax]:
         for before, factor in zip((None, *node.parts), node.parts, strict=False):
             if before is None or before.kind in ("number", "times"):
                 yield from values_in(factor)
+
+
+def triples(product: Syntax) -> Iterator[tuple[Syntax, Syntax, Syntax]]:
+    """Each three neighbours."""
+    return zip(product.parts, product.parts[1:], product.parts[2:], strict=False)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.syntax import Syntax
-from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen, values_in
+from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen, triples, values_in
 
 OF_NUMBERS = Lookalikes()
 _UNIT = re.compile(r"[kcm]?(?:[mgslLNJWVA]|Hz|Pa|\\Omega)|[hKCF]")
@@ -69,7 +69,7 @@ def _lost_braces(node: Syntax, seen: Seen) -> bool:
 def _letter_between_numbers(node: Syntax, seen: Seen) -> bool:
     return any(
         before.kind == after.kind == "number" and seen.is_undeclared(letter)
-        for before, letter, after in zip(node.parts, node.parts[1:], node.parts[2:], strict=False)
+        for before, letter, after in triples(node)
     )
 
 

@@ -1,10 +1,11 @@
-"""Lookalikes that only spacing or words show. They are refused before anything is parsed."""
+"""Lookalikes that are refused before any step is judged, most for their spacing or words."""
 
 import re
 from itertools import pairwise
 
 from mdx_checks.core.latex import spellings as spelt
 from mdx_checks.core.latex.cursor import ENDS_OPERAND, Vocabulary, closer_of, depths_of
+from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.tidy import Token
 from mdx_checks.core.resolve.resolver import Habit
 from mdx_checks.model.diagnostics import MathError
@@ -106,7 +107,19 @@ def _school_logarithm(tokens: list[Token], vocabulary: Vocabulary) -> list[Token
     ]
 
 
+def _defined_sign(givens: list[Link], body: list[Link]) -> tuple[list[Link], list[Link]]:
+    """`a * b := …` would also bear on the blocks that have none of its letters."""
+    for link in (*givens, *body):
+        kinds = [x.kind for x in link.left.items("product")]
+        if link.sign.text == ":=" and kinds == ["name", "times", "name"]:
+            message = f"`{link.left.tex}` may define a new operation, which is not checked"
+            hint = "define a function of two arguments, as in `f(a, b) := …`"
+            raise MathError("ambiguous", message, link.left.span, hint)
+    return givens, body
+
+
 TYPED = (
+    Habit("links", ":=", _defined_sign, "f(2, 3) = 5", ("f(a, b) := a + b",)),
     Habit("formula", "( [", _spaced_row, r"[a \, b] = ab"),
     Habit("formula", "/", _divided_fractions, r"1/2 \div (1/4) = 2"),
     Habit("formula", ".", _repeating_decimal, r"0.5(3) = 1.5"),
