@@ -160,7 +160,8 @@ def _prime(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node
     variables = symbols_in(node)
     if len(variables) == 1 and variables[0] is not node:
         return partials(node, variables[0])
-    if not variables:
+    # The `n'` beside a count `n` is another name, and no derivative of a constant.
+    if not (variables or node.indices or any(x.op is atoms.SIZE for x in reachable([node]))):
         return atoms.zeros_like(node)
     message = (
         f"`{whole.tex}` is a derivative, but `{operand.tex}` is not a function of one variable"
