@@ -117,6 +117,10 @@ def _iteration_counters(links: Links) -> list[Link]:
         if node.sups and node.base.kind == "name" and not is_transpose_sign(node.sups[0]):
             raised[node.base.text].append(node.sups[0])
     uses = Counter(node.text for node in nodes if node.kind == "name")
+    has_arrays = any(
+        x.is_bracket("\\|", "\\langle") or names.is_transposed(x) or x.text == "nabla"
+        for x in nodes
+    )
 
     def counts(name: str, sups: list[Syntax]) -> bool:
         letters = {letter for sup in sups for letter in letters_in(sup)}
@@ -137,6 +141,9 @@ def _iteration_counters(links: Links) -> list[Link]:
         is_vector = space.sups and "\\times" not in space.tex if space else names.is_bold(name)
         if is_vector and not names.is_capital(name):
             return True
+        # With no update and no array in sight, `x^{n+1} / x^n` has powers.
+        if not (has_arrays or any(link.left.base.text == name for link in links)):
+            return False
         return uses[name] == len(sups) and all(sup.tex in steps or sup.tex == "0" for sup in sups)
 
     counted = {name for name, sups in raised.items() if counts(name, sups)}
