@@ -143,6 +143,17 @@ def test_search_by_keyboard(new_page, site):
     expect(page.locator("#woodbury")).to_be_in_viewport()
 
 
+def test_a_shortcut_straight_after_closing_opens_the_search_again(new_page):
+    page = opened(new_page, "en")
+    reopened = page.evaluate("""() => {
+        const input = document.querySelector(".search input");
+        for (const key of ["Escape", "/"])
+            input.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+        return input.closest("dialog").open;
+    }""")
+    assert reopened
+
+
 def test_a_result_on_the_same_page_is_shown_on_a_phone(new_page):
     page = opened(new_page, "ko", **PHONE)
     search(page, "연쇄 법칙").first.tap()

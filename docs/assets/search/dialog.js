@@ -65,6 +65,7 @@ dialog.addEventListener("click", ({ target }) => {
 });
 
 dialog.addEventListener("keydown", (event) => {
+  if (!dialog.open) return; // Focus stays in a closed dialog until the next frame.
   event.stopPropagation(); // Or Material would turn the page at an "n" or a "p".
   if (event.isComposing) return; // The keys are choosing a Chinese or Korean character.
   if (event.key === "Escape") dialog.close();
