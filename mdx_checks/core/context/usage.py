@@ -1,6 +1,7 @@
 """What each letter of a block is: a size, an index, a family, a vector. Found once, then frozen."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -77,6 +78,19 @@ class Usage:
 
     def mentions(self, name: str) -> bool:
         return name in self.by_base or name in self.bare
+
+    def definitions_under(
+        self, first: Declaration, letters_of: Callable[[Declaration], set[str]]
+    ) -> Iterator[tuple[Declaration, set[str]]]:
+        """A definition and each that its letters lead to, with those letters."""
+        reached = [first]
+        for own in reached:
+            letters = letters_of(own)
+            yield own, letters
+            named = (self.declared.get(letter) for letter in sorted(letters))
+            reached += [
+                x for x in named if x and x.kind in ("value", "function") and x not in reached
+            ]
 
     def twins(self, name: str, count: int) -> list[str]:
         """The names of which `name` with `count` indices may be an entry."""
@@ -191,35 +205,36 @@ def _with_families(
     before: list[Declaration] = []
     while before != declarations:
         before = list(declarations)
+        counted = _counted_by_users(usage, before)
         for position, declaration in enumerate(declarations):
             labelled = declaration.subject.sub or declaration.sup
             if labelled and not (declaration.is_function or declaration.indices):
                 declarations[position] = found = _as_family(
-                    usage, declaration, indices | _counted_by_users(usage, declaration, before)
+                    usage, declaration, indices | counted[declaration.key]
                 )
                 indices |= set(found.sub_indices) - sizes
     return without_members(declarations)
 
 
-def _counted_by_users(usage: Usage, used: Declaration, others: list[Declaration]) -> set[str]:
-    """The `n` of `a_n := 2n`, if a family `b_n := a_n^2` or a recurrence is made of it."""
-    users = [(x.indices, x.content) for x in others if x.kind == "value" and x.indices]
+def _counted_by_users(usage: Usage, declarations: list[Declaration]) -> dict[str, set[str]]:
+    """For `a_n := 2n`, its `n`, if a family `b_n := a_n^2` or a recurrence is made of it."""
+    users = [(x.indices, x.content) for x in declarations if x.kind == "value" and x.indices]
     users += [
         (tuple(letters_in(x.left)), x.right) for x in usage.hypotheses if x.sign.text == RECURS
     ]
-    return {x for own, body in users if body and used.key in mentions(body) for x in own}
+    counted: dict[str, set[str]] = defaultdict(set)
+    for letters, body in users:
+        for key in mentions(body) if body else ():
+            counted[key].update(letters)
+    return counted
 
 
 def _letters_under(usage: Usage, declaration: Declaration) -> set[str]:
     """Those of its definition, and of the definitions that it uses."""
-    found: set[str] = set()
-    used = [declaration]
-    for own in used:
-        letters = set(letters_in(own.content)) if own.content else set()
-        found |= letters - {x.tex for x in own.parameters}
-        others = (usage.declared.get(letter) for letter in sorted(letters))
-        used += [x for x in others if x and x.kind in ("value", "function") and x not in used]
-    return found
+    reached = usage.definitions_under(
+        declaration, lambda own: set(letters_in(own.content) if own.content else ())
+    )
+    return {x for own, letters in reached for x in letters - {y.tex for y in own.parameters}}
 
 
 def _as_family(usage: Usage, declaration: Declaration, indices: frozenset[str]) -> Declaration:

@@ -50,9 +50,8 @@ def find_touching(
 def _grazes(domain: Domain, sample: Sample, relation: Relation) -> bool:
     """Whether the gap is far smaller here than a little to either side."""
     around = sample.take([0, 0, 0])
-    steps = (_STEP_UNDER_EQUATIONS if domain.is_searched else _STEP) * np.array([0, 1, -1])[
-        :, None, None
-    ]
+    step = _STEP_UNDER_EQUATIONS if domain.is_searched else _STEP
+    steps = step * np.array([0, 1, -1])[:, None, None]
     moved = {
         node: x * (1 + steps * noise(0, slot, x.shape[1:]) * (not node.param.choices))
         for slot, (node, x) in enumerate(around.point.items())

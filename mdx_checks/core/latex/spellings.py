@@ -188,10 +188,11 @@ FUNCTION_COMMANDS = _set(
     "arcsin arccos arctan Gamma gcd sup inf"
 )
 
-# The subscript that makes `\lg` of `\log`.
-BASE_OF_LG = "10 \\text{ or } 2"
-# A `\log` that may not be natural, and its base.
-PLAIN_LOG, BASE_OF_LOG = "plain-log", "e \\text{, } 10 \\text{ or } 2"
+# A `\log` that may not be natural.
+PLAIN_LOG = "plain-log"
+# The subscripts that stand for the unsaid base of `\lg` and of such a `\log`, and how each prints.
+BASE_OF_LG, BASE_OF_LOG = "10 \\text{ or } 2", "e \\text{, } 10 \\text{ or } 2"
+UNSAID_BASES = {BASE_OF_LG: "\\lg", BASE_OF_LOG: "\\log"}
 OBELUS = "÷"
 
 NO_GAP, THIN, MEDIUM, WIDE = 0, 1, 2, 4

@@ -23,7 +23,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from mdx_checks.core.latex.binder import Binder
-from mdx_checks.core.latex.spellings import BASE_OF_LG, BASE_OF_LOG, FUNCTION_COMMANDS
+from mdx_checks.core.latex.spellings import FUNCTION_COMMANDS, UNSAID_BASES
 from mdx_checks.model.diagnostics import Span
 
 
@@ -136,7 +136,7 @@ class Syntax:
             tex = parts[0] if self.parts[0].kind != "script" else f"{{{parts[0]}}}"
             tex = "\\log" if tex == "\\ln" and parts[1] else tex
             tex += f"_{{{parts[1]}}}" if parts[1] else ""
-            tex = {BASE_OF_LG: "\\lg", BASE_OF_LOG: "\\log"}.get(parts[1], tex)
+            tex = UNSAID_BASES.get(parts[1], tex)
             for number, power in enumerate(parts[2:]):
                 tex = f"{{{tex}}}" if number else tex
                 tex += "'" if power == "'" else f"^{{{power}}}"

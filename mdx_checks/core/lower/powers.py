@@ -117,21 +117,31 @@ def _usual_variable(builder: Builder, node: Node) -> Node | None:
     """The `x` of `C e^{2x}`, if nothing shows arrays or that a prime is a transpose."""
     symbols, usage = symbols_in(node), builder.usage
     usual = [x for x in symbols if x.param.name in _VARIABLES]
-    curved = [x for x in reachable([node]) if x.op.smoothness != "rational"]
-    is_shown = any(
+    if len(usual) != 1:
+        return None
+    variable, written = usual[0], {x.param.name for x in symbols}
+    sups = [(x.use.base, sup) for x in usage.survey.occurrences for sup in x.use.sups]
+    has_array = any(
         is_bold(x.param.name) or (usage.is_declared(x.param.name) and not x.is_scalar)
         for x in symbols
-    ) or any(
-        sup.text == "'" and use.base in (x.param.name for x in symbols)
-        for use, _, _ in usage.survey.occurrences
-        for sup in use.sups
     )
-    raised = {
-        x.use.base for x in usage.survey.occurrences for y in x.use.sups if y.kind == "number"
-    }
-    is_curved = any(x in reachable(curved) or x.param.name in raised for x in usual)
-    is_function = len(usual) == 1 and is_curved and not is_shown
-    return usual[0] if is_function else None
+    if has_array or any(sup.text == "'" and base in written for base, sup in sups):
+        return None
+    is_raised = any(sup.kind == "number" and base == variable.param.name for base, sup in sups)
+    curved = [x for x in reachable([node]) if x.op.smoothness != "rational"]
+    return variable if is_raised or variable in reachable(curved) else None
+
+
+def _may_be_derivative(builder: Builder, node: Node) -> bool:
+    """Whether it has a letter that is only likely a vector, or is a formula in `x` or `t`."""
+    for symbol in symbols_in(node):
+        name = symbol.param.name
+        if name in builder.open_kinds and builder.usage.vectors.get(name) == "likely":
+            return True
+        may_be_number = symbol.is_scalar or name in builder.choices.flipped
+        if name in _VARIABLES and symbol is not node and may_be_number:
+            return True
+    return False
 
 
 def _prime(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node:
@@ -144,16 +154,7 @@ def _prime(builder: Builder, node: Node, operand: Syntax, whole: Syntax) -> Node
         message = f"the prime in `{whole.tex}` may be a derivative or a transpose"
         raise MathError("ambiguous", message, whole.span, hint)
     if not is_of_scalars(node):
-        guessed = [x.param.name for x in symbols_in(node) if x.param.name in builder.open_kinds]
-        guessed = [x for x in guessed if builder.usage.vectors.get(x) == "likely"]
-        # So may one on a formula in `x` or `t`, unless that is plainly a vector.
-        guessed += [
-            x.param.name
-            for x in symbols_in(node)
-            if x.param.name in _VARIABLES and x is not node
-            if x.is_scalar or x.param.name in builder.choices.flipped
-        ]
-        if guessed:
+        if _may_be_derivative(builder, node):
             message = f"the prime in `{whole.tex}` is read as a transpose, but may be a derivative"
             return builder.doubt(adjoint(node), whole, message, "write `^T` or `\\frac{d}{dx}`")
         return adjoint(node)

@@ -268,19 +268,19 @@ def read_definition(builder: Builder, declaration: Declaration, inner: Env, oute
 def _refuse_captured(builder: Builder, declaration: Declaration, env: Env) -> None:
     """In `\\sum_k a`, the `k` of `a := k^2` may be the index, or a number outside the sum."""
     running = {*env.indices, *env.statement.free} - builder.usage.free_indices
-    used = [declaration] if running else []
-    for own in used:
-        letters = set(free_letters(own.content) if own.content else ())
-        letters -= {*own.indices, *(x for y in own.parameters for x in names.letters_in(y))}
-        letters -= set(
-            names.letters_in(own.subject.sub) if own.is_function and own.subject.sub else ()
-        )
-        for letter in sorted(running & letters):
+    for own, letters in builder.usage.definitions_under(declaration, _unbound) if running else ():
+        if letter := min(running & letters, default=None):
             message = f"`{own.key}` is defined with `{letter}`, which is an index here"
             hint = f"if it varies with `{letter}`, define `{own.subject.base}_{letter}`"
             raise MathError("ambiguous", message, None, hint)
-        others = (builder.usage.declared.get(letter) for letter in sorted(letters))
-        used += [x for x in others if x and x.kind in ("value", "function") and x not in used]
+
+
+def _unbound(declaration: Declaration) -> set[str]:
+    """The letters of a definition that its left side does not bind."""
+    label = declaration.subject.sub if declaration.is_function else None
+    bound = (x for part in (*declaration.parameters, label) if part for x in names.letters_in(part))
+    free = free_letters(declaration.content) if declaration.content else ()
+    return set(free).difference(declaration.indices, bound)
 
 
 def _defined(builder: Builder, declaration: Declaration, env: Env) -> Node:

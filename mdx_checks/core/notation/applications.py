@@ -218,8 +218,8 @@ def _at(
     scope: Scope,
 ) -> Expr:
     # In `∂f/∂x (x, 2x)`, the first `x` is bound too, or the second would vary with it.
-    moved = list(zip(variables, arguments, strict=True))
-    moved *= any(x.tex != at.tex for x, at in moved)
+    pairs = list(zip(variables, arguments, strict=True))
+    moved = pairs if any(x.tex != at.tex for x, at in pairs) else []
     inner = scope.with_parameters([name for x, _ in moved for name in names_bound_by(x)])
     points = tuple((resolver.resolve(x, scope), resolver.resolve(at, scope)) for x, at in moved)
     return At(head, resolver.resolve(head, inner), points)

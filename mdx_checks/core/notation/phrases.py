@@ -5,7 +5,7 @@ from functools import partial
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.subscripts import free_subscripts
-from mdx_checks.core.latex.spellings import BASE_OF_LG, BASE_OF_LOG
+from mdx_checks.core.latex.spellings import BASE_OF_LG, BASE_OF_LOG, UNSAID_BASES
 from mdx_checks.core.latex.syntax import Syntax, bracketed, joined, leaf, scripted
 from mdx_checks.core.notation.sums import sum_sign
 from mdx_checks.core.operators.elementwise import MAXIMUM
@@ -23,6 +23,16 @@ from mdx_checks.core.resolve.reach import bracket_after
 from mdx_checks.core.resolve.resolver import Habit, Resolver, Scope, doubted
 from mdx_checks.core.resolve.sets import truth_of
 from mdx_checks.core.resolve.tree import Applied, Expr, Guess, Noted, Number
+
+_LOGARITHMS: dict[int | str, str] = {"e": "`\\ln`", 10: "`\\log_{10}`", 2: "`\\log_2`"}
+# What an unsaid base may be, and how to say it.
+_POSSIBLE_BASES: dict[str, tuple[tuple[int | str, ...], str]] = {
+    BASE_OF_LG: (
+        (10, 2),
+        "write `\\log_{10}` or `\\log_2`, or define `\\lg` as one of them with `\\renewcommand`",
+    ),
+    BASE_OF_LOG: (("e", 10, 2), "write the one that you mean"),
+}
 
 
 def _slashed_derivative(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
@@ -200,25 +210,17 @@ def _laplacian(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
     return None
 
 
-def _base_of_lg(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
-    if node.text != BASE_OF_LG:
+def _unsaid_base(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
+    if node.text not in _POSSIBLE_BASES:
         return None
-    hint = "write `\\log_{10}` or `\\log_2`, or define `\\lg` as one of them with `\\renewcommand`"
-    sign = leaf("mark", "\\lg", node.span)
-    return Number(node, 2 if resolver.choose(sign, "`\\log_{10}`", "`\\log_2`", hint) else 10)
-
-
-def _base_of_log(resolver: Resolver, node: Syntax, scope: Scope) -> Expr | None:
-    if node.text != BASE_OF_LOG:
-        return None
-    sign, readings = leaf("mark", "\\log", node.span), ("`\\ln`", "`\\log_{10}`", "`\\log_2`")
-    answer = resolver.guess(Guess(sign.tex, sign, readings, "write the one that you mean"))
-    return Number(node, ("e", 10, 2)[answer])
+    bases, hint = _POSSIBLE_BASES[node.text]
+    sign = leaf("mark", UNSAID_BASES[node.text], node.span)
+    readings = tuple(_LOGARITHMS[base] for base in bases)
+    return Number(node, bases[resolver.guess(Guess(sign.tex, sign, readings, hint))])
 
 
 PHRASES = (
-    Habit("syntax", "mark", _base_of_log, r"\log 8 = 3 \log 2"),
-    Habit("syntax", "mark", _base_of_lg, r"\lg x^3 = 3 \lg x"),
+    Habit("syntax", "mark", _unsaid_base, r"\lg x^3 = 3 \lg x"),
     Habit(
         "syntax", "sum", _bias_added, r"B \in \R^{n \times 1}, A B + \mathbf{b} = \mathbf{b} + A B"
     ),

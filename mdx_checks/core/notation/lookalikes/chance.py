@@ -61,7 +61,7 @@ def _bare_moment(node: Syntax, seen: Seen) -> bool:
     r"\sigma_X = 2 ⊢ \operatorname{Var}(X) = 4",
 )
 def _named_moment(node: Syntax, seen: Seen) -> bool:
-    is_named = node.base.text in _NAMED_MOMENTS and node.sub
+    is_named = node.base.text in _NAMED_MOMENTS
     if not (is_named and node.sub and _VARIABLES.intersection(names.letters_in(node.sub))):
         return False
     return _is_random(seen.step) and not _is_tied(names.without_sups(node).tex, seen)
@@ -113,7 +113,7 @@ def _tosses(node: Syntax, seen: Seen) -> bool:
     r"z_{0.025} = 1.96 ⊢ \alpha = 0.05 ⊢ z_{\alpha/2} - 1 = 0.96",
 )
 def _computed_label(node: Syntax, seen: Seen) -> bool:
-    if not node.sub or seen.usage.is_declared(names.without_sups(node).tex):
+    if not node.sub or seen.is_declared_member(node):
         return False
     labels = (x.subject.sub for x in seen.usage.by_base.get(node.base.text, ()))
     return any(x and "." in x.tex for x in labels) and not is_numeral(node.sub)

@@ -123,7 +123,7 @@ def _every_other_term(node: Syntax, seen: Seen) -> bool:
         x.kind == "value"
         and x.subject.sub
         and _MULTIPLE.match(x.subject.sub.tex)
-        and not seen.usage.is_declared(names.without_sups(node).tex)
+        and not seen.is_declared_member(node)
         for x in seen.usage.by_base.get(node.base.text, ())
     )
 

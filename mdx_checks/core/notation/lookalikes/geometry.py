@@ -124,7 +124,7 @@ def _lettered_identity(node: Syntax, seen: Seen) -> bool:
 )
 def _order_statistic(node: Syntax, seen: Seen) -> bool:
     whole = seen.usage.declared.get(node.base.text)
-    is_entry = bool(whole and not seen.usage.is_declared(names.without_sups(node).tex))
+    is_entry = bool(whole and not seen.is_declared_member(node))
     return is_entry and bool(node.sub and node.sub.is_bracket("("))
 
 
@@ -200,7 +200,7 @@ def _lettered_component(node: Syntax, seen: Seen) -> bool:
     if not node.sub or node.sub.text not in ("x", "y", "z") or node.sub.text in seen.usage.summed:
         return False
     wholes = (seen.usage.declared.get(x) for x in seen.usage.twins(node.base.text, 1))
-    is_new = not seen.usage.is_declared(names.without_sups(node).tex)
+    is_new = not seen.is_declared_member(node)
     return is_new and any(x and x.kind in ("value", "set") for x in wholes)
 
 
@@ -247,7 +247,7 @@ def _bracketed_entry(node: Syntax, seen: Seen) -> bool:
         return bool(value and (is_list or value.base.kind == "matrix") and is_numeral(value))
 
     return any(
-        after.base.is_bracket("(", "[")
+        names.is_round(after)
         and (after.base.parts[0].text.isdigit() or after.base.parts[0].text in ("i", "k", "n"))
         and is_written_out(name)
         for name, after in pairwise(node.parts)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from mdx_checks.core.context.names import without_sups
 from mdx_checks.core.context.usage import Usage
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
@@ -26,6 +27,10 @@ class Seen(NamedTuple):
     def value_of(self, name: Syntax) -> Syntax | None:
         found = self.usage.declared.get(name.tex)
         return found.content if found and found.kind == "value" else None
+
+    def is_declared_member(self, node: Syntax) -> bool:
+        """With this very subscript."""
+        return self.usage.is_declared(without_sups(node).tex)
 
     def is_undeclared(self, node: Syntax) -> bool:
         return node.kind == "name" and node.text not in self.usage.by_base
