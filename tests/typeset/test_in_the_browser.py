@@ -1,5 +1,6 @@
 """A Material site with tabs, instant navigation and its old MathJax recipe, in Chromium."""
 
+import re
 import shutil
 
 import pytest
@@ -130,7 +131,11 @@ def test_the_banner_comes_and_goes_with_its_page_and_covers_no_line(page):
 
 
 def test_an_encrypted_page_shows_its_maths_once_opened_and_no_trace_before(page):
-    assert "mjx" not in page.goto("secret/", wait_until="networkidle").text()
+    served = page.goto("secret/", wait_until="networkidle").text()
+    # Random base64 spells any three letters now and then, so look outside the ciphertext.
+    ciphertext = page.locator("#mkdocs-encrypted-content").text_content()
+    assert re.fullmatch(r"[A-Za-z0-9+/=;]+", ciphertext)
+    assert "mjx" not in served.replace(ciphertext, "")
     page.locator("#mkdocs-content-password").fill("sesame")
     page.keyboard.press("Enter")
     top, bottom = page.locator("tex-num"), page.locator("tex-den")
