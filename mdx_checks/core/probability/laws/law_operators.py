@@ -1,5 +1,6 @@
 """The operators that only laws need: distribution functions, and a covariance's triangular root."""
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -20,6 +21,8 @@ from mdx_checks.core.probability.algebra.quantity import Quantity
 
 # Past this, Arb's series for a distribution function take too many terms.
 _LARGEST_SHAPE = 5000
+# They take about as many terms as the shapes add up to, each of this many operations on doubles.
+_TERM_COST = 150
 
 
 def _alike(fit: Fit, *shapes: Any) -> Any:
@@ -41,6 +44,17 @@ def _lower_beta(x: Any, a: Any, b: Any) -> Any:
     return x.beta_lower(a, b, regularized=1)
 
 
+def _by_series(exact: Callable[..., Any]) -> Callable[..., Array]:
+    summed = by_arb(exact)
+
+    def value(run: Run, node: Node, x: Array, *shapes: Array) -> Array:
+        terms = sum((np.abs(run.backend.doubles(shape)) for shape in shapes), np.zeros(x.shape))
+        run.budget.spend(_TERM_COST * terms[terms < len(shapes) * _LARGEST_SHAPE].sum())
+        return summed(run, node, x, *shapes)
+
+    return value
+
+
 def _gamma_slope(out: Node, dx: Node, at: Node, shape: Node) -> Node:
     x, a = Quantity(at), Quantity(shape)
     return (x ** (a - 1) * (-x).exp() / a.gamma() * dx).node
@@ -55,7 +69,7 @@ def _beta_slope(out: Node, dx: Node, *operands: Node) -> Node:
 GAMMA_CDF = Operator(
     "gamma cdf",
     shape=_alike,
-    value=by_arb(_lower_gamma),
+    value=_by_series(_lower_gamma),
     tangents=(_gamma_slope, _by_shape),
     example=r"X \sim \operatorname{Gamma}(2, 1), \quad P(X > 1) = 2 / e",
     smoothness="analytic",
@@ -65,7 +79,7 @@ GAMMA_CDF = Operator(
 BETA_CDF = Operator(
     "beta cdf",
     shape=_alike,
-    value=by_arb(_lower_beta),
+    value=_by_series(_lower_beta),
     tangents=(_beta_slope, _by_shape, _by_shape),
     example=r"X \sim \operatorname{Beta}(a, a), \quad P(X < 1/2) = 1/2",
     smoothness="analytic",
