@@ -14,12 +14,14 @@ OF_CHANCE = Lookalikes()
 _VARIABLES = frozenset(("X", "Y", "Z", "\\xi", "\\eta", "\\zeta"))
 _MOMENT_LETTERS = ("D", "E", "V", "\\sigma")
 _NAMED_MOMENTS = ("\\mu", "\\sigma", "\\rho", "M")
+_INFORMATION = re.compile(r"\b(?:H|I|KL)\W* [(\[]")
+_NATURAL = re.compile(r"\\ln|\\log(?!_)")
 _TOSSES = re.compile(r"\((?:[HT] )+[HT]\)")
 
 
-def _is_random(link: Link) -> bool:
+def _is_random(written: Link | Syntax) -> bool:
     """Whether it has a mean, a probability or a law."""
-    return any(node.kind == "phrase" for node in link.walk())
+    return any(node.kind == "phrase" for node in written.walk())
 
 
 def _is_tied(name: str, seen: Seen) -> bool:
@@ -117,3 +119,21 @@ def _computed_label(node: Syntax, seen: Seen) -> bool:
         return False
     labels = (x.subject.sub for x in seen.usage.by_base.get(node.base.text, ()))
     return any(x and "." in x.tex for x in labels) and not is_numeral(node.sub)
+
+
+@OF_CHANCE.of(
+    "chain",
+    "an entropy in bits",
+    "logarithms are natural here: write `\\log 2` for each bit",
+    r"X \sim \mathrm{Bern}(1/2) ⊢ H(X) = 1",
+)
+def _entropy_in_bits(node: Syntax, seen: Seen) -> bool:
+    return any(
+        _INFORMATION.search(side.tex) and _is_random(seen.link) and _may_count_bits(other)
+        for side, other in seen.sides
+    )
+
+
+def _may_count_bits(side: Syntax) -> bool:
+    is_number = is_numeral(side) and not _is_random(side)
+    return is_number and side.text != "0" and not _NATURAL.search(side.tex)

@@ -154,3 +154,17 @@ def _numbered_members(node: Syntax, seen: Seen) -> bool:
         and not any(x.indices for x in given)
         and any(x.kind in ("value", "function") and re.search(r"\d", x.key) for x in given)
     )
+
+
+@OF_COUNTING.of("chain", "cycles", "write a product of numbers with `\\cdot`", "(12)(23) = (123)")
+def _cycles(node: Syntax, seen: Seen) -> bool:
+    def is_cycle(factor: Syntax) -> bool:
+        digits = factor.base.unbracketed.text
+        is_bracketed = factor.base.is_bracket("(") and digits.isdigit()
+        return is_bracketed and "0" not in digits and len(set(digits)) == len(digits) > 1
+
+    return any(
+        all(map(is_cycle, side.items("product")))
+        and all(is_cycle(x) or x.unbracketed.text in ("1", "e") for x in other.items("product"))
+        for side, other in seen.sides
+    )

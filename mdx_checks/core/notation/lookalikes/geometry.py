@@ -217,6 +217,17 @@ def _entry_of_a_power(node: Syntax, seen: Seen) -> bool:
 
 
 @OF_ARRAYS.of(
+    "chain",
+    "an entry of a power",
+    "write `(P^2)_{ij}` or `(P_{ij})^2`",
+    r"P := \begin{pmatrix} 0 & 1 \\ 1 & 0 \end{pmatrix} ⊢ P^2_{12} = 0",
+    is_refused=True,
+)
+def _value_of_such_an_entry(node: Syntax, seen: Seen) -> bool:
+    return any(_entry_of_a_power(x, seen) and is_numeral(other) for x, other in seen.sides)
+
+
+@OF_ARRAYS.of(
     "product",
     "a cofactor",
     "write `\\operatorname{cof}(A)_{ij}`",
@@ -270,3 +281,47 @@ def _stated_length(node: Syntax, seen: Seen) -> bool:
     ends, length = seen.link.left.items("product"), seen.link.right
     is_two = len(ends) == 2 and all(x.kind == "name" and names.is_capital(x.text) for x in ends)
     return is_two and seen.link is not seen.step and is_numeral(length) and length.text != "0"
+
+
+@OF_ARRAYS.of(
+    "chain",
+    "the lengths of segments",
+    "give each length one letter",
+    r"\frac{AB}{AC} = \frac{BD}{CD}",
+    is_refused=True,
+)
+def _ratio_of_segments(node: Syntax, seen: Seen) -> bool:
+    def is_segment(part: Syntax) -> bool:
+        ends = part.items("product")
+        return len(ends) == 2 and all(
+            seen.is_undeclared(x) and names.is_capital(x.text) for x in ends
+        )
+
+    return all(x.kind == "frac" and all(map(is_segment, x.parts)) for x, _ in seen.sides)
+
+
+@OF_ARRAYS.of(
+    "chain",
+    "intervals",
+    "write two bounds, or the same brackets round both vectors",
+    r"(0, 1) \ne [0, 1]",
+    is_refused=True,
+)
+def _intervals(node: Syntax, seen: Seen) -> bool:
+    left, right = seen.link.left, seen.link.right
+    are_pairs = all(x.kind == "bracket" and _is_pair(x) for x in (left, right))
+    return are_pairs and left.text != right.text and seen.link.sign.text in ("=", "\\ne")
+
+
+@OF_ARRAYS.of(
+    "product",
+    "a number for a multiple of the identity",
+    "write `\\lambda I`",
+    r"A \in \mathbb{R}^{2 \times 2} ⊢ \det(A - \lambda) = \det(\lambda - A)",
+)
+def _shift_by_an_eigenvalue(node: Syntax, seen: Seen) -> bool:
+    return seen.is_clash and any(
+        head.text == "det" and any(x.unsigned.text == "\\lambda" for x in inside.items("sum"))
+        for head, after in pairwise(node.parts)
+        for inside in [after.unbracketed]
+    )

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from mdx_checks.core.context import names
 from mdx_checks.core.context.declarations import Declaration
+from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen, triples
 
@@ -160,3 +161,36 @@ def _partial_beside_total(node: Syntax, seen: Seen) -> bool:
 def _inverse_function(node: Syntax, seen: Seen) -> bool:
     is_small = _defined(node.base, seen) and not names.is_capital(node.base.text)
     return bool(is_small) and any(x.tex == "-1" for x in node.sups)
+
+
+@OF_FUNCTIONS.of(
+    "chain",
+    "the derivative of a constant",
+    "write `f'(2)` for the slope at a point",
+    r"f(x) := x^3 ⊢ \frac{d}{dx} f(2) = 0",
+)
+def _derivative_of_a_value(node: Syntax, seen: Seen) -> bool:
+    return any(
+        names.is_derivative(sign) and bracket.is_bracket("(") and is_numeral(bracket.parts[0])
+        for side, other in seen.sides
+        if other.text == "0"
+        for sign, _, bracket in triples(side)
+    )
+
+
+@OF_FUNCTIONS.of(
+    "product",
+    "a parameter with the letter of another variable",
+    "give the parameter a letter of its own",
+    "c := x^2 ⊢ f(x) := c x ⊢ f(2) = 2 x^2",
+)
+def _shadowed_variable(node: Syntax, seen: Seen) -> bool:
+    """A defined name in the function's body follows the parameter, or keeps the outer variable."""
+    return any(
+        parameter.text in names.letters_in(value)
+        and parameter.text in seen.link.letters.difference(names.letters_in(inside))
+        for function, inside in _calls_in(node, seen)
+        for parameter in function.parameters
+        for name in (function.content.walk() if function.content else ())
+        if (value := seen.value_of(name))
+    )

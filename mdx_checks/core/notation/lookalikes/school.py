@@ -9,6 +9,7 @@ from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen, triples
 
 OF_NUMBERS = Lookalikes()
 _UNIT = re.compile(r"[kcm]?(?:[mgslLNJWVA]|Hz|Pa|\\Omega)|[hKCF]")
+_UPRIGHT = re.compile(r"\\mathrm\{|\}")
 _USUAL_ANGLES = frozenset(str(angle) for angle in range(15, 361, 15))
 _MODULI = ("\\bmod", "gcd", "lcm")
 
@@ -156,3 +157,34 @@ def _of_polynomials(node: Syntax, seen: Seen) -> bool:
         sign.text in _MODULI and any(x.text == "x" and seen.is_undeclared(x) for x in after.walk())
         for sign, after in node.side_by_side()
     )
+
+
+@OF_NUMBERS.of("chain", "units", "leave the units out", r"g = 9.8\,m/s^2 ⊢ 2g = 19.6")
+def _dropped_unit(node: Syntax, seen: Seen) -> bool:
+    """A hypothesis gives a measure, and the step a plain number."""
+    amount, *rest = seen.link.right.items("product")
+    letters = [x for factor in rest for x in factor.walk() if x.kind == "name"]
+    is_unit = all(
+        seen.is_undeclared(x) and _UNIT.fullmatch(_UPRIGHT.sub("", x.text)) for x in letters
+    )
+    is_measure = seen.link is not seen.step and amount.kind == "number" and letters and is_unit
+    # `n = 2m` is no measure.
+    is_plain = len(letters) > 1 or "." in amount.text or _UPRIGHT.search(seen.link.right.tex)
+    return bool(is_measure and is_plain) and is_numeral(seen.step.right)
+
+
+@OF_NUMBERS.of(
+    "chain",
+    "a complex number",
+    "add `given: $z \\in \\mathbb{R}$` or `given: $z \\in \\mathbb{C}$`",
+    r"|z|^2 - z^2 = (|z| - z)(|z| + z)",
+    is_refused=True,
+)
+def _modulus_of_z(node: Syntax, seen: Seen) -> bool:
+    """Nothing else says that `z` is complex, so it would be taken for a real number."""
+    is_plain = seen.link.letters == {"z"} and not any(
+        x.kind in ("function", "accent") or x.text.startswith("\\bar") for x in node.walk()
+    )
+    values = [x.base for side, _ in seen.sides for x in values_in(side)]
+    has_modulus = any(x.is_bracket("|") and x.parts[0].text == "z" for x in values)
+    return is_plain and has_modulus and any(map(seen.is_undeclared, values))
