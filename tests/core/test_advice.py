@@ -35,6 +35,7 @@ VECTOR = r"x \in \mathbb{R}^n"
         ("(a + b)^2 = a^2 + b^2", [], None, "the right side lacks the term `2 a b`"),
         (r"\|A\|_2^2 = \operatorname{tr} A^T A", [SQUARE], None, "the Frobenius norm"),
         (r"\sqrt{2} = 1.414", [], None, r"it holds with `\approx`"),
+        (r"1.414 = \sqrt{2}", [], None, r"it holds with `\approx`"),
         (r"\sum_{k=1}^\infty \frac{1}{k^2} = \frac{\pi^2}{3}", [], None, "a factor of 1/2"),
         (r"2^k \ge k^2", [r"k \in \mathbb{N}"], None, r"if `k \ge 4`"),
     ],

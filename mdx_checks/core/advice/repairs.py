@@ -132,7 +132,6 @@ class _Proposer:
             # Another layout mostly turns a side round, so it is otherwise the last resort.
             may_be_turned = self.screen.clashes or self.relation.right.is_matrix
             yield from self._layouts() if may_be_turned else ()
-            yield from self._rounded()
             for side in self.sides:
                 yield from self._edited(side, self._frobenius(side))
             yield from self._other_signs() if not is_equation else ()
@@ -146,12 +145,16 @@ class _Proposer:
             yield from self._other_signs() if is_equation and self._may_be_a_bound() else ()
         yield from self._premise()
 
+    def _with_sign(self, text: str) -> tuple[Repair, Link]:
+        old = self.link.sign
+        link = replace(self.link, sign=leaf("sign", text, old.span))
+        return Repair("relation", f"it holds with `{text}`", text, old.text, link.tex), link
+
     def _approximately(self) -> Iterator[Proposal]:
-        """Before a rounded decimal, or under a hypothesis such as `h → 0`."""
-        has_decimal = any(x.kind == "number" and "." in x.text for x in self.link.right.walk())
+        """Beside a rounded decimal, or under a hypothesis such as `h → 0`."""
+        has_decimal = any(x.kind == "number" and "." in x.text for x in self.link.walk())
         if has_decimal or any(x.sign.text in ("\\to", "\\ll") for x in self.plan.usage.hypotheses):
-            link = replace(self.link, sign=leaf("sign", "\\approx", self.link.sign.span))
-            repair = Repair("relation", "it holds with `\\approx`", "\\approx", "=", link.tex)
+            repair, link = self._with_sign("\\approx")
             with suppress(MathError):
                 yield Proposal(repair, self.problem, link, self.plan.reread(link))
 
@@ -162,24 +165,13 @@ class _Proposer:
         is_real = self.relation.left.is_scalar and not any(x.complex for x in self.relation.nodes)
         return is_real and (is_near_bounds or can_jump(self.relation))
 
-    def _rounded(self) -> Iterator[Proposal]:
-        old, sides = self.link.sign, (self.link.left, self.link.right)
-        has_decimal = any(x.unsigned.kind == "number" and "." in x.unsigned.text for x in sides)
-        if old.text == "=" and has_decimal and not self.screen.domain.inputs:
-            link = replace(self.link, sign=leaf("sign", "\\approx", old.span))
-            advice = "the decimal is rounded: it holds with `\\approx`"
-            yield Proposal(
-                Repair("relation", advice, link.sign.text, "=", link.tex), self.problem, link
-            )
-
     def _suggested(self) -> Iterator[Proposal]:
         """What the block's topic knows to be left unsaid, or written loosely."""
         interpreter, old = self.plan.builder.interpreter, self.link.sign
         if interpreter is None:
             return
         if old.text == "=" and ("\\mid" in self.link.tex or ";" in self.link.tex):
-            link = replace(self.link, sign=leaf("sign", "\\propto", old.span))
-            repair = Repair("relation", "it holds with `\\propto`", "\\propto", "=", link.tex)
+            repair, link = self._with_sign("\\propto")
             with suppress(MathError):
                 relations = self.plan.reread(link)
                 if all(map(self.screen.prospect, relations)):
@@ -241,10 +233,9 @@ class _Proposer:
     def _other_signs(self) -> Iterator[Proposal]:
         old = self.link.sign
         for text in RELATION_SIGNS[old.text].mistaken_for if old.text in RELATION_SIGNS else ():
-            link = replace(self.link, sign=leaf("sign", text, old.span))
+            repair, link = self._with_sign(text)
             relations, prospect = self._with_step(link)
             if prospect:
-                repair = Repair("relation", f"it holds with `{text}`", text, old.text, link.tex)
                 yield Proposal(repair, self.problem, link, relations)
 
     def _frobenius(self, side: str) -> Iterator[Edit]:
