@@ -146,6 +146,11 @@ class Trial:
 
     def _conclude(self) -> None:
         """What is still open holds, if it did at enough points and balls confirm that."""
+        if self.open_cases() and (rare := self.domain.met_only_by_luck()):
+            message = f"the values at which `{rare.place.tex}` holds cannot be searched"
+            hint = "name the whole number, as in `given: $k \\in \\mathbb{Z}$, $x = k \\pi$`"
+            for case in self.open_cases():
+                case.error = MathError("hypotheses", message, rare.place.span, hint)
         self._probe()
         for case in self.open_cases():
             case.error = self._shortfall(case) or (None if case.confirmed else case.unconfirmed())

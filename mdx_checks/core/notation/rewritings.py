@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from mdx_checks.core.context import names
+from mdx_checks.core.context.heads import subject_of
 from mdx_checks.core.context.names import is_dots, letters_in
 from mdx_checks.core.context.subscripts import free_letters
 from mdx_checks.core.latex.link import Link
@@ -16,6 +17,7 @@ from mdx_checks.core.resolve.resolver import Habit
 
 _COUNTERS = frozenset(("t", "k", "n", "i", "l", "\\ell"))
 _USUAL_VARIABLES = frozenset((*"xyztrsuv", "\\theta"))
+_REALS = "\\mathbb{R}"
 Links = Sequence[Link]
 
 
@@ -237,6 +239,43 @@ def _is_scalar_formula(link: Link, declared: dict[str, Syntax]) -> bool:
     )
 
 
+def _tuple_members(link: Link) -> list[Link]:
+    """`(x, y) ∈ S^2` and `(x, y) ∈ S × T` declare each of the two."""
+    whole, space = link.left, link.right
+    if link.sign.text != "\\in" or not (whole.kind == "matrix" or whole.is_bracket("(", "[")):
+        return [link]
+    rows = [x.parts for x in whole.parts] if whole.kind == "matrix" else [whole.parts[0].parts]
+    entries = [entry for row in rows for entry in row]
+    if len(entries) < 2 or not all(is_dots(x) or subject_of(x, explicit=False) for x in entries):
+        return [link]
+    factors = space.items("product")
+    if {x.text for x in factors[1::2]} == {"\\times"} and len(factors[::2]) == len(entries):
+        return [replace(link, left=x, right=y) for x, y in zip(entries, factors[::2], strict=True)]
+    sizes = [x.tex for x in space.sups if x.kind != "mark"]
+    last = entries[-1].sub
+    if any(map(is_dots, entries)):
+        # Real entries need no declaring, and their list also gives a length.
+        fitting = [last.tex] if last and len(rows) == 1 and space.base.text != _REALS else []
+    else:
+        fitting = [str(len(entries)), f"{len(rows)} \\times {len(rows[0])}"]
+    if len(sizes) != 1 or sizes[0] not in fitting:
+        return [link]
+    each = scripted(space.base, space.sub, *(x for x in space.sups if x.kind == "mark"))
+    return [replace(link, left=joined("list", entries, ","), right=each)]
+
+
+def _declared_tuples(givens: list[Link], body: list[Link]) -> tuple[list[Link], list[Link]]:
+    """Of new names only, since a declaration would replace what has been said of the others."""
+    found: list[Link] = []
+    for link in givens:
+        members = _tuple_members(link)
+        is_new = members[0] is link or not any(
+            x.letters.intersection(letters_in(link.left)) for x in found
+        )
+        found += members if is_new else [link]
+    return found, body
+
+
 def _habit(trigger: str, rule: Callable[[Links], list[Link]], example: str) -> Habit:
     """For a rule that treats hypotheses and steps alike, and keeps their number."""
 
@@ -248,6 +287,7 @@ def _habit(trigger: str, rule: Callable[[Links], list[Link]], example: str) -> H
 
 
 REWRITINGS = (
+    Habit("links", "\\in", _declared_tuples, "x y \\ge 1", (r"(x, y) \in \mathbb{N}^2",)),
     Habit("links", "_{", _subscript_derivatives, r"u := x^2 y, u_{xy} = 2x"),
     _habit("= \\{", _listed_sets, r"S := \{1, \dots, m\}, \sum_{k \in S} 1 = |S|"),
     _habit(" [", _square_brackets, r"x \in \R^n, \sum_k x[k]^2 = x^T x"),

@@ -15,6 +15,8 @@ from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.numeric.balls import Balls
 from mdx_checks.core.numeric.doubles import DOUBLES
 from mdx_checks.core.operators import atoms
+from mdx_checks.core.operators.elementwise import FLOOR
+from mdx_checks.core.operators.integers import REMAINDER
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.equations import Effort, Solver, is_smooth, residuals_of
 from mdx_checks.core.sampling.measure import Truth, decide, is_met, is_noise
@@ -115,6 +117,18 @@ def _starts(turn: int) -> list[int]:
 
 def _has_no_inputs(graph: Graph, relation: Relation) -> bool:
     return all(node.op is not atoms.INPUT for node in closure(graph, relation.nodes))
+
+
+def _varies_smoothly(graph: Graph, nodes: Iterable[Node]) -> bool:
+    """Whether some input reaches one of them other than through a rounding or a test."""
+    found = list(nodes)
+    for node in found:
+        operands = [graph.recipes[node]] if node in graph.recipes else node.args
+        if node.op is atoms.INPUT and not operands and not node.param.choices:
+            return True
+        if node.op is REMAINDER or not node.op.jumps:
+            found += [x for x in operands if x not in found]
+    return False
 
 
 class Domain:
@@ -292,10 +306,21 @@ class Domain:
         if key not in self.assumptions.samples:
             self.assumptions.samples[key] = self.settle(size, self.draw(size, turn), turn, effort)
         sample: Sample = self.assumptions.samples[key]
-        if self.optimisers and not self.relations:
-            # Nothing has moved the points, so the awkward ones are still no evidence.
-            sample = sample._replace(counted=draws.GENERIC[_starts(turn)])
-        return sample._replace(size=size)
+        # An awkward start may need no moving, and is then as little evidence as when it is drawn.
+        is_generic = (
+            draws.GENERIC[_starts(turn)] if self._starts_only else draws.generic(self.batch)
+        )
+        counted = sample.counted & is_generic
+        return sample._replace(size=size, counted=counted if counted.any() else sample.counted)
+
+    def met_only_by_luck(self) -> Relation | None:
+        """A hypothesis such as `x / π ∈ ℤ`, which is neither built nor solved, and seldom holds."""
+        for relation in self.screened:
+            sides = relation.nodes[:2]
+            is_exact = relation.sign == "=" and any(x.op in (FLOOR, REMAINDER) for x in sides)
+            if is_exact and _varies_smoothly(self.graph, sides):
+                return relation
+        return None
 
     def evaluate(self, sample: Sample, roots: Sequence[Node]) -> tuple[Run, Array]:
         """In doubles. Also returns which points meet the hypotheses."""

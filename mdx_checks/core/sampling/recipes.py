@@ -40,6 +40,15 @@ class Wish(NamedTuple):
     other: Node | None = None
 
 
+def _running(at: Node) -> Node | None:
+    """The index with which a place runs over all members. One that counts from 0 is shifted."""
+    first = at.args[0] if at.op is ADD else at
+    if first.op is not INDEX:
+        return None
+    is_shifted = as_dim(first.args[0]) == dims.ZERO and at is shift(first, 1)
+    return first if first is at or is_shifted else None
+
+
 def _symbol_of(node: Node, relation: Relation) -> Node | None:
     if relation.guard:
         return None
@@ -47,8 +56,9 @@ def _symbol_of(node: Node, relation: Relation) -> Node | None:
     if node.op is PICK:
         whole, *at = node.args
         grid = node.graph.sizes.shape(node.param[1])
-        covered = all(x.op is INDEX or count == ONE for x, count in zip(at, grid, strict=True))
-        if not covered or at[0] is at[1] or not node.indices:
+        running = [_running(x) if relation.subject or x.op is INDEX else None for x in at]
+        covered = all(x or count == ONE for x, count in zip(running, grid, strict=True))
+        if not covered or running[0] is running[1] or not node.indices:
             return None
     return whole if whole.op is atoms.INPUT and whole.param.role != "optimum" else None
 
@@ -129,9 +139,7 @@ class Maker:
     def whole(self, value: Node) -> Node:
         if self.member is self.symbol:
             return value
-        row, column = (
-            x if x.op is INDEX else counter(self.graph, ONE) for x in self.member.args[1:]
-        )
+        row, column = (_running(x) or counter(self.graph, ONE) for x in self.member.args[1:])
         return tabulate(row, column, value)
 
     def one_of(self, options: tuple[Node, ...]) -> Node:
