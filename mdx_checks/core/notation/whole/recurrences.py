@@ -109,7 +109,8 @@ def _with_argument(link: Link) -> tuple[str, str] | None:
     """The `T` and `(x)` of `T_{n+1}(x) = 2x T_n(x) - T_{n-1}(x)`."""
     head, *rest = link.left.items("product")
     term = _written(head) if len(rest) == 1 and rest[0].is_bracket("(") else None
-    recurs = term and _is_rule(term) and head.base.text in names.letters_in(link.right)
+    members = (x for x in link.right.walk() if x.sub and x.base.text == head.base.text)
+    recurs = term and _is_rule(term) and any(members)
     return (head.base.text, rest[0].tex) if recurs and link.sign.text in ("=", ":=") else None
 
 
@@ -123,7 +124,7 @@ def _without_argument(
         parts: list[Syntax] = []
         for before, part in zip((None, *node.parts), node.parts, strict=False):
             follows = before and before.base.text == base and part.base.kind == "bracket"
-            if before and follows and part.base.tex == argument:
+            if before and before.sub and follows and part.base.tex == argument:
                 parts[-1] = Syntax(
                     "script", "", (*before.parts, *part.sups), before.span.to(part.span)
                 )
