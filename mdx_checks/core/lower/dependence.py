@@ -268,9 +268,7 @@ class Followers:
         hint = (
             f"define it with `:=` if it varies, or add `given: $d {name.text} = 0$` if it does not"
         )
-        if self.builder.answer(
-            Guess("varies", name, ("a function", "a constant"), hint, lenient=True)
-        ):
+        if self.builder.answer(Guess("varies", name, ("a function", "a constant"), hint)):
             return None
         followed = smooth_function(self.builder, name.text, direct, symbol.shape)
         if any(self._rests_on(source, symbol) for source in sources) or self._is_constrained(

@@ -25,7 +25,6 @@ from mdx_checks.core.probability.building.distributions import distribution_of
 from mdx_checks.core.probability.building.model import Model
 from mdx_checks.core.probability.laws.law_operators import SETTLED
 from mdx_checks.core.probability.laws.named_laws import product_of_entries
-from mdx_checks.core.probability.scanning.cast import letter_key
 from mdx_checks.core.probability.scanning.scripted import MEMBERS
 from mdx_checks.core.probability.space import questions
 from mdx_checks.core.probability.space.joint import Joint
@@ -134,9 +133,7 @@ class Asking:
         for item in items:
             if model.random_in(item):
                 given.append(self.clause(item, env))
-            elif (slot := model.slots.get(letter_key(model.cast, item))) and not model.is_idle(
-                item
-            ):
+            elif (slot := model.slots.get(model.slot_key(item))) and not model.is_idle(item):
                 self.builder.at(item)
                 parameters[slot] = shaped(self.builder.read(item, env), slot.shape)
         return Query(model.joints[name], parameters, given)

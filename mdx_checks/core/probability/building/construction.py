@@ -22,7 +22,6 @@ from mdx_checks.core.probability.building.distributions import bounds_of, stated
 from mdx_checks.core.probability.building.model import Model, new_variable
 from mdx_checks.core.probability.laws.named_laws import BERNOULLI, BETA, CATEGORICAL, GAMMA, NORMAL
 from mdx_checks.core.probability.laws.record import Distribution, distribution
-from mdx_checks.core.probability.scanning.cast import letter_key
 from mdx_checks.core.probability.scanning.scripted import arguments
 from mdx_checks.core.probability.scanning.stated import LawFact
 from mdx_checks.core.probability.space.independence import Independent
@@ -199,7 +198,7 @@ class Construction:
         statements = [x for x in statements if x.first and x.second]
         for variable in [v for v in variables if not v.is_tabular and v not in stated]:
             variables, statements = self._as_mixture(name, variable, variables, statements, stated)
-        letters = {letter_key(self.cast, item) for x in densities for item in (*x.given, *x.extra)}
+        letters = {model.slot_key(item) for x in densities for item in (*x.given, *x.extra)}
         compared = [x for phrase in model.passage.phrases(*COMPARING) for x in phrase.main]
         conditional = [x for x in model.passage.phrases(*MOMENTS) if x.given]
         return Joint(

@@ -216,7 +216,7 @@ def _in_slots(model: Model, node: Node, fact: LawFact, env: Env) -> Node:
     listed = [
         x for x in fact.given if name_of(x) and not model.random_in(x) and not model.is_idle(x)
     ]
-    slots = {model.builder.read(x, env): model.slots.get(letter_key(model.cast, x)) for x in listed}
+    slots = {model.builder.read(x, env): model.slots.get(model.slot_key(x)) for x in listed}
     return substitute(node, {old: new for old, new in slots.items() if new})
 
 

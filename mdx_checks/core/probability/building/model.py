@@ -22,6 +22,7 @@ from mdx_checks.core.probability.scanning.passage import (
     uses_in,
     varied_in,
 )
+from mdx_checks.core.probability.scanning.rivals import parameter_key, rivals
 from mdx_checks.core.probability.scanning.stated import Facts
 from mdx_checks.core.probability.space.joint import Joint
 from mdx_checks.core.probability.space.variables import Random
@@ -30,6 +31,7 @@ from mdx_checks.core.probability.wording.phrase import (
     COMPARING,
     INFORMATION,
     MOMENTS,
+    Phrase,
     as_phrase,
     chain,
     equation,
@@ -118,7 +120,7 @@ class Model:
         """Whether a parameter has several values, or a derivative is taken by it."""
         below = map(varied_in, self.passage.nodes)
         letters = {names.letter_of(name) for x in below if x for name in names.letters_in(x)}
-        return letter in letters or len({x.tex for x in self.cast.parameters[letter]}) > 1
+        return letter in letters or len({x.tex for x in self._parameters[letter]}) > 1
 
     @staticmethod
     def place(node: Syntax) -> Syntax:
@@ -141,11 +143,42 @@ class Model:
             )
         return found
 
+    def slot_key(self, item: Syntax) -> str:
+        """The same for all the values of one parameter."""
+        having = (
+            key for key, values in self._parameters.items() if item.tex in (x.tex for x in values)
+        )
+        return next(having, parameter_key(self.cast, item))
+
+    @cached_property
+    def _parameters(self) -> dict[str, list[Syntax]]:
+        """Those of the cast, with rivals taken for values of one."""
+        found = {letter: list(values) for letter, values in self.cast.parameters.items()}
+        merged: dict[str, str] = {}
+        for pair in rivals(self.cast, self._is_parameter):
+            first, second = (merged.get(x, x) for y in pair for x in [parameter_key(self.cast, y)])
+            if first != second and self._are_one(*pair):
+                found[first] = [*found.get(first, ()), *found.pop(second, ()), *pair]
+                merged = {x: first if to == second else to for x, to in merged.items()}
+                merged[second] = first
+        return found
+
+    def _is_parameter(self, item: Syntax) -> bool:
+        is_value = not isinstance(item, Phrase) and item.kind not in ("dots", "chain")
+        return is_value and not (self.random_in(item) or self.is_idle(item))
+
+    def _are_one(self, first: Syntax, second: Syntax) -> bool:
+        if set(names.letters_in(first)) & set(names.letters_in(second)):
+            return True
+        readings = f"another value of `{first.tex}`", "a parameter of its own"
+        hint = f"write `{first.tex}'` for another value, or give each density both parameters"
+        return not self.builder.choose(second, *readings, hint, "rival parameters")
+
     @cached_property
     def slots(self) -> dict[str, Node]:
         """For each parameter of the densities, the node that they are built in terms of."""
         found = {}
-        for letter, values in self.cast.parameters.items():
+        for letter, values in self._parameters.items():
             values = [x for x in values if not self.random_in(x) and not self.is_idle(x)]
             plain = sorted(
                 (x for x in values if x.kind == "name" and not self.cast.definition(x)),

@@ -213,21 +213,29 @@ class Shapes:
                 self.vectors.add(self.cast.key(factor))
         for node in side.walk():
             if node.is_bracket("\\|") or self._is_transposed_sum(node):
-                self.vectors.update(
-                    self.cast.key(x.unsigned)
-                    for x in node.base.parts[0].items("sum")
-                    if name_of(x.unsigned)
-                )
+                self.vectors.update(map(self.cast.key, self._summands(node.base)))
 
     def _is_transposed_sum(self, node: Syntax) -> bool:
         """`(X - μ)^T`, but not the power `(1 - p)^T`."""
-        if not (names.is_transposed(node) and node.base.is_bracket("(", "[")):
+        if not (names.is_transposed(node) and node.base.parts):
             return False
-        terms = [term.unsigned for term in node.base.parts[0].items("sum")]
-        is_power = node.sups[0].tex in self.usage.alone or any(x.kind == "number" for x in terms)
-        return not is_power and any(
-            name_of(x) and self.cast.key(x) in self.cast.parts for x in terms
-        )
+        has_number = any(x.unsigned.kind == "number" for x in node.base.parts[0].items("sum"))
+        is_power = node.sups[0].tex in self.usage.alone or has_number
+        return not is_power and any(map(self._is_variable, self._summands(node.base)))
+
+    def _summands(self, node: Syntax) -> Iterator[Syntax]:
+        """The names that give it its shape, through sums, means and the factors before them."""
+        if name_of(node):
+            yield node
+        elif mean := as_phrase(node, "mean"):
+            yield from self._summands(mean.main[0])
+        elif node.kind in ("sum", "minus") or node.is_bracket("(", "[", "\\|"):
+            yield from (x for part in node.parts for x in self._summands(part))
+        elif node.kind == "product" and not any(x.base.kind == "function" for x in node.parts):
+            yield from filter(self._is_variable, self._summands(node.parts[-1]))
+
+    def _is_variable(self, name: Syntax) -> bool:
+        return self.cast.key(name) in self.cast.parts
 
     def _acts(self, factor: Syntax) -> bool:
         """Whether it is surely a matrix, or a row."""
@@ -316,12 +324,15 @@ class Shapes:
             yield from self._scalar_capitals()
 
     def _used_as_matrices(self) -> set[str]:
-        return {
-            self.cast.key(factor.unbracketed)
-            for side in self.passage.sides
-            for before, factor in side.side_by_side()
-            if before.text in ("tr", "det", "rank") and name_of(factor.unbracketed)
-        }
+        """Under a trace, or transposed in one place and just before another name in another."""
+        found = set()
+        for before, factor in (x for side in self.passage.sides for x in side.side_by_side()):
+            inner = factor.unbracketed
+            if before.text in ("tr", "det", "rank") and name_of(names.without_sups(inner)):
+                found.add(self.cast.key(inner))
+            elif names.is_capital(before.text) and name_of(factor) and before.tex != factor.tex:
+                found |= {self.cast.key(before)} & self.vectors
+        return found
 
     def _scalar_capitals(self) -> Iterator[Link]:
         """Beside random scalars, a capital is one too."""
