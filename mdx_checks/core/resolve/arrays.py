@@ -1,5 +1,6 @@
 """Matrices and cases written out."""
 
+import re
 from collections.abc import Sequence
 
 from mdx_checks.core.context import names
@@ -12,6 +13,8 @@ from mdx_checks.core.resolve.resolver import Resolver, Scope
 from mdx_checks.core.resolve.sets import truth_of
 from mdx_checks.core.resolve.tree import Applied, Blocks, Cases, Expr, Guess, Stacked
 from mdx_checks.model.diagnostics import MathError
+
+_USUAL_COUNT = re.compile(r"[ijkmnrKMN\d +-]+")
 
 
 def stacked(resolver: Resolver, items: Sequence[Syntax], scope: Scope, *, down: bool) -> Expr:
@@ -35,7 +38,7 @@ def matrix_of(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
     if not any(is_dots(cell) for row in grid for cell in row):
         value = Blocks(node, tuple(resolver.each(row, scope) for row in grid))
         is_pair = width == 1 and len(grid) == 2 and grid[0][0].kind != "number"
-        if is_pair and all(polynomial(resolver.usage, row[0], scope) is not None for row in grid):
+        if is_pair and _are_counts(resolver, [row[0] for row in grid], scope):
             hint = "write a binomial coefficient with `\\binom`"
             if not resolver.guess(
                 Guess("pair", node, ("a binomial coefficient", "a vector"), hint, lenient=True)
@@ -47,6 +50,15 @@ def matrix_of(resolver: Resolver, node: Syntax, scope: Scope) -> Expr:
         diagonal = stacked(resolver, [row[k] for k, row in enumerate(grid)], scope, down=True)
         return Applied(node, DIAGONAL, (diagonal,))
     return stacked(resolver, node.parts, scope, down=True)
+
+
+def _are_counts(resolver: Resolver, entries: Sequence[Syntax], scope: Scope) -> bool:
+    """They are made of sizes and indices, or of undeclared letters as in "n choose k"."""
+    usage = resolver.usage
+    unknown = [x for x in entries if polynomial(usage, x, scope) is None]
+    is_declared = any(usage.is_declared(x) for entry in unknown for x in names.letters_in(entry))
+    is_usual = all(_USUAL_COUNT.fullmatch(x.tex) for x in unknown) and not is_declared
+    return not unknown or (is_usual and ("n" in entries[0].tex or "k" in entries[1].tex))
 
 
 def _without_blank_columns(node: Syntax) -> Syntax:
