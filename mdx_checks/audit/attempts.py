@@ -286,6 +286,8 @@ class Surroundings:
             if fact.kind != "trait" or not fact.subjects or (fact.is_law and not is_random):
                 continue
             if fact.is_declaration:
+                if fact.subjects & symbols and self._is_outgrown(fact):
+                    continue
                 if fact.subjects & symbols and not fact.subjects & declared:
                     found.setdefault(fact.link.tex, fact)
                     declared |= fact.subjects
@@ -295,6 +297,11 @@ class Surroundings:
             elif fact.subjects <= symbols and not (fact.chain and fact.subjects <= declared):
                 found.setdefault(fact.link.tex, fact)
         return list(found.values())[:_MOST_TRAITS][::-1]
+
+    def _is_outgrown(self, fact: Fact) -> bool:
+        """Whether it declares a number, and the step's display uses that letter for an array."""
+        is_number = not fact.widens and fact.formula not in self.chain.passage.numbers
+        return is_number and not fact.subjects.isdisjoint(self.chain.passage.transposed)
 
     def _bearing(
         self, among: list[Fact], rounds: int, most: int = _MOST_FACTS, start: Sequence[Fact] = ()

@@ -6,10 +6,13 @@ stand-in, and the formula is read again.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from mdx_checks.audit.manuscript import PageFormula
+from mdx_checks.audit.terms import symbol_of
+from mdx_checks.core.context.names import is_transposed
 from mdx_checks.core.context.words import bare_words, spelt_in
 from mdx_checks.core.latex.cursor import Vocabulary, depths_of
 from mdx_checks.core.latex.link import Link
@@ -49,6 +52,12 @@ class Derivation:
     refused: list[tuple[Span, Diagnostic]] = field(default_factory=list)
     lost: list[tuple[Span, Diagnostic]] = field(default_factory=list)
     omitted: list[Span] = field(default_factory=list)
+
+    @cached_property
+    def transposed(self) -> set[str]:
+        """The symbols that stand transposed by themselves."""
+        nodes = (x for chain in self.chains for link in chain.links for x in link.walk())
+        return {symbol for x in nodes if is_transposed(x) and (symbol := symbol_of(x))}
 
     def refusal(self, link: Link) -> Diagnostic | None:
         """Why the step cannot be read, if it cannot."""

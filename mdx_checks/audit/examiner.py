@@ -13,6 +13,7 @@ from mdx_checks.audit.facts import EQUALITIES, Fact, facts_of, is_statement
 from mdx_checks.audit.manuscript import Manuscript
 from mdx_checks.audit.presuming import PageUsage, counts_in
 from mdx_checks.audit.slips.false_step import FalseStep
+from mdx_checks.audit.slips.miscopies import Originals
 from mdx_checks.audit.slips.suspicion import Suspicion
 from mdx_checks.audit.trying import Tried, Trier
 from mdx_checks.audit.variants import part_of, without_calls
@@ -26,6 +27,10 @@ from mdx_checks.model.diagnostics import Diagnostic, Span
 # After these, other facts would fare no better.
 _UNREADABLE = ("unsupported", "unknown-notation", "syntax")
 _FINAL = (*_UNREADABLE, "limit")
+# A slip can also leave a side with no value, as when a lost sign makes a series diverge.
+_VALUELESS = ("dots", "convergence", "undefined-everywhere", "index", "size", "shapes", "ambiguous")
+# So many sides before and after a step are searched for what it was copied from.
+_NEARBY = 20
 # Each function that is not defined doubles the ways to read a step.
 _MOST_CALLS = 2
 # Most edits mend nothing, so each gets only the likeliest attempts.
@@ -47,7 +52,8 @@ class Examiner:
         self._chains = [chain for passage in self._passages for chain in passage.chains]
         self._facts = facts_of(manuscript, self._chains)
         links = [link for chain in self._chains for link in chain.links]
-        self._usage = PageUsage(dict.fromkeys(x for link in links for x in (link.left, link.right)))
+        self._sides = list(dict.fromkeys(x for link in links for x in (link.left, link.right)))
+        self._usage = PageUsage(self._sides)
         self._unreadable: set[Fact] = set()
         self._false: dict[Link, tuple[Surroundings, list[Tried]]] = {}
 
@@ -87,8 +93,9 @@ class Examiner:
             tries = list(self._tries(around, around.attempts()))
         except RecursionError:
             return _unread(TOO_DEEP)
-        if any(x.is_refuted for x in tries) and not tries[-1].holds:
-            self._false[link] = around, [x for x in tries if x.is_refuted]
+        failed = [x for x in tries if x.is_refuted] or [x for x in tries if x.code in _VALUELESS]
+        if failed and not tries[-1].holds:
+            self._false[link] = around, failed
         return self._concluded(around, tries)
 
     def _look_for_slips(self, chain: Chain, said: dict[Link, Assessment], is_tidy: bool) -> None:
@@ -100,15 +107,23 @@ class Examiner:
                 said[link] = Assessment("open", "follows a suspect", message)
             elif link in self._false:
                 around, tries = self._false[link]
+                next_false = following if following in self._false else None
                 failures = [
-                    FalseStep(around, tried, self._usage, self._facts, support, is_tidy)
+                    FalseStep(around, tried, self._usage, self._facts, support, is_tidy, next_false)
                     for tried in sorted(tries, key=_remoteness)
                 ]
                 confirming = partial(self._confirming, chain)
-                following = following if following in self._false else None
-                suspicion = Suspicion(failures, self._trier, confirming, following)
+                originals = self._originals(link, tries, following)
+                suspicion = Suspicion(failures, self._trier, confirming, originals)
                 said[link] = suspicion.assessment() or said[link]
             is_after_suspect = said[link].status == "suspect"
+
+    def _originals(self, step: Link, tries: list[Tried], following: Link | None) -> Originals:
+        facts = (x.link for y in tries for x in y.attempt.facts if x.kind != "trait")
+        sources = [following.right] if following else []
+        sources += [side for link in dict.fromkeys(facts) for side in (link.left, link.right)]
+        at = self._sides.index(step.right)
+        return Originals(sources, self._sides[max(at - _NEARBY, 0) : at + _NEARBY])
 
     def _unjudged(self, chain: Chain, link: Link) -> Assessment | None:
         written = self._manuscript.formulas[link.sign.span.formula]
@@ -146,8 +161,13 @@ class Examiner:
         is_aimed_at = any(terms.is_zero(side) for x in links for side in (x.left, x.right))
         if is_aimed_at or step.sign.text != "=" or all(x.kind == "trait" for x in attempt.facts):
             return False
-        vanishing = replace(step, right=leaf("number", "0", step.right.span))
-        return self._trier.tried(attempt._replace(step=vanishing), tried.presumed).holds
+        # The derivative of a name that nothing defines is zero too.
+        rates = (x.link for x in attempt.givens if x.kind == "value")
+        zero = leaf("number", "0", step.right.span)
+        return any(
+            self._trier.tried(attempt._replace(step=replace(x, right=zero)), tried.presumed).holds
+            for x in (step, *(x for x in rates if terms.hides_dependence(x.right)))
+        )
 
     def _variants(self, attempt: Attempt) -> list[Attempt]:
         """The step itself comes first, unless it is costly to judge."""
@@ -190,14 +210,14 @@ class Examiner:
             *(x.subjects for x in givens if x.kind == "value" or x.is_declaration)
         )
         heads = [head for side in sides for x in side.walk() for head, _ in terms.calls_among(x)]
-        factors = (
-            usage.factors & terms.symbols_in(*heads).keys() if tried.code == "ambiguous" else ()
-        )
+        called = terms.symbols_in(*heads).keys()
+        factors = usage.factors & called if tried.code == "ambiguous" else ()
         return [
             f"{symbol} \\in \\mathbb{{R}}"
             for symbol in terms.symbols_in(*sides)
             if symbol in usage.numbers and symbol not in known and not terms.is_member(symbol)
             if names.is_capital(terms.stem(symbol)) or symbol in factors
+            if symbol not in called or not any(map(terms.hides_dependence, sides))
         ]
 
     def _concluded(self, around: Surroundings, tries: list[Tried]) -> Assessment:

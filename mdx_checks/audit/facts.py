@@ -22,9 +22,11 @@ from mdx_checks.model.problem import Formula
 FactKind = Literal["trait", "value", "equation", "inequality"]
 EQUALITIES = frozenset(("=", SET_TO, *DEFINING_SIGNS))
 _DECLARING = frozenset(("\\in", ":", "\\sim"))
-_TRAITS = _DECLARING | {"\\succ", "\\succeq", "\\perp"}
+_PROPERTIES = frozenset(("\\succ", "\\succeq", "\\perp"))
+_TRAITS = _DECLARING | _PROPERTIES
 _WIDER = re.compile(r"\} ?\^|\{C\}|\\sim|\\to")
 _LAW = re.compile(r"\\sim\b|\\perp\\!")
+_EQUIVALENCE = re.compile(r"\\(?:iff|Leftrightarrow|Longleftrightarrow)\b")
 # An adjective is about a name or a declaration, which is never longer than this.
 _LONGEST_SUBJECT = 80
 
@@ -90,6 +92,9 @@ def facts_of(manuscript: Manuscript, chains: Sequence[Chain]) -> list[Fact]:
         ]
         # What holds only in one case, or is one of two alternatives, is no fact of the page.
         is_case = any(x.link.sign.text == "=" and is_numeral(x.link.right) for x in beside)
+        # `a ⊥ b ⟺ a · b = 0` says what the sign means, and not that it holds.
+        has_property = any(x.links[0].sign.text in _PROPERTIES for x in chain.passage.chains)
+        is_case |= has_property and bool(_EQUIVALENCE.search(written.formula.tex))
         for link in _stated(chain) if not is_case else ():
             if not (chain.passage.refusal(link) or link.others or is_alternative(link)):
                 found.append(_fact(manuscript, link, chain))

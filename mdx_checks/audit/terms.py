@@ -15,6 +15,7 @@ from mdx_checks.core.latex.syntax import Syntax, bracketed, leaf
 _INDICES = frozenset("ijkl")
 _MEMBER = "_{\\bullet}"
 _FIXED = frozenset((*names.CONSTANTS, *names.DIFFERENTIALS, *names.IDENTITIES, "\\Gamma"))
+_ORDER = re.compile(r"(?:\b[Oo]\}?|\\Theta|\\Omega) (?:\\left)?\(")
 _COSTLY = re.compile(r"\\infty|int\b|\\lim")
 
 
@@ -158,8 +159,8 @@ def has_dots(node: Syntax) -> bool:
 
 
 def hides_dependence(side: Syntax) -> bool:
-    """Whether it matters what a call depends on: under a derivative, or beside dots."""
-    return any(
+    """Whether it matters what a call depends on: under a derivative, or beside dots or an `O`."""
+    return bool(_ORDER.search(side.tex)) or any(
         node.kind in ("dots", "at")
         or node.base.text in ("partial", "nabla", "\\mathrm{d}")
         or (node.kind == "frac" and node.parts[0].items("product")[0].base.text == "d")

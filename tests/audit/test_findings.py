@@ -48,6 +48,7 @@ def rows(*sides):
         # One bad token costs its own steps.
         (rows("2x", "x + x", r"x \heartsuit 2", "3x - x", "x + x"), [C, U, U, C]),
         (rows("2x", "x + x", "(x + x", "2x") + rows("y", "y") + "$$ { x = 2x $$", None),
+        (r"$$(13)(12) = (12)(23)$$", [U]),
         (r"$$A \sqsubset B = 2 + x = x + 2$$", [U, C]),
         (r"$$x + x = 2x = " + "(" * 200 + "x" + ")" * 200 + "$$", [C, U]),
         ("$$x = " + "x + " * 6000 + "x$$ $$2x = x + x$$", [U, C]),
@@ -69,7 +70,6 @@ def test_findings(notes, text, findings):
         r"$$x^2 - 2x + 1 = 0$$",
         r"$$x + y = x - y$$",
         r"$$2x = 3x$$",
-        r"$$(13)(12) = (12)(23)$$",
         r"$$P^2 = P$$",
         r"If $y = 1$ we accept, and if $y = -1$ we reject.",
         "$$\n\\begin{aligned} a + b &= 1 \\\\ a - b &= 1 \\end{aligned}\n$$",
@@ -143,6 +143,11 @@ def test_a_slip_is_found_through_a_fact(notes):
         "$$u = v w$$\n\n$$(u - v w)^2 = (u - v w) u$$",
         "Where $k > n$ and $k < 1$, it is 0.\n\n$$\\sum_{k=1}^n k x = \\sum_{k=1}^n 2 k x$$",
         "$$w := w - 2 g$$\n\n$$(w + g)^2 = w^2 + g^2$$",
+        # What an equivalence explains, and the derivative of a name that nothing defines.
+        "$$u \\perp v \\iff u^T v = 0$$\n\n$$u^T u + u^T v = u^T u - u^T v$$",
+        "$$j = \\frac{1}{z} \\frac{d}{dt} (a b)$$\n\n$$x + j t = x - j t$$",
+        # Beside an order of growth, a call is no product.
+        "$$\\frac{n}{T}$$ $$T(n) = 2T(n/2) + O(n \\log n) = O(n \\log n)$$",
     ],
 )
 def test_what_confirms_nothing(notes, text):
@@ -209,3 +214,22 @@ def test_a_vector_that_has_lost_its_transpose_is_not_taken_for_a_number(notes):
     page = r"$$s = r^T r$$ Then $$\frac{2a}{LEFT r} = 2 \frac{a}{LEFT r}$$"
     assert notes.last(page.replace("LEFT", "r^T"))["finding"] == C
     assert notes.last(page.replace("LEFT", "r"))["finding"] != C
+
+
+def test_a_number_in_a_range_may_later_be_a_vector(notes):
+    page = r"Let $x \in [a, b]$. Then $$x^T (x + y) = x^T x + PRODUCT$$"
+    assert notes.last(page.replace("PRODUCT", "y^T x"))["finding"] == C
+    assert notes.last(page.replace("PRODUCT", "y x"))["finding"] != C
+
+
+def test_a_slip_that_leaves_a_side_with_no_value_is_not_called_false(notes):
+    by_parts = r"\left[ x^2 e^{-x} \right]_0^\infty + \int_0^\infty x^2 e^{x} dx"
+    step = notes.last(rows(r"\int_0^\infty 2 x e^{-x} dx", by_parts))
+    assert step["finding"] == S and "`e^{- x}`" in step["edit"]
+    assert "cannot be confirmed (" in step["message"] and "diverges" in step["message"]
+
+
+def test_an_edit_never_quotes_half_a_fraction(notes):
+    step = notes.last(rows(r"-\frac{g(u)}{h(u)} + w(u)", r"w(u) + \frac{-g(u)}{-h(u)}"))
+    assert step["finding"] == S
+    assert all(x.count("}{") == x.count("\\frac") for x in step["edit"].split("`"))

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 Subject = TypeVar("Subject")
 Test = Callable[[Subject], object]
-ENOUGH = 8
+ENOUGH = 9
 # So many points against that nothing makes up for them.
 VETO = -100
 

@@ -12,8 +12,8 @@ from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.syntax import Syntax
 
-# In symbols and numbers. A small step is one edit from many things, and a large one from few.
-SMALL, MIDDLING, LARGE = 6, 10, 24
+# In symbols and numbers. A small step is one edit from many things.
+SMALL, MIDDLING = 6, 10
 # In formulas: a name that has had several values keeps the latest for this long.
 _NEAR = 6
 
@@ -24,10 +24,10 @@ def size_of(step: Link) -> int:
 
 @dataclass(frozen=True)
 class FalseStep:
-    """`tried` refuted it. `facts` are all the page's, later ones too.
+    """`tried` refuted it, or found no value for it. `facts` are all the page's, later ones too.
 
     `support` counts the confirmed steps of its display. On a page that `is_tidy`, few steps are
-    false, so that one which is stands out.
+    false, so that one which is stands out. `following` is the next step, if that is false too.
     """
 
     around: Surroundings
@@ -36,6 +36,7 @@ class FalseStep:
     facts: Sequence[Fact]
     support: int
     is_tidy: bool
+    following: Link | None
 
     @property
     def step(self) -> Link:
@@ -49,6 +50,10 @@ class FalseStep:
     @property
     def size(self) -> int:
         return size_of(self.step)
+
+    @property
+    def is_first(self) -> bool:
+        return self.step is self.around.chain.links[0]
 
     @property
     def is_display(self) -> bool:

@@ -3,9 +3,8 @@
 import re
 from contextlib import suppress
 
-from mdx_checks.audit import terms
 from mdx_checks.audit.slips.clues import VETO, Clues
-from mdx_checks.audit.slips.false_step import LARGE, MIDDLING, FalseStep
+from mdx_checks.audit.slips.false_step import MIDDLING, SMALL, FalseStep
 from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.signs import CONGRUENT
@@ -34,15 +33,21 @@ _NOT_VALUES = re.compile(r"^(?:\(\d+\) ?)+= (?:\(\d+\) ?)+$|O \(|argm")
 _SLASH_THEN_DOT = re.compile(r" / [^\s{}]+ \\cdot")
 
 
-@OF_STEP.worth(7)
+@OF_STEP.worth(8)
+def _is_among_rows(false: FalseStep) -> bool:
+    return false.is_display and sum(len(x.links) for x in false.around.chain.passage.chains) > 1
+
+
+@OF_STEP.worth(9)
 def _is_on_a_short_page(false: FalseStep) -> bool:
     """There is little context for it to lean on."""
     return len(false.facts) <= _FEW_FACTS
 
 
-@OF_STEP.worth(5)
-def _is_among_rows(false: FalseStep) -> bool:
-    return false.is_display and sum(len(x.links) for x in false.around.chain.passage.chains) > 1
+@OF_STEP.worth(6)
+def _is_between_numbers(false: FalseStep) -> bool:
+    """No fact about a letter could explain it."""
+    return is_numeral(false.step.left) and is_numeral(false.step.right)
 
 
 @OF_STEP.worth(3)
@@ -50,23 +55,33 @@ def _is_on_a_tidy_page(false: FalseStep) -> bool:
     return false.is_tidy
 
 
-@OF_STEP.worth(1)
-def _is_large(false: FalseStep) -> bool:
-    return false.size >= LARGE
+@OF_STEP.worth(2)
+def _is_before_a_false_step(false: FalseStep) -> bool:
+    return false.following is not None
 
 
 @OF_STEP.worth(-1)
+def _opens_its_chain(false: FalseStep) -> bool:
+    """It may define its left side."""
+    return false.is_first
+
+
+@OF_STEP.worth(-1)
+def _has_many_lone_symbols(false: FalseStep) -> bool:
+    return len(false.attempt.unbalanced) > _MOST_UNBALANCED
+
+
+@OF_STEP.worth(-2)
+def _is_tiny(false: FalseStep) -> bool:
+    return false.size < SMALL
+
+
+@OF_STEP.worth(-2)
 def _is_small(false: FalseStep) -> bool:
     return false.size < MIDDLING
 
 
-@OF_STEP.worth(-1)
-def _has_a_name_for_a_side(false: FalseStep) -> bool:
-    """It may be a definition."""
-    return any(terms.is_name(x) or terms.is_call(x) for x in (false.step.left, false.step.right))
-
-
-@OF_STEP.worth(-1)
+@OF_STEP.worth(-2)
 def _sets_a_value(false: FalseStep) -> bool:
     """It may be an equation to solve."""
     return is_numeral(false.step.right) != is_numeral(false.step.left)
@@ -77,37 +92,36 @@ def _has_a_lone_symbol(false: FalseStep) -> bool:
     return bool(false.attempt.unbalanced)
 
 
-@OF_STEP.worth(-2)
-def _has_many_lone_symbols(false: FalseStep) -> bool:
-    return len(false.attempt.unbalanced) > _MOST_UNBALANCED
-
-
-@OF_STEP.worth(-2)
-def _may_be_modular(false: FalseStep) -> bool:
-    """It has no modulus, but stands near talk of one, or of another base."""
-    written = false.around.written
-    is_near = _OTHER_ARITHMETIC.search(written.lead_in + written.maths.tex)
-    return bool(is_near) and "mod" not in false.step.tex
-
-
-@OF_STEP.worth(-2)
-def _is_modular(false: FalseStep) -> bool:
-    return "mod" in false.step.tex
-
-
-@OF_STEP.worth(-3)
-def _is_an_inequality(false: FalseStep) -> bool:
-    return false.step.sign.text not in ("=", CONGRUENT)
-
-
 @OF_STEP.worth(-3)
 def _has_unknown_calls(false: FalseStep) -> bool:
     return false.unknown_calls(false.step.left) != false.unknown_calls(false.step.right)
 
 
-@OF_STEP.worth(-4)
+@OF_STEP.worth(-3)
 def _is_restated(false: FalseStep) -> bool:
     return false.around.is_restated
+
+
+@OF_STEP.worth(-4)
+def _is_modular(false: FalseStep) -> bool:
+    return "mod" in false.step.tex
+
+
+@OF_STEP.worth(-5)
+def _is_in_a_sentence(false: FalseStep) -> bool:
+    return not (false.is_display or _is_on_a_short_page(false))
+
+
+@OF_STEP.worth(-5)
+def _is_an_inequality(false: FalseStep) -> bool:
+    return false.step.sign.text not in ("=", CONGRUENT)
+
+
+def _may_be_modular(false: FalseStep) -> bool:
+    """It has no modulus, but stands near talk of one, or of another base."""
+    written = false.around.written
+    is_near = _OTHER_ARITHMETIC.search(written.lead_in + written.maths.tex)
+    return bool(is_near) and "mod" not in false.step.tex
 
 
 @OF_STEP.worth(VETO)

@@ -6,6 +6,7 @@ small edit that makes the step hold, or rows on both sides of it that agree with
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 from mdx_checks.audit import terms
@@ -14,7 +15,7 @@ from mdx_checks.audit.chains import links_in
 from mdx_checks.audit.slips.clues import ENOUGH
 from mdx_checks.audit.slips.edit_clues import OF_EDIT, Mending
 from mdx_checks.audit.slips.false_step import MIDDLING, FalseStep, size_of
-from mdx_checks.audit.slips.miscopies import miscopies
+from mdx_checks.audit.slips.miscopies import Originals
 from mdx_checks.audit.slips.step_clues import OF_STEP
 from mdx_checks.audit.trying import Tried, Trier
 from mdx_checks.core.context.heads import is_numeral
@@ -23,10 +24,11 @@ from mdx_checks.model.audited import Assessment
 from mdx_checks.model.problem import Formula, Repair
 
 # Looking for an edit costs several times what judging does.
-_MOST_ADVISED, _MOST_MISCOPIES = 3, 2
-# A step that these points would not make a suspect is not worth the search for an edit.
-_GOOD_EDIT = 9
-_AGREEING_ROWS, _WRONG_ARITHMETIC = 3, 4
+_MOST_ADVISED, _MOST_MISCOPIES, _LEAST_LIKELIHOOD = 3, 4, 1
+# What an edit of each search can be hoped to add. A step that needs more is not worth that search.
+_GOOD_MISCOPY, _GOOD_REPAIR = 9, 6
+# What a mended step may gain by being tried with other facts than the false one was.
+_OTHER_FACTS = 2
 _ROW = "the expressions before and after its right side agree with each other, and it with neither"
 # Two bare numbers that differ are said of something else, such as digits or labels.
 _LEAST_CALCULATION = 3
@@ -42,22 +44,25 @@ class _Finding(NamedTuple):
 class Suspicion(NamedTuple):
     """`failures` are the step with each attempt that refuted it, the likeliest first.
 
-    `confirming` tries another step in its place. `following` is the next step, if that is false.
+    `confirming` tries another step in its place.
     """
 
     failures: list[FalseStep]
     trier: Trier
     confirming: Callable[[Link], Tried | None]
-    following: Link | None
+    originals: Originals
 
     def assessment(self) -> Assessment | None:
         """None if the step is simply open."""
-        likely = [x for x in self.failures if OF_STEP.total(x) + _GOOD_EDIT >= ENOUGH]
+        points = [OF_STEP.total(x) for x in self.failures]
+        likely = list(compress(self.failures, (x + _GOOD_MISCOPY >= ENOUGH for x in points)))
         if not likely:
             return None
-        advised = list(self._advised(likely))
+        copied = self._copied(likely[0])
+        is_advised = likely[0].tried.is_refuted and (copied or max(points) + _GOOD_REPAIR >= ENOUGH)
+        advised = list(self._advised(likely)) if is_advised else []
         rival = next((y for x in advised for y in x.tried.result.repairs if not y.is_edit), None)
-        best = max(self._findings(advised, rival), key=lambda x: x.points, default=None)
+        best = max(self._findings(copied, advised, rival), key=lambda x: x.points, default=None)
         if best and best.points >= ENOUGH:
             return self._suspect(best)
         if rival:
@@ -69,9 +74,10 @@ class Suspicion(NamedTuple):
             tried = self.trier.tried(false.attempt, false.tried.presumed, advise=True)
             yield replace(false, tried=tried)
 
-    def _findings(self, advised: list[FalseStep], rival: Repair | None) -> Iterator[_Finding]:
+    def _findings(
+        self, copied: Mending | None, advised: list[FalseStep], rival: Repair | None
+    ) -> Iterator[_Finding]:
         fitted = [edit for false in advised if (edit := self._fitted(false))]
-        copied = self._copied(advised[0])
         for edit in filter(None, (copied, *fitted)):
             edit = replace(
                 edit,
@@ -79,13 +85,13 @@ class Suspicion(NamedTuple):
                 has_rival=bool(rival),
                 mends_next=self._mends_next(edit),
             )
-            points = OF_STEP.total(edit.false) + OF_EDIT.total(edit)
-            yield _Finding(points, edit.false, edit.kind, edit.advice)
+            yield _Finding(_points(edit), edit.false, edit.kind, edit.advice)
         whole = next((x for x in self.failures if not x.attempt.is_variant), None)
-        if whole and not rival and _is_wrong_arithmetic(whole):
-            yield _Finding(OF_STEP.total(whole) + _WRONG_ARITHMETIC, whole, "number", "")
-        elif whole and not rival and self._is_bridged(whole):
-            yield _Finding(OF_STEP.total(whole) + _AGREEING_ROWS, whole, "row", _ROW)
+        if whole and whole.tried.is_refuted and not rival and OF_STEP.total(whole) >= ENOUGH:
+            if _is_wrong_arithmetic(whole):
+                yield _Finding(OF_STEP.total(whole), whole, "number", "")
+            elif self._is_bridged(whole):
+                yield _Finding(OF_STEP.total(whole), whole, "row", _ROW)
 
     def _fitted(self, false: FalseStep) -> Mending | None:
         """The edit that the judge offers, with only the facts that the mended step needs."""
@@ -99,28 +105,31 @@ class Suspicion(NamedTuple):
         return Mending(false, repair.kind, attempt.step, mended, repair.advice)
 
     def _copied(self, false: FalseStep) -> Mending | None:
-        """An edit that restores what stands on the other side, in a fact or in the next row."""
+        """An edit that restores what stands on the other side, in a fact or in a row nearby."""
         step = false.step
-        facts = (x.link for y in self.failures for x in y.attempt.facts if x.kind != "trait")
-        sources = [side for link in facts for side in (link.left, link.right)]
-        sources += [self.following.right] if self.following else []
-        is_first = step is false.around.chain.links[0]
-        for miscopy in miscopies(step, sources, also_left=is_first)[:_MOST_MISCOPIES]:
-            if (mended := miscopy.mended(step)) and (proof := self.confirming(mended)):
+        for miscopy in self.originals.miscopies(step, _MOST_MISCOPIES, also_left=false.is_first):
+            if miscopy.likelihood < _LEAST_LIKELIHOOD or not (mended := miscopy.mended(step)):
+                continue
+            edit = Mending(false, miscopy.change.kind, step, mended, "", miscopy.likelihood)
+            at_best = replace(edit, is_seconded=True, mends_next=false.following is not None)
+            if _points(at_best) + _OTHER_FACTS >= ENOUGH and (proof := self.confirming(mended)):
                 tried = self.trier.tried(attempt_with(step, proof.attempt.facts), proof.presumed)
+                if tried.holds:
+                    return None  # The facts mend it, and the edit does nothing.
                 false = replace(false, tried=tried) if tried.is_refuted else false
-                return Mending(false, miscopy.kind, step, mended, miscopy.advice, is_copied=True)
+                return replace(edit, false=false, advice=miscopy.advice)
         return None
 
     def _mends_next(self, edit: Mending) -> bool:
         """Whether the next step is false as it stands, and holds from the mended row."""
-        if self.following is None or edit.is_left or edit.false.attempt.is_variant:
+        following = edit.false.following
+        if following is None or edit.is_left or edit.false.attempt.is_variant:
             return False
-        return self.confirming(replace(self.following, left=edit.mended.right)) is not None
+        return self.confirming(replace(following, left=edit.mended.right)) is not None
 
     def _is_bridged(self, false: FalseStep) -> bool:
         """Whether the rows before and after agree by calculation, and with no further facts."""
-        step, following, attempt = false.step, self.following, false.attempt
+        step, following, attempt = false.step, false.following, false.attempt
         if following is None or {step.sign.text, following.sign.text} != {"="}:
             return False
         row = attempt.step.right
@@ -144,9 +153,13 @@ class Suspicion(NamedTuple):
 
     def _suspect(self, finding: _Finding) -> Assessment:
         tried, edit = finding.false.tried, finding.edit
-        attempt, message = tried.attempt, "this step is false"
+        attempt, why = tried.attempt, tried.result.diagnostic
+        fault = (
+            "is false" if tried.is_refuted or not why else f"cannot be confirmed ({why.message})"
+        )
+        message = f"this step {fault}"
         if attempt.is_part:
-            message = f"the sides differ only in `{attempt.step.tex}`, which is false"
+            message = f"the sides differ only in `{attempt.step.tex}`, which {fault}"
         for number, call in attempt.renamed:
             edit = edit.replace(number, call)
             message += f", with `{number}` for `{call}`"
@@ -155,6 +168,10 @@ class Suspicion(NamedTuple):
         return Assessment(
             "suspect", reason, message, grounds, tried.presumed, edit, example, finding.points
         )
+
+
+def _points(edit: Mending) -> int:
+    return OF_STEP.total(edit.false) + OF_EDIT.total(edit)
 
 
 def _is_wrong_arithmetic(false: FalseStep) -> bool:
