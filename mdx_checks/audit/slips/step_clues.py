@@ -23,7 +23,8 @@ _OTHER_ARITHMETIC = re.compile(
 # A percentage, a convolution, a set of numbers as an operand, a coefficient of a series, a
 # remainder after dots, and Dirac's delta.
 _OTHER_MEANING = re.compile(
-    r"\\%|\\ast\b|(?<![\\a-z])[a-z]\s*\\math(?:bb|bf)\s*\{?Z|(?:\[|\\lbrack)\s*[xz]\^"
+    r"\\%|\\ast\b|(?<![\\a-z])[a-z]\s*\\math(?:bb|bf)\s*\{?Z"
+    r"|(?:\[|\\lbrack)\s*[xz]\^(?:\{[^{}]*\}|\\?\w+)\s*(?:\\right)?(?:\]|\\rbrack)\s*\\?[\w(]"
     r"|\d[\s&]*\\c?dots\s*\d|\\int.*\\delta\s*(?:\\left)?\([a-z]"
 )
 _QUATERNION_UNITS = list(map(set, ("ij", "jk", "ik", "ijk")))
