@@ -36,8 +36,10 @@ from mdx_checks.core.probability.wording.keys import OR
 from mdx_checks.core.probability.wording.phrase import (
     Phrase,
     as_phrase,
+    chain,
     equation,
     name_of,
+    named,
     phrases_in,
     subject_in,
 )
@@ -45,6 +47,8 @@ from mdx_checks.model.diagnostics import MathError
 from mdx_checks.model.problem import Note
 
 Mean = Callable[[Node], Node]
+# No author writes this name.
+_ARGUMENT = "\\argument"
 
 
 class Query(NamedTuple):
@@ -247,6 +251,7 @@ class Asking:
         if phrase.under:
             mean, inner = self._averaging(phrase, env)
             return mean(reduce(mul, (Quantity(self.read(x, inner)) for x in phrase.main)).node)
+        phrase, env, arguments = self._at_fixed_values(phrase, env)
         question = self.question(model.facts.law_name(phrase), [*phrase.given, *phrase.extra], env)
         targets = [self._target(phrase, item, question.joint, env) for item in phrase.main]
         if (
@@ -255,8 +260,24 @@ class Asking:
             and not question.joint.is_positive
         ):
             self.builder.notes[Note("possible conditions")] = None
-        found = question.density(targets)
+        found = substitute(question.density(targets), arguments)
         return self._doubted(found, phrase, question)
+
+    def _at_fixed_values(self, phrase: Phrase, env: Env) -> tuple[Phrase, Env, dict[Node, Node]]:
+        """`F_X(Y)` is the function `F_X` at `Y`, not `P(X ≤ Y)`. So `Y` is put in afterwards."""
+        items, arguments, inner = [*phrase.main, *phrase.given], dict[Node, Node](), env
+        for position, item in enumerate(items[: phrase.sense.paired]):
+            relation = event.main[0] if (event := as_phrase(item, "event")) else item
+            if relation.kind != "chain":
+                continue
+            variable, sign, argument = relation.parts
+            if self._has_free(argument, env):
+                value, name = self.read(argument, env), named(f"{_ARGUMENT}{position}", argument)
+                inner = inner.with_parameters({name.text: questions.held(value, arguments, value)})
+                fixed = chain(variable, sign.text, name)
+                items[position] = event.changed(main=[fixed]) if event else fixed
+        count = len(phrase.main)
+        return phrase.changed(main=items[:count], given=items[count:]), inner, arguments
 
     def _target(self, phrase: Phrase, item: Syntax, joint: Joint, env: Env) -> Observed:
         clause = self.clause(item, env)

@@ -43,6 +43,8 @@ class Sense:
     law: Law | None = None
     # For two readings: what each is, and how to settle it.
     words: tuple[str, ...] = ()
+    # How many of its first items pair a subscript's variable with an argument, as in `F_X(x)`.
+    paired: int = 0
 
 
 class Phrase(Syntax):

@@ -398,7 +398,7 @@ class Recogniser:
     def _density(self, head: Syntax, inside: Syntax | None, written: Syntax) -> Phrase:
         base, sub = head.base.text, head.sub
         main, given, extra = parted(inside) if inside else ([], [], [])
-        name, under = law_name(base), list[Phrase]()
+        name, under, paired = law_name(base), list[Phrase](), 0
         if sub and sub.kind == "chain":
             under = self._under(sub)
         elif sub and self._names_variables(head, main):
@@ -416,6 +416,7 @@ class Recogniser:
                     written.span,
                 )
             sign = "\\le" if base == "F" else "="
+            paired = len(main) + len(conditions) if inside else 0
             main = [chain(x, sign, at) for x, at in zip(variables, main, strict=False)] or variables
             given[: len(conditions)] = [
                 chain(x, "=", at) for x, at in zip(conditions, given, strict=False)
@@ -431,7 +432,7 @@ class Recogniser:
             hint = "write a derivative with `\\frac{d}{dx}`, and a reciprocal as a fraction"
             raise MathError("unsupported", message, written.span, hint)
         main, given = ([self._item(x, base != "p") for x in items] for items in (main, given))
-        sense = Sense("density", name, base)
+        sense = Sense("density", name, base, paired=paired)
         return Phrase(sense, written, main, given, [self.value(x) for x in extra], under)
 
     def _names_variables(self, head: Syntax, main: Items) -> bool:
