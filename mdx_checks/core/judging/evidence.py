@@ -50,6 +50,8 @@ class Evidence:
     # How many points balls have confirmed, and at how many they could not tell.
     confirmed: int = 0
     unsure: int = 0
+    # In how many samples both its sides were zero throughout.
+    blanks: int = 0
     # A series on the right that diverges at a point where the left side has a value.
     outrun: Node | None = None
     # What a tick would rest on, such as an estimate.

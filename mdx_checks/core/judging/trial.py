@@ -25,7 +25,7 @@ from mdx_checks.core.numeric.backend import Array
 from mdx_checks.core.sampling import draws, size_choices
 from mdx_checks.core.sampling.domain import Domain, Sample, connected
 from mdx_checks.core.sampling.equations import Effort
-from mdx_checks.core.sampling.measure import Truth, is_noise, margin, worst
+from mdx_checks.core.sampling.measure import Truth, is_blank, is_noise, margin, worst
 from mdx_checks.core.sampling.structures import Assumptions, SizeRule
 from mdx_checks.model import limits
 from mdx_checks.model.diagnostics import MathError
@@ -86,6 +86,8 @@ class Trial:
         self.samples: list[Sample] = []
         self.named_numbers: list[float] | None = None
         self.is_extreme = self._is_extra = False
+        letters = self.domain.letters
+        self._has_counts = len(letters) > 1 and not all(letter.axis for letter in letters)
         # Rational functions that differ do so nearly everywhere: no place needs a special look.
         self.is_rational = all(x.sign == "=" for x in relations) and all(
             is_rational(node) for x in relations for node in x.operands
@@ -136,6 +138,7 @@ class Trial:
             if x in inequalities or (x.points and is_piecewise(x.relation))
         ]
         self._try_larger(for_inequality=bool(inequalities))
+        self._try_small_sizes()
         if patchy:
             self._try_named_lengths()
         self._try_unmixed()
@@ -203,6 +206,7 @@ class Trial:
             fine = usable & (
                 least > _SUSPECT if case.relation.sign in STRICT else least >= -_SUSPECT
             )
+            case.blanks += self._has_counts and is_blank(case.relation, run)
             if fine.all() and not self.is_extreme:
                 case.passed.append(Passed(sample, counted, run.work))
                 continue
@@ -311,6 +315,17 @@ class Trial:
             burdens = domain.is_searched + any(node.is_matrix for node in domain.inputs)
             if burdens < 2:
                 self._try_length(_TALL_MATRIX if burdens else _LONG_VECTOR)
+
+    def _try_small_sizes(self) -> None:
+        """Sides that are zero at most sizes may differ only where the counts line up."""
+        domain = self.domain
+        cases = [case for case in self.open_cases() if 2 * case.blanks > len(self.samples)]
+        if not cases or domain.is_searched:
+            return
+        with self._as_an_extra():
+            for size in domain.extents(size_choices.small(domain.letters, domain.rules)):
+                if any(case.is_open for case in cases):
+                    self.screen(domain.sample(size, 0, Effort.QUICK), counts=False, only=cases)
 
     def _try_named_lengths(self) -> None:
         """Just past each number in the formula, and its square, which bounds a norm."""

@@ -69,6 +69,11 @@ def worst(relation: Relation, run: Run, points: int) -> Array:
     return np.where(least == np.inf, np.nan, least) if relation.guard else least
 
 
+def is_blank(relation: Relation, run: Run) -> bool:
+    """Whether both sides are zero wherever they have a value, so that they agree on nothing."""
+    return not any((np.abs(run.values[x]) > 0).any() for x in (relation.left, relation.right))
+
+
 def is_met(relation: Relation, run: Run, points: int, is_kept: bool = False) -> Array:
     """For a hypothesis: defined throughout, and not within rounding of failing.
 

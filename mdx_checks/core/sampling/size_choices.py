@@ -24,6 +24,8 @@ _TOP = {True: 5, False: 7}
 _TOP_ALONE = {True: 6, False: 10}
 # Room for five blocks of two columns each, in a few of the matrices.
 _TALLEST, _TALL_CHOICES = 12, 3
+# The small sizes of an axis and of a count, and how many of their combinations are tried.
+_SMALL, _SMALL_CHOICES = {True: (2, 3), False: (1, 2, 3, 4)}, 64
 Choice = tuple[int, ...]
 
 
@@ -48,6 +50,14 @@ def smallest(
     names = [letter.name for letter in letters]
     allowed = _allowed(*_canonical(letters, rules), seed)
     return [dict(zip(names, choice, strict=True)) for choice in allowed[:8]]
+
+
+def small(letters: Sequence[Letter], rules: Sequence[SizeRule]) -> list[dict[str, int]]:
+    """Every combination of small sizes, as far as their number allows, from the smallest up."""
+    names = [letter.name for letter in letters]
+    choices = sorted(islice(product(*(_SMALL[x.axis] for x in letters)), _TRIES), key=_order)
+    found = (dict(zip(names, choice, strict=True)) for choice in choices)
+    return list(islice((x for x in found if allows(rules, x)), _SMALL_CHOICES))
 
 
 def allows(rules: Iterable[SizeRule], sizes: dict[str, int]) -> bool:
