@@ -74,6 +74,8 @@ class Choices(NamedTuple):
     # Where the members of a family start, if not at 1.
     origins: Mapping[Hashable, int] = {}
     written: tuple[WrittenDerivative, ...] = ()
+    # Whether it is read only to find those, past any derivative that has nothing that varies.
+    is_scouting: bool = False
 
 
 class Rules(NamedTuple):
@@ -129,6 +131,8 @@ class Builder:
         # For a family with three indices: the count of the third, and the shape of a member.
         self.depths: dict[Declaration, tuple[Dim, Shape]] = {}
         self.written: dict[WrittenDerivative, None] = {}
+        # Whether a derivative had nothing in it that is known to vary.
+        self.lacks_dependence = False
         # The equations that tie symbols, once a derivative has asked for them.
         self.ties: Sequence[object] | None = None
         self.inferred: dict[str, Declaration] = {}

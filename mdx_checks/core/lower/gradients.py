@@ -1,6 +1,6 @@
 """Gradients, partial derivatives in the three layouts, and differentials."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import pairwise
 
@@ -21,6 +21,12 @@ from mdx_checks.core.operators.matrix import STACK, TRANSPOSE, as_column, beside
 from mdx_checks.core.resolve.callees import parameter_key
 from mdx_checks.core.resolve.tree import Call, Derivative, Differential, Expr, Gradient
 from mdx_checks.model.diagnostics import MathError
+
+# Under a derivative that lacks its variable, one of these may well be meant to vary.
+_FUNCTION_LETTERS = frozenset("fghuv")
+# So may one of these, beside a name that does vary.
+_VARIABLE_LETTERS = _FUNCTION_LETTERS.union("wxyz")
+_SIGNS = ("partial", *names.DIFFERENTIALS)
 
 
 def _operands(
@@ -109,26 +115,35 @@ def _check_variable(
     missing = [
         name
         for name in symbols
-        if name in builder.inferred and not builder.usage.mentions(f"\\dot{{{name}}}")
+        if name in builder.inferred and name not in varying
+        if not builder.usage.mentions(f"\\dot{{{name}}}")
     ]
-    if (
-        missing
-        and varying.isdisjoint(symbols)
-        and not _is_a_value(written.base.text, env.statement.links)
-    ):
+    # A label makes another symbol of its letter, as in `w_\text{out}`. An index does not.
+    whole = written if written.sub and variable is target else written.base
+    if _is_a_value(whole.tex, env.statement.links):
+        missing = [name for name in missing if name in _FUNCTION_LETTERS]
+    elif not varying.isdisjoint(symbols):
+        missing = [name for name in missing if name in _VARIABLE_LETTERS]
+    if missing and not builder.choices.is_scouting:
+        builder.lacks_dependence = True
         message = f"`{missing[0]}` is not defined in terms of `{written.tex}`"
         hint = f"define it: `given: ${missing[0]} := …$`"
         raise MathError("derivative", message, operand.span, hint)
 
 
 def _is_a_value(name: str, links: Sequence[Link]) -> bool:
-    """Whether it stands in the chain other than after a `d` or `∂`, or under a `∇`."""
-    for side in (x for link in links for x in (link.left, link.right)):
-        leaves = [x.text for x in side.walk() if not x.parts and x.text]
-        signs = ("partial", "nabla", *names.DIFFERENTIALS)
-        if any(x == name and before not in signs for before, x in pairwise(["", *leaves])):
-            return True
-    return False
+    """Whether it stands in the chain other than after a `d` or `∂`, or in a subscript."""
+
+    def tokens(node: Syntax) -> Iterator[str]:
+        if not node.parts or node.tex == name:
+            yield node.tex if node.parts else node.text
+            return
+        unread = node.parts[3] if node.kind == "integral" else node.sub
+        yield from (x for part in node.parts if part is not unread for x in tokens(part) if x)
+
+    sides = (side for link in links for side in (link.left, link.right))
+    pairs = (pair for side in sides for pair in pairwise(["", *tokens(side)]))
+    return any(x == name and before not in _SIGNS for before, x in pairs)
 
 
 def _partials(builder: Builder, function: Node, variable: Node, place: Syntax) -> Node:

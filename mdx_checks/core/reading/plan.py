@@ -407,11 +407,14 @@ def plan(
     """Read the block, again if a family turns out to start before 1, or a symbol to vary."""
     while True:
         try:
-            found = Plan(setting, stage, resolver, layout, choices)
+            found = scout = Plan(setting, stage, resolver, layout, choices)
+            if found.builder.lacks_dependence:
+                # In `d(uv)/dx = v du/dx + u dv/dx`, only the right side says that they vary.
+                scout = Plan(setting, stage, resolver, layout, choices._replace(is_scouting=True))
         except StartsEarlierError as early:
             choices = choices._replace(origins={**choices.origins, early.family: early.origin})
             continue
-        unforeseen = tuple(x for x in found.builder.written if x not in choices.written)
+        unforeseen = tuple(x for x in scout.builder.written if x not in choices.written)
         if not unforeseen:
             return found
         choices = choices._replace(written=choices.written + unforeseen)
