@@ -191,17 +191,16 @@ class Surroundings:
         return block is not None and block.kind != "given" and written.maths in block.givens
 
     def _is_in_force(self, fact: Fact, age: int) -> bool:
-        """A number or a condition in a sentence is an example or a case, and soon past."""
+        """A number, a tie or a condition in a sentence is an example or a case, and soon past."""
         written = self._formulas[fact.formula]
         if self._is_option(fact):
             return False
         if written.maths.display or written.block or fact.is_declaration or not fact.chain:
             return True
-        if (
-            terms.is_head(fact.link.left)
-            and fact.kind != "trait"
-            and not is_numeral(fact.link.right)
-        ):
+        is_case = is_numeral(fact.link.right) or (
+            fact.kind == "value" and fact.link.right.kind == fact.link.left.kind == "name"
+        )
+        if terms.is_head(fact.link.left) and fact.kind != "trait" and not is_case:
             return True
         is_bound = fact.kind == "trait" and any(map(is_numeral, (fact.link.left, fact.link.right)))
         return written.section == self.written.section and (is_bound or age < _SHORT_MEMORY)
@@ -227,6 +226,7 @@ class Surroundings:
         for facts in self._fact_sets():
             stated = {x.link.left.tex for x in self.beside if x.kind == "value"}
             facts = [x for x in facts if x.kind != "value" or x.link.left.tex not in stated]
+            facts = [x for x in facts if not self._is_superseded(x, facts)]
             attempt = attempt_with(self.step, [*self.beside, *facts])
             if idle := [x for x in attempt.givens if self._is_beside_the_point(x, attempt.step)]:
                 attempt = attempt_with(self.step, [x for x in attempt.facts if x not in idle])
@@ -234,6 +234,14 @@ class Surroundings:
             if key not in seen:
                 seen.add(key)
                 yield attempt
+
+    def _is_superseded(self, fact: Fact, others: list[Fact]) -> bool:
+        """Two values for a name that the step uses may agree only where both vanish."""
+        name = fact.link.left
+        if fact.kind == "trait" or not terms.is_head(name) or name.tex not in self.step.tex:
+            return False
+        rivals = (x for x in others if x.link.left.tex == name.tex and x.link.sign.text == "=")
+        return fact.link.sign.text == "=" and any(position(x) > position(fact) for x in rivals)
 
     def _is_beside_the_point(self, fact: Fact, step: Link) -> bool:
         """It bounds what the step runs over, or gives a value that the step does not put in."""

@@ -233,3 +233,20 @@ def test_an_edit_never_quotes_half_a_fraction(notes):
     step = notes.last(rows(r"-\frac{g(u)}{h(u)} + w(u)", r"w(u) + \frac{-g(u)}{-h(u)}"))
     assert step["finding"] == S
     assert all(x.count("}{") == x.count("\\frac") for x in step["edit"].split("`"))
+
+
+def test_a_tie_in_a_sentence_ends_with_its_section(notes):
+    case, step = "Take the case $a = b$.\n\n", rows("a (c + 1)^2", "b (c^2 + 2c + 1)")
+    assert notes.last(case + step)["finding"] == C
+    assert notes.last(case + "## In general\n\n" + step)["finding"] != C
+
+
+def test_two_values_of_a_name_are_not_taken_together(notes):
+    formulas = (
+        r"e_i = (\hat{y_i} - y_i)^2",
+        r"e_i = \frac{1}{2} (\hat{y_i} - y_i)^2",
+        r"E = \sum_{i=1}^N e_i = \sum_{i=1}^N \frac{1}{PARTS} (\hat{y_i} - y_i)^2",
+    )
+    page = "\n\nor\n\n".join(f"$${x}$$" for x in formulas)
+    assert notes.last(page.replace("PARTS", "2"))["finding"] == C
+    assert notes.last(page.replace("PARTS", "3"))["finding"] != C
