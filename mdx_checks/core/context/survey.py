@@ -28,7 +28,12 @@ from mdx_checks.core.context.subscripts import (
     starts_at_zero,
 )
 from mdx_checks.core.context.vectors import Evidence, Vectors, has_capital
-from mdx_checks.core.context.whole_letters import arithmetic_in, totient_letters, whole_names
+from mdx_checks.core.context.whole_letters import (
+    arithmetic_in,
+    shares_in,
+    totient_letters,
+    whole_names,
+)
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import NAMES_SET, RECURS
@@ -184,7 +189,7 @@ class _Surveyor:
         elif kind == "frac":
             self._fraction(node)
         elif kind == "factorial" or (kind == "binom" and not self._is_stack(node)):
-            self._size_letters(node, bound, "count")
+            self._size_letters(node, bound | shares_in(node), "count")
         elif node.is_bracket("\\|", "\\langle"):
             for item in node.parts[0].items("list"):
                 self.vectors.held_in(item)

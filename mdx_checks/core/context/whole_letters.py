@@ -7,6 +7,7 @@ from mdx_checks.core.context import names
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.scripts import is_transpose_sign
 from mdx_checks.core.latex.signs import ARITHMETICAL_SIGNS
+from mdx_checks.core.latex.spellings import GREEK
 from mdx_checks.core.latex.syntax import Syntax
 
 _USUAL_FUNCTIONS = frozenset("fghFGHPQT")
@@ -39,6 +40,18 @@ def totient_letters(link: Link) -> set[str]:
     pairs = link.place.side_by_side() if "\\varphi" in link.tex else ()
     arguments = [set(names.letters_in(after)) for head, after in pairs if head.text == "\\varphi"]
     return {letter for letters in arguments if letters <= _USUAL_WHOLES for letter in letters}
+
+
+def shares_in(count: Syntax) -> set[str]:
+    """The `p` of `\\binom{n}{pn}` and the `α` of `(αn)!`: only the product is whole."""
+    total = count.parts[0].tex if count.kind == "binom" else None
+    found: set[str] = set()
+    for product in (x for x in count.parts[-1].walk() if x.kind == "product"):
+        factors = [x for x in product.parts if names.letters_in(x)]
+        is_of_total = any(x.tex == total for x in factors)
+        letters = {y for x in factors if len(factors) > 1 for y in names.letters_in(x)}
+        found |= {x for x in letters if x != total and (is_of_total or names.letter_of(x) in GREEK)}
+    return found
 
 
 def whole_names(nodes: Sequence[Syntax]) -> Iterator[str]:

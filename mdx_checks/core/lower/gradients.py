@@ -110,25 +110,39 @@ def _check_variable(
             f"`{operand.tex}` is not written in terms of `{written.tex}`, though both vary together"
         )
         raise MathError("derivative", message, operand.span, f"define it through `{written.tex}`")
+    missing = _unexplained(builder, variable, written, function, env)
+    if missing and not builder.choices.is_scouting:
+        builder.lacks_dependence = True
+        message = f"`{missing[0]}` is not defined in terms of `{written.tex}`"
+        hint = f"define it: `given: ${missing[0]} := …$`"
+        raise MathError("derivative", message, operand.span, hint)
+
+
+def _unexplained(
+    builder: Builder, variable: Node, written: Syntax, function: Node, env: Env
+) -> list[str]:
+    """The names in a function that lacks its variable which cannot be taken for constants."""
     symbols = [symbol.param.name for symbol in symbols_in(function)]
     varying = {x.name.key for x in (*builder.written, *builder.choices.written)}
-    missing = [
+    unknown = [
         name
         for name in symbols
         if name in builder.inferred and name not in varying
         if not builder.usage.mentions(f"\\dot{{{name}}}")
     ]
     # A label makes another symbol of its letter, as in `w_\text{out}`. An index does not.
-    whole = written if written.sub and variable is target else written.base
-    if _is_a_value(whole.tex, env.statement.links):
-        missing = [name for name in missing if name in _FUNCTION_LETTERS]
-    elif not varying.isdisjoint(symbols):
-        missing = [name for name in missing if name in _VARIABLE_LETTERS]
-    if missing and not builder.choices.is_scouting:
-        builder.lacks_dependence = True
-        message = f"`{missing[0]}` is not defined in terms of `{written.tex}`"
-        hint = f"define it: `given: ${missing[0]} := …$`"
-        raise MathError("derivative", message, operand.span, hint)
+    name = written.tex if written.sub and variable is owner(variable) else written.base.tex
+    # A bare name cannot be tried as a function of an integral's variable.
+    if (own := owner(function)) and own.op is atoms.INPUT and env.bound(name):
+        return unknown
+    if _is_a_value(name, env.statement.links):
+        is_curve = name == "x" and variable.is_scalar and not _has_partials(env.statement.links)
+        return [x for x in unknown if x in _FUNCTION_LETTERS or (is_curve and x == "y")]
+    return [x for x in unknown if x in _VARIABLE_LETTERS or varying.isdisjoint(symbols)]
+
+
+def _has_partials(links: Sequence[Link]) -> bool:
+    return any("\\partial" in link.tex for link in links)
 
 
 def _is_a_value(name: str, links: Sequence[Link]) -> bool:

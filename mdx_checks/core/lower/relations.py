@@ -54,7 +54,11 @@ def orthogonal(builder: Builder, tree: Related, env: Env) -> list[Relation]:
     a, b = both_values(builder, tree.left, tree.right, env)
     builder.at(tree.left.place, tree.right.place)
     is_whole = any(x.op is INDEX or as_dim(x) is not None for x in (a, b))
-    if is_whole and a.is_scalar and b.is_scalar:
+    hint = f"declare them, as in `given: ${tree.left.place.tex} \\in \\mathbb{{Z}}$`"
+    are_numbers = a.is_scalar and b.is_scalar
+    # Vectors fit better than real numbers do, or than one of each.
+    builder.misfits += (a.is_scalar or b.is_scalar) and not is_whole
+    if are_numbers and (is_whole or builder.choose(tree.place, "orthogonal", "coprime", hint)):
         return [relation_of("=", GCD(STACK(a, b)), constant(a.graph, 1), tree.place, env)]
     product = multiply(adjoint(a), b)
     return [relation_of("=", product, zeros_like(product), tree.place, env)]

@@ -147,6 +147,9 @@ def _in_range(
 
 def _on_simplex(model: Model, node: Node, written: Syntax) -> Node:
     cast, value = model.cast, Quantity(node)
+    if node.is_scalar:
+        message = f"`{written.tex}` is read as one number, where a vector of chances belongs"
+        raise MathError("shapes", message, written.span)
     letter = letter_key(cast, written)
     is_summed = any(
         link.sign.text == "="
