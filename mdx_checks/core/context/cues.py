@@ -27,6 +27,10 @@ class Cues(NamedTuple):
 
     # Under a sine, below a fraction bar, or added to a number.
     scalars: frozenset[str] = frozenset()
+    # Those of them that stand so by themselves, and not as one factor of several.
+    sure_scalars: frozenset[str] = frozenset()
+    # Surely transposed. Beside `1 + v^\top u`, a `1 + v u` has lost one.
+    vectors: frozenset[str] = frozenset()
     # Under a logarithm or a root, or in an inequality: scalars, where nothing is an array.
     likely_scalars: frozenset[str] = frozenset()
     # Transposed, inverted, traced or given two indices.
@@ -87,7 +91,7 @@ def _capitals(links: Sequence[Link], declarations: Sequence[Declaration]) -> Kin
     declared = {
         declaration.subject.base for declaration in declarations if declaration.kind != "range"
     }
-    scalars = found.scalars - found.matrices - declared
+    scalars = found.scalars - found.matrices - declared - (found.vectors - found.sure_scalars)
     if found.arrays:
         return Kinds(scalars - names.IDENTITIES)
     scalars |= found.likely_scalars - declared
@@ -161,6 +165,16 @@ def _factors(node: Syntax) -> list[str]:
     return found
 
 
+def _of_scalars(node: Syntax, cues: dict[str, set[str]]) -> None:
+    cues["scalars"].update(_factors(node))
+    cues["sure_scalars"].update(_bare_terms(node))
+
+
+def _bare_terms(node: Syntax) -> list[str]:
+    bases = (term.unsigned.base for term in node.unbracketed.items("sum"))
+    return [base.text for base in bases if base.kind == "name"]
+
+
 def _of_matrices(node: Syntax, cues: dict[str, set[str]]) -> None:
     cues["matrices"].update(filter(names.is_capital, letters_in(node)))
     cues["arrays"].add(node.tex)
@@ -180,9 +194,9 @@ def _look(node: Syntax, cues: dict[str, set[str]]) -> None:
     elif kind == "sum":
         cues["terms"].update(term.unsigned.items("product")[-1].text for term in parts)
         if any(map(_is_number, parts)):
-            cues["scalars"].update(_factors(node))
+            _of_scalars(node, cues)
     elif kind == "frac" and not names.is_derivative(node):
-        cues["scalars"].update(_factors(parts[1]))
+        _of_scalars(parts[1], cues)
     elif kind in ("integral", "between"):
         ends = parts[:2] if kind == "integral" else parts[1:]
         if ends[1].tex:
@@ -204,6 +218,8 @@ def _scripts(node: Syntax, cues: dict[str, set[str]]) -> tuple[Syntax, ...]:
         _of_matrices(base, cues)
     elif names.is_transposed(node):
         cues["arrays"].add(node.tex)
+        # A plain `T` on a scalar is tried as a power too, and so hides no lost transpose.
+        cues["vectors"].update(_bare_terms(base) if sups[-1].tex != "T" else ())
     elif capitals and node.sub and node.sub.kind != "name" and len(subscript_parts(node.sub)) == 2:
         _of_matrices(base, cues)
     powers = [sup for sup in sups if not (is_transpose_sign(sup.unsigned) or names.is_mark(sup))]
