@@ -3,6 +3,7 @@
 That needs no quadrature, and no knowledge of what the operator runs over.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mdx_checks.audit import terms
@@ -76,12 +77,19 @@ def _of_product(factors: tuple[Syntax, ...]) -> _Term | None:
         has_gap = any(x.text == "/" or x.base.text in names.DIFFERENTIALS for x in before)
         if term is None or has_gap or any(map(terms.hides_dependence, before)):
             return None
-        dot = (
-            [leaf("times", "\\cdot", factor.span)] if before and before[-1].kind != "times" else []
-        )
-        rest = joined("product", [*before, *dot, term.rest, *after])
+        rest = joined("product", [*before, *_following(before, term.rest, after), *after])
         return _Term(term.operator, rest, (*before, *after, *term.outside))
     return None
+
+
+def _following(before: Sequence[Syntax], rest: Syntax, after: Sequence[Syntax]) -> list[Syntax]:
+    """A dot keeps a bracket from being an argument, but would hide a lost transpose."""
+    if not before or before[-1].kind == "times":
+        return [rest]
+    factors = rest.parts[0].items("product") if rest.is_bracket("(") else [rest]
+    if factors[0].base.kind == "name" and not after:
+        return list(factors)
+    return [leaf("times", "\\cdot", rest.span), rest]
 
 
 def _of_sum(sign: Syntax, operand: tuple[Syntax, ...]) -> _Term | None:

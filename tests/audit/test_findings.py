@@ -250,3 +250,9 @@ def test_two_values_of_a_name_are_not_taken_together(notes):
     page = "\n\nor\n\n".join(f"$${x}$$" for x in formulas)
     assert notes.last(page.replace("PARTS", "2"))["finding"] == C
     assert notes.last(page.replace("PARTS", "3"))["finding"] != C
+
+
+def test_a_sum_that_is_set_aside_leaves_no_dot_product(notes):
+    left = r"\sum_{i=1}^m a_i \mathbf{w}^T \mathbf{x}_i"
+    assert notes.last(rows(left, r"\mathbf{w}^T \sum_{i=1}^m a_i \mathbf{x}_i"))["finding"] == C
+    assert notes.last(rows(left, r"\mathbf{w} \sum_{i=1}^m a_i \mathbf{x}_i"))["finding"] != C
