@@ -76,10 +76,15 @@ class Vectors:
             for part in inside.walk()
         )
         for term in terms:
-            use = use_of(term.items("product")[-1])
+            *before, last = term.items("product")
+            use = use_of(last)
             if use and (not use.sups or use.mark) and inside.kind != "list":
-                sole = term.kind != "product" and not explained
-                self.note(use, "possible" if explained else "certain" if sole else "likely")
+                # A number is written before a matrix, but for the time in `At`.
+                is_acted_on = before and use.base != "t" and self._acts_on_vectors(before[-1])
+                if explained and not is_acted_on:
+                    self.note(use, "possible")
+                else:
+                    self.note(use, "likely" if before else "certain")
 
     def note(self, use: Use, evidence: Evidence) -> None:
         if use.base in self.scalars:

@@ -16,6 +16,7 @@ _MOMENT_LETTERS = ("D", "E", "V", "\\sigma")
 _NAMED_MOMENTS = ("\\mu", "\\sigma", "\\rho", "M")
 _INFORMATION = re.compile(r"\b(?:H|I|KL)\W* [(\[]")
 _NATURAL = re.compile(r"\\ln|\\log(?!_)")
+_DENSITY_LETTERS = tuple("pqfP")
 _TOSSES = re.compile(r"\((?:[HT] )+[HT]\)")
 
 
@@ -106,6 +107,21 @@ def _standard_normal(node: Syntax, seen: Seen) -> bool:
 )
 def _tosses(node: Syntax, seen: Seen) -> bool:
     return any(x.kind == "phrase" and _TOSSES.search(x.tex) for x in node.walk())
+
+
+@OF_CHANCE.of(
+    "chain",
+    "parameters that change places",
+    "write them in one order, or define the density",
+    r"p(x; a, b) \ne p(x; b, a)",
+    is_refused=True,
+)
+def _swapped_parameters(node: Syntax, seen: Seen) -> bool:
+    """An unknown density goes by the names of its parameters, so their order would be lost."""
+    calls = (x.tex for x in node.walk() if x.kind == "phrase")
+    lists = (tex.partition("; ")[2] for tex in calls if tex.startswith(_DENSITY_LETTERS))
+    orders = {tuple(parameters.removesuffix(")").split(", ")) for parameters in lists}
+    return len(set(map(frozenset, orders))) < len(orders)
 
 
 @OF_CHANCE.of(
