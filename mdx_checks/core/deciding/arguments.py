@@ -142,7 +142,9 @@ class _Argument:
         link = self.body[number]
         if ruling.judge is None or link.sign.text != "=" or _is_plain(link):
             return None
-        repairs = repairs_for(self.hearing.problem, ruling.judge, number, ruling)
+        repairs = repairs_for(
+            self.hearing.problem, ruling.judge, number, ruling.at_face_value or ruling
+        )
         repair = next((x for x in repairs if x.kind in _USUAL_SLIPS), None)
         if repair is None or _is_equation_to_solve(link):
             return None

@@ -118,7 +118,7 @@ def _agreed(readings: list[Reading], rulings: list[Ruling], number: int) -> Ruli
         return Ruling("error", doubt, judge=first.judge)
     if first.verdict in ("holds", "refuted"):
         for doubt in _lookalikes(claim.link, readings[0].plan, first):
-            return Ruling("error", doubt, judge=first.judge)
+            return Ruling("error", doubt, judge=first.judge, at_face_value=first)
     return first
 
 

@@ -31,6 +31,8 @@ class Ruling:
     points: int = 0
     trials: list[Trial] = field(default_factory=list)
     notes: tuple[Note, ...] = ()
+    # Of a step with a lookalike: the ruling that it would have had.
+    at_face_value: "Ruling | None" = None
 
 
 class Judge:

@@ -23,7 +23,7 @@ from mdx_checks.core.resolve.tree import Call, Derivative, Differential, Expr, G
 from mdx_checks.model.diagnostics import MathError
 
 # Under a derivative that lacks its variable, one of these may well be meant to vary.
-_FUNCTION_LETTERS = frozenset("fghuv")
+_FUNCTION_LETTERS = frozenset((*"fghuv", "\\phi", "\\varphi", "\\psi"))
 # So may one of these, beside a name that does vary.
 _VARIABLE_LETTERS = _FUNCTION_LETTERS.union("wxyz")
 _SIGNS = ("partial", *names.DIFFERENTIALS)

@@ -15,6 +15,7 @@ from mdx_checks.core.notation.lookalikes.counting import OF_COUNTING
 from mdx_checks.core.notation.lookalikes.geometry import OF_ARRAYS
 from mdx_checks.core.notation.lookalikes.mappings import OF_FUNCTIONS
 from mdx_checks.core.notation.lookalikes.school import OF_NUMBERS
+from mdx_checks.core.notation.lookalikes.undeclared import OF_UNDECLARED
 from mdx_checks.core.notation.optimal.extremes import OPTIMISATION
 from mdx_checks.core.notation.special_calls import SPECIAL_FUNCTIONS
 from mdx_checks.core.notation.spectra.spectral_calls import SPECTRA
@@ -39,7 +40,7 @@ BINDERS = {binder.name: binder for topic in TOPICS for binder in topic.binders}
 HABITS = tuple(habit for topic in TOPICS for habit in topic.habits)
 STEP_RULES = tuple(rule for topic in TOPICS for rule in topic.steps)
 ALL_FORMS = tuple(form for topic in TOPICS for form in topic.forms)
-LOOKALIKES = (OF_NUMBERS, OF_ARRAYS, OF_FUNCTIONS, OF_COUNTING, OF_CHANCE)
+LOOKALIKES = (OF_NUMBERS, OF_ARRAYS, OF_FUNCTIONS, OF_COUNTING, OF_CHANCE, OF_UNDECLARED)
 
 
 def _respelt(stage: str) -> Callable[[list[Token], Vocabulary], list[Token]]:

@@ -12,11 +12,14 @@ from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen
 
 OF_CHANCE = Lookalikes()
 _VARIABLES = frozenset(("X", "Y", "Z", "\\xi", "\\eta", "\\zeta"))
+_VALUE_LETTERS = frozenset("xyz")
 _MOMENT_LETTERS = ("D", "E", "V", "\\sigma")
 _NAMED_MOMENTS = ("\\mu", "\\sigma", "\\rho", "M")
 _INFORMATION = re.compile(r"\b(?:H|I|KL)\W* [(\[]")
 _NATURAL = re.compile(r"\\ln|\\log(?!_)")
 _DENSITY_LETTERS = tuple("pqfP")
+_MOMENT = re.compile(r"(?:\\\w+\{)?(?:E|Var|Cov)\b")
+_BARE_LETTER = re.compile(r"\b[A-Za-z]\b")
 _TOSSES = re.compile(r"\((?:[HT] )+[HT]\)")
 
 
@@ -84,6 +87,29 @@ def _law_of_nothing(node: Syntax, seen: Seen) -> bool:
     is_correlation = name == "\\rho" and seen.link.sign.text in ("=", ":=")
     is_loose = (is_density and not is_averaged) or (is_correlation and not _is_tied(name, seen))
     return seen.link is not seen.step and is_loose and _is_random(seen.step)
+
+
+@OF_CHANCE.of(
+    "chain",
+    "the values of a variable and their chances",
+    "write the variable as a capital `X`, and the chance of `x_i` as `P(X = x_i)`",
+    r"E[X] = \sum_{i=1}^n x_i p_i",
+)
+def _untied_values(node: Syntax, seen: Seen) -> bool:
+    """A bare `x` and its `x_i` are read as a vector and its entries, and `p_i` as any numbers."""
+    phrases = [x for x in node.walk() if x.kind == "phrase"]
+    densities = [x.tex for x in phrases if x.tex.startswith(_DENSITY_LETTERS)]
+    moments = " ".join(x.tex for x in phrases if _MOMENT.match(x.tex))
+    averaged = set(_BARE_LETTER.findall(moments))
+    members = {x.base.text for x in node.walk() if x.sub and x.base.kind == "name"}
+    # Even `p_i := P(X = x_i)` does not say that the `x_i` are all the values.
+    contents = (x.content for x in seen.usage.by_base.get("p", ()))
+    has_weights = "p" in members and all(x and _is_random(x) for x in contents)
+    return any(
+        (has_weights and (letter in averaged or letter.upper() in averaged))
+        or (letter in averaged and any(f"{letter}_" in tex for tex in densities))
+        for letter in members & _VALUE_LETTERS
+    )
 
 
 @OF_CHANCE.of(

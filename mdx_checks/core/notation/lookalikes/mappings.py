@@ -10,9 +10,7 @@ from mdx_checks.core.notation.lookalikes.record import Lookalikes, Seen, triples
 
 OF_FUNCTIONS = Lookalikes()
 _TRANSFORMS = ("L", "F", "Z")
-_USUAL_MAPS = frozenset(
-    (*"fghFGLST", "\\phi", "\\varphi", "\\psi", "\\Phi", "\\Psi", "\\sigma", "\\tau", "\\pi")
-)
+_UNKNOWN_FUNCTIONS = frozenset("fguy")
 
 
 def _defined(name: Syntax, seen: Seen) -> Declaration | None:
@@ -97,42 +95,19 @@ def _composition(node: Syntax, seen: Seen) -> bool:
 
 
 @OF_FUNCTIONS.of(
-    "chain",
-    "a composition of unknown functions",
-    "declare each, as in `given: $g: \\mathbb{R} \\to \\mathbb{R}$`; for a product, write `\\odot`",
-    r"(f \circ g)^{-1} = g^{-1} \circ f^{-1}",
-    is_refused=True,
+    "product",
+    "an operator on functions",
+    "write the definition out for this function",
+    r"L(y) := y'' + y ⊢ L(\sin x) = 0",
 )
-def _unknown_composition(node: Syntax, seen: Seen) -> bool:
-    """Without definitions, `∘` is read as an entrywise product, whose factors commute."""
-
-    def is_function(name: Syntax) -> bool:
-        return any(x.is_function for x in seen.usage.by_base.get(name.base.text, ()))
-
-    def is_unknown(name: Syntax) -> bool:
-        declared = seen.usage.by_base.get(name.base.text, ())
-        is_plain = name.base.kind == "name" and not names.is_bold(name.base.text)
-        # To define `L_0` leaves `L_1` unknown.
-        own = names.without_sups(name).tex
-        return is_plain and all(x.is_function and x.key != own for x in declared)
-
-    def is_map(name: Syntax) -> bool:
-        is_inverted = any(x.tex == "-1" for x in name.sups)
-        return is_function(name) or is_inverted or name.base.text in _USUAL_MAPS
-
-    applied = [
-        head.base.parts[0]
-        for head, after in node.side_by_side()
-        if head.base.is_bracket("(") and after.is_bracket("(") and after.parts[0].kind != "sum"
-    ]
+def _differential_operator(node: Syntax, seen: Seen) -> bool:
+    """A number is put for the parameter, so its primed name would stay as it is."""
     return any(
-        sign.text == "\\circ"
-        and any(map(is_unknown, (f, g)))
-        and all(is_unknown(x) or is_function(x) for x in (f, g))
-        and (is_function(f) or product in applied or (is_map(f) and is_map(g)))
-        for product in node.walk()
-        if product.kind == "product"
-        for f, sign, g in triples(product)
+        f"{parameter.tex}'" in function.content.tex and inside.tex != parameter.tex
+        for function, inside in _calls_in(node, seen)
+        if function.content and len(function.parameters) == 1
+        for parameter in function.parameters
+        if parameter.text in _UNKNOWN_FUNCTIONS
     )
 
 

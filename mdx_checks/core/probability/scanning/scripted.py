@@ -64,8 +64,9 @@ class Labels:
         self._spread_runs()
         # The base of each name that has been made a single one.
         self.plain: dict[str, str] = {}
-        # The families that are no entries of the name that they are spelt with.
-        self.apart: set[str] = set()
+        # The families that are no entries of the name that they are spelt with. What has a
+        # power is read as a number, which has no entries.
+        self.apart = {x.base.text for x in passage.uses if _is_raised_bare(x)}
         self.vectors = self._vectors()
 
     def base_of(self, name: str) -> str:
@@ -269,6 +270,10 @@ class Labels:
             return None
 
         passage.rewrite(rule)
+
+
+def _is_raised_bare(use: Syntax) -> bool:
+    return not use.sub and any(sup.unsigned.kind == "number" for sup in use.sups)
 
 
 def _is_law_of_vectors(node: Syntax) -> bool:
