@@ -4,6 +4,7 @@ A page states too much to assume at once, and some of it only for a moment. So a
 only if the step cites it, or if it bears on what changes from one side to the other.
 """
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,29 +13,18 @@ from typing import NamedTuple
 
 from mdx_checks.audit import terms
 from mdx_checks.audit.chains import Chain
-from mdx_checks.audit.facts import EQUALITIES, Fact, conditions_of, position
+from mdx_checks.audit.facts import EQUALITIES, NOT_FUNCTIONS, Fact, conditions_of, position
 from mdx_checks.audit.manuscript import Manuscript, citations_in
 from mdx_checks.core.context import names
 from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
 from mdx_checks.core.latex.syntax import Syntax, joined
 
 _MOST_FACTS, _MOST_TRAITS, _MOST_EQUATIONS = 8, 8, 3
 # How many facts back a step looks: for what a name stands for, and for what was said in passing.
 _MEMORY, _SHORT_MEMORY = 120, 10
-# `p(x) = …` says nothing of `p(y)`.
-NOT_FUNCTIONS = frozenset(
-    (
-        *STATISTICAL_NAMES,
-        "p",
-        "q",
-        "H",
-        "\\mathrm{P}",
-        "\\mathrm{H}",
-        "\\mathrm{KL}",
-        "\\mathrm{Corr}",
-    )
+_IN_AN_EXAMPLE = re.compile(
+    r"(?:[Ff]or (?:example|instance)|e\.g\.|例如|比如|예를 들어|예컨대)[^.。．]*$"
 )
 
 
@@ -120,7 +110,7 @@ def _written_in(step: Link, fact: Fact) -> Link:
 def _in_order(facts: Sequence[Fact]) -> Iterator[Fact]:
     """Sets first, then each definition before what uses it."""
     sets = [x for x in facts if x.is_declaration]
-    values = [x for x in facts if x.kind == "value" or _defines_function(x)]
+    values = [x for x in facts if x.kind == "value" or x.defines_function]
     defined = {symbol for x in values for symbol in x.subjects if x.kind == "value"}
     yield from (x for x in sets if not x.subjects & defined)
     rest = [x for x in facts if x not in sets and x not in values]
@@ -132,21 +122,7 @@ def _in_order(facts: Sequence[Fact]) -> Iterator[Fact]:
 
 
 def _uses(fact: Fact, other: Fact) -> bool:
-    return fact is not other and _head(other) in terms.symbols_in(fact.link.right)
-
-
-def _head(fact: Fact) -> str | None:
-    return terms.symbol_of(fact.link.left.items("product")[0])
-
-
-def _defines_function(fact: Fact) -> bool:
-    link = fact.link
-    return (
-        fact.kind == "equation"
-        and terms.defines_function(link.left, link.right)
-        and link.left.parts[0].base.tex not in NOT_FUNCTIONS
-        and _head(fact) not in terms.symbols_in(link.right)
-    )
+    return fact is not other and other.head in terms.symbols_in(fact.link.right)
 
 
 class Surroundings:
@@ -200,6 +176,8 @@ class Surroundings:
         is_case = is_numeral(fact.link.right) or (
             fact.kind == "value" and fact.link.right.kind == fact.link.left.kind == "name"
         )
+        if _IN_AN_EXAMPLE.search(written.lead_in) and fact.defines_function:
+            return age < _SHORT_MEMORY
         if terms.is_head(fact.link.left) and fact.kind != "trait" and not is_case:
             return True
         is_bound = fact.kind == "trait" and any(map(is_numeral, (fact.link.left, fact.link.right)))
@@ -259,7 +237,7 @@ class Surroundings:
 
     def _fact_sets(self) -> Iterator[list[Fact]]:
         near = self._bearing(self.earlier, rounds=1)
-        has_calls = any(map(_defines_function, near))
+        has_calls = any(fact.defines_function for fact in near)
         # Without its definition, a call might hold as a product.
         if not has_calls:
             yield [x for x in self._traits([]) if x.widens]
@@ -334,7 +312,7 @@ class Surroundings:
                 (x for x in among if all(x.chain is not y.chain for y in start)),
                 key=lambda x: x.link.left.tex != self.step.left.tex,
             ):
-                head = _head(fact) if fact.kind == "value" else fact.link.left.tex
+                head = fact.head if fact.kind == "value" else fact.link.left.tex
                 if head and head not in heads and _bears(fact, step, left, right):
                     heads.add(head)
                     if not (self._is_disputed(fact) or any(_is_circular(fact, x) for x in chosen)):
@@ -411,14 +389,14 @@ def _both(link: Link) -> Syntax:
 
 def _expanded(symbols: Counter[str], givens: Sequence[Fact]) -> Counter[str]:
     for fact in givens[::-1]:
-        if (head := _head(fact)) and (count := symbols.pop(head, 0)):
+        if (head := fact.head) and (count := symbols.pop(head, 0)):
             for symbol, times in terms.symbols_in(fact.link.right).items():
                 symbols[symbol] += count * times
     return symbols
 
 
 def _bears(fact: Fact, step: Link, left: Counter[str], right: Counter[str]) -> bool:
-    head = _head(fact) or ""
+    head = fact.head or ""
     if fact.kind == "value":
         if is_numeral(fact.link.right):
             return (head in left) != (head in right)
@@ -428,7 +406,7 @@ def _bears(fact: Fact, step: Link, left: Counter[str], right: Counter[str]) -> b
     tex = fact.link.left.tex
     if step.left.tex.count(tex) != step.right.tex.count(tex):
         return _written_in(step, fact).tex != step.tex or terms.is_squared_name(fact.link.left)
-    return _defines_function(fact) and left[head] != right[head]
+    return fact.defines_function and left[head] != right[head]
 
 
 def _is_circular(fact: Fact, other: Fact) -> bool:

@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import islice, zip_longest
+from typing import NamedTuple
 
 from mdx_checks.audit import terms
-from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings, speaks_of_chance
+from mdx_checks.audit.attempts import Attempt, Surroundings, speaks_of_chance
 from mdx_checks.audit.chains import TOO_DEEP, Chain, Derivation, passages_of
-from mdx_checks.audit.facts import EQUALITIES, Fact, facts_of, is_statement
+from mdx_checks.audit.facts import EQUALITIES, NOT_FUNCTIONS, Fact, facts_of, is_statement
 from mdx_checks.audit.manuscript import Manuscript
 from mdx_checks.audit.presuming import PageUsage, counts_in
 from mdx_checks.audit.slips.false_step import FalseStep
 from mdx_checks.audit.slips.miscopies import Originals
 from mdx_checks.audit.slips.suspicion import Suspicion
 from mdx_checks.audit.trying import Tried, Trier
+from mdx_checks.audit.vacuity import is_vacuous
 from mdx_checks.audit.variants import part_of, without_calls
 from mdx_checks.core.context import names
 from mdx_checks.core.latex.link import Link
-from mdx_checks.core.latex.syntax import leaf
+from mdx_checks.core.latex.syntax import Syntax
 from mdx_checks.model import limits
 from mdx_checks.model.audited import DEFINITION, Assessment, AuditedStep
 from mdx_checks.model.diagnostics import Diagnostic, Span
@@ -45,6 +46,15 @@ _LONGEST_REASON = 60
 _QUOTED = re.compile(r"`[^`]*`")
 
 
+class _Form(NamedTuple):
+    """What the attempts at a step share with those at its mended forms, which cost as much."""
+
+    sign: Syntax
+    facts: tuple[Fact, ...]
+    is_part: bool
+    is_renamed: bool
+
+
 class Examiner:
     def __init__(self, manuscript: Manuscript, trier: Trier) -> None:
         self._manuscript, self._trier = manuscript, trier
@@ -55,6 +65,7 @@ class Examiner:
         self._sides = list(dict.fromkeys(x for link in links for x in (link.left, link.right)))
         self._usage = PageUsage(self._sides)
         self._unreadable: set[Fact] = set()
+        self._too_costly: set[_Form] = set()
         self._false: dict[Link, tuple[Surroundings, list[Tried]]] = {}
 
     def steps(self) -> list[AuditedStep]:
@@ -142,32 +153,22 @@ class Examiner:
             if _only_names(attempt):
                 continue
             for variant in self._variants(attempt):
-                if variant.step.tex in hopeless or _only_names(variant):
+                form = _Form(
+                    around.step.sign, variant.facts, variant.is_part, bool(variant.renamed)
+                )
+                if variant.step.tex in hopeless or form in self._too_costly or _only_names(variant):
                     continue
                 tried = self._tried(variant)
                 tried = self._trier.pruned(tried) if tried.holds else tried
-                if tried.holds and self._is_vacuous(around, tried):
+                if tried.holds and is_vacuous(tried, around.chain, self._trier):
                     break
                 yield tried
                 if tried.holds:
                     return
+                if tried.code == "limit":
+                    self._too_costly.add(form)
                 if tried.code == "limit" or (tried.code in _FINAL and not tried.attempt.givens):
                     hopeless.add(variant.step.tex)
-
-    def _is_vacuous(self, around: Surroundings, tried: Tried) -> bool:
-        """Facts that make both sides vanish would confirm any slip, unless zero is the aim."""
-        attempt, step = tried.attempt, tried.attempt.step
-        links = (*around.chain.links, step)
-        is_aimed_at = any(terms.is_zero(side) for x in links for side in (x.left, x.right))
-        if is_aimed_at or step.sign.text != "=" or all(x.kind == "trait" for x in attempt.facts):
-            return False
-        # The derivative of a name that nothing defines is zero too.
-        rates = (x.link for x in attempt.givens if x.kind == "value")
-        zero = leaf("number", "0", step.right.span)
-        return any(
-            self._trier.tried(attempt._replace(step=replace(x, right=zero)), tried.presumed).holds
-            for x in (step, *(x for x in rates if terms.hides_dependence(x.right)))
-        )
 
     def _variants(self, attempt: Attempt) -> list[Attempt]:
         """The step itself comes first, unless it is costly to judge."""

@@ -15,12 +15,26 @@ from mdx_checks.core.context.heads import is_numeral
 from mdx_checks.core.context.names import is_capital
 from mdx_checks.core.latex.link import Link
 from mdx_checks.core.latex.signs import BOUNDS, DEFINING_SIGNS, SET_TO
+from mdx_checks.core.latex.spellings import STATISTICAL_NAMES
 from mdx_checks.core.latex.syntax import Syntax, leaf
 from mdx_checks.model.problem import Formula
 
 # A `trait` says what kind of thing a symbol is: its set, its bounds, its structure or its law.
 FactKind = Literal["trait", "value", "equation", "inequality"]
 EQUALITIES = frozenset(("=", SET_TO, *DEFINING_SIGNS))
+# `p(x) = …` says nothing of `p(y)`.
+NOT_FUNCTIONS = frozenset(
+    (
+        *STATISTICAL_NAMES,
+        "p",
+        "q",
+        "H",
+        "\\mathrm{P}",
+        "\\mathrm{H}",
+        "\\mathrm{KL}",
+        "\\mathrm{Corr}",
+    )
+)
 _DECLARING = frozenset(("\\in", ":", "\\sim"))
 _PROPERTIES = frozenset(("\\succ", "\\succeq", "\\perp"))
 _TRAITS = _DECLARING | _PROPERTIES
@@ -53,6 +67,21 @@ class Fact:
         """The leaves of its two sides, and of those of each step in its chain."""
         links = dict.fromkeys((self.link, *(self.chain.links if self.chain else ())))
         return [[terms.leaves(link.left), terms.leaves(link.right)] for link in links]
+
+    @cached_property
+    def head(self) -> str | None:
+        """The symbol that its left side opens with."""
+        return terms.symbol_of(self.link.left.items("product")[0])
+
+    @cached_property
+    def defines_function(self) -> bool:
+        link = self.link
+        return (
+            self.kind == "equation"
+            and terms.defines_function(link.left, link.right)
+            and link.left.parts[0].base.tex not in NOT_FUNCTIONS
+            and self.head not in terms.symbols_in(link.right)
+        )
 
     @property
     def is_declaration(self) -> bool:

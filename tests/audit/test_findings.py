@@ -256,3 +256,43 @@ def test_a_sum_that_is_set_aside_leaves_no_dot_product(notes):
     left = r"\sum_{i=1}^m a_i \mathbf{w}^T \mathbf{x}_i"
     assert notes.last(rows(left, r"\mathbf{w}^T \sum_{i=1}^m a_i \mathbf{x}_i"))["finding"] == C
     assert notes.last(rows(left, r"\mathbf{w} \sum_{i=1}^m a_i \mathbf{x}_i"))["finding"] != C
+
+
+@pytest.mark.parametrize(
+    ("facts", "step", "right", "wrong"),
+    [
+        # With a real λ, the equation leaves only sin θ = 0.
+        (
+            r"$$(\cos\theta - \lambda)^2 + \sin^2\theta = 0$$",
+            r"(\cos\theta - \lambda)^2 + \sin^2\theta = (\lambda - \cos\theta)^2 SLIP \sin^2\theta",
+            "+",
+            "-",
+        ),
+        (r"$$a^2 + b^2 = 2ab$$", r"c + a + (a - b)^2 = c + a SLIP (b - a)^2", "+", "-"),
+        (
+            "$u$ and $v$ are orthogonal.",
+            "(u + v)^T (u + v) = u^T u + SLIP u^T v + v^T v",
+            "2",
+            "3",
+        ),
+        (
+            "$X$ and $Y$ are independent.",
+            r"\mathrm{Var}(X + Y) = \mathrm{Var}(X) + \mathrm{Var}(Y) + SLIP \mathrm{Cov}(X, Y)",
+            "2",
+            "3",
+        ),
+    ],
+)
+def test_a_slip_in_a_term_that_the_facts_make_idle_is_not_confirmed(
+    notes, facts, step, right, wrong
+):
+    page = f"{facts}\n\n$${step}$$"
+    assert notes.last(page.replace("SLIP", right))["finding"] == C
+    assert notes.last(page.replace("SLIP", wrong))["finding"] != C
+
+
+@pytest.mark.parametrize(("words", "is_kept"), [("Here", True), ("For instance,", False)])
+def test_a_function_in_an_example_lapses(notes, words, is_kept):
+    between = " ".join(f"$a_{{{n}}} = b + {n}$" for n in range(12))
+    page = f"{words} $f(x) = x^2$ is convex. {between}\n\n$$f(2y) = 4 y^2$$"
+    assert (notes.last(page)["finding"] == C) == is_kept

@@ -4,8 +4,8 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from mdx_checks.audit import terms
-from mdx_checks.audit.attempts import NOT_FUNCTIONS, Attempt, Surroundings
-from mdx_checks.audit.facts import Fact
+from mdx_checks.audit.attempts import Attempt, Surroundings
+from mdx_checks.audit.facts import NOT_FUNCTIONS, Fact
 from mdx_checks.audit.presuming import PageUsage
 from mdx_checks.audit.trying import Tried
 from mdx_checks.core.context.heads import is_numeral
