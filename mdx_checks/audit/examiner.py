@@ -40,6 +40,11 @@ _DEFINITION = Assessment("open", DEFINITION, "this declares or defines something
 _UNSTATED = Assessment(
     "open", "unstated", "this step rests on something that the page's maths does not state"
 )
+_SPECIAL_CASE = Assessment(
+    "open",
+    "special case",
+    "this holds with the page's facts, but they would also hide a slip in it",
+)
 # A page is tidy if half of its steps are confirmed, or if it has no more than these.
 _FEW = 12
 _LONGEST_REASON = 60
@@ -65,6 +70,7 @@ class Examiner:
         self._sides = list(dict.fromkeys(x for link in links for x in (link.left, link.right)))
         self._usage = PageUsage(self._sides)
         self._unreadable: set[Fact] = set()
+        self._vacuous: set[Link] = set()
         self._too_costly: set[_Form] = set()
         self._false: dict[Link, tuple[Surroundings, list[Tried]]] = {}
 
@@ -161,6 +167,7 @@ class Examiner:
                 tried = self._tried(variant)
                 tried = self._trier.pruned(tried) if tried.holds else tried
                 if tried.holds and is_vacuous(tried, around.chain, self._trier):
+                    self._vacuous.add(around.step)
                     break
                 yield tried
                 if tried.holds:
@@ -227,6 +234,8 @@ class Examiner:
             return Assessment("confirmed", reason, "this step holds", last.grounds, last.presumed)
         if around.is_restated:
             return Assessment("open", "restatement", "this repeats what the page has stated")
+        if around.step in self._vacuous:
+            return _SPECIAL_CASE
         wholes = [x for x in tries if not x.attempt.is_variant] or tries
         if _only_names(Attempt(around.step)) or all(x.result.verdict == "assumed" for x in wholes):
             return _DEFINITION

@@ -14,7 +14,7 @@ def is_vacuous(tried: Tried, chain: Chain, trier: Trier) -> bool:
     """Whether the facts with which a step holds make its sides zero, or one of its terms idle."""
     attempt, step = tried.attempt, tried.attempt.step
     confining = [fact for fact in attempt.givens if _confines(fact, attempt.givens)]
-    unconfined = tuple(fact for fact in attempt.givens if fact not in confining)
+    unconfined = tuple(x for x in attempt.givens if x not in confining and not x.defines_function)
 
     def are_equal(left: Syntax, right: Syntax, givens: tuple[Fact, ...] = attempt.givens) -> bool:
         sign = leaf("sign", "=", step.sign.span)
@@ -25,10 +25,12 @@ def is_vacuous(tried: Tried, chain: Chain, trier: Trier) -> bool:
         return True
     # A step may drop a term because the facts make it idle, but has no reason to arrive at one.
     outcome = step.left if terms.is_zero(step.right) else step.right
-    told = set[str]().union(*(fact.symbols for fact in attempt.givens))
-    return bool(confining) and any(
+    # A step about any function may follow a definition of one that is too simple for it.
+    watched = {x.head for x in attempt.givens if x.defines_function and x.head}
+    watched.update(*(fact.symbols for fact in attempt.givens if confining))
+    return any(
         are_equal(outcome, changed) and not are_equal(outcome, changed, unconfined)
-        for changed in _with_a_term_doubled(outcome, told)
+        for changed in _with_a_term_doubled(outcome, watched)
     )
 
 
@@ -57,12 +59,12 @@ def _confines(fact: Fact, givens: Sequence[Fact]) -> bool:
 
 
 def _with_a_term_doubled(side: Syntax, symbols: set[str]) -> Iterator[Syntax]:
-    """Each term or entry, at any depth, that has one of the symbols."""
-    nodes = list(side.walk())
+    """Each term or entry, at any depth, that has the letter of one of the symbols."""
+    nodes, stems = list(side.walk()), set(map(terms.stem, symbols))
     in_subscripts = {part for node in nodes if node.sub for part in node.sub.walk()}
     lists = (x for x in nodes if x.kind in ("sum", "row") and x not in in_subscripts)
     found = {part.unsigned.tex: part.unsigned for node in lists for part in node.parts}
     for term in found.values():
-        if symbols & terms.symbols_in(term).keys():
+        if not stems.isdisjoint(map(terms.stem, terms.symbols_in(term))):
             twice = joined("product", [leaf("number", "2", term.span), bracketed(term)])
             yield side.replacing(term, twice)

@@ -296,3 +296,15 @@ def test_a_function_in_an_example_lapses(notes, words, is_kept):
     between = " ".join(f"$a_{{{n}}} = b + {n}$" for n in range(12))
     page = f"{words} $f(x) = x^2$ is convex. {between}\n\n$$f(2y) = 4 y^2$$"
     assert (notes.last(page)["finding"] == C) == is_kept
+
+
+def test_a_definition_that_makes_a_term_vanish_confirms_no_slip_in_it(notes):
+    by_x, by_y = (rf"\frac{{\partial}}{{\partial {x}}}" for x in "xy")
+    by_both = r"\frac{\partial^2}{\partial x \partial y}"
+    page = (
+        rf"$$w(s, t) = DEFINED$$ $${by_both} w(x, y)^2 = 2 ({by_x} w(x, y)) ({by_y} w(x, y))"
+        rf" SLIP 2 w(x, y) {by_both} w(x, y)$$"
+    )
+    assert notes.last(page.replace("DEFINED", "s^2 t").replace("SLIP", "+"))["finding"] == C
+    wrong = notes.last(page.replace("DEFINED", "s^2 - t").replace("SLIP", "-"))
+    assert (wrong["finding"], wrong["reason"]) == (O, "special case")
