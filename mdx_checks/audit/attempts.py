@@ -173,11 +173,11 @@ class Surroundings:
             return False
         if written.maths.display or written.block or fact.is_declaration or not fact.chain:
             return True
+        if fact.defines_function and _IN_AN_EXAMPLE.search(written.lead_in):
+            return age < _SHORT_MEMORY
         is_case = is_numeral(fact.link.right) or (
             fact.kind == "value" and fact.link.right.kind == fact.link.left.kind == "name"
         )
-        if _IN_AN_EXAMPLE.search(written.lead_in) and fact.defines_function:
-            return age < _SHORT_MEMORY
         if terms.is_head(fact.link.left) and fact.kind != "trait" and not is_case:
             return True
         is_bound = fact.kind == "trait" and any(map(is_numeral, (fact.link.left, fact.link.right)))

@@ -27,7 +27,8 @@ def is_vacuous(tried: Tried, chain: Chain, trier: Trier) -> bool:
     outcome = step.left if terms.is_zero(step.right) else step.right
     # A step about any function may follow a definition of one that is too simple for it.
     watched = {x.head for x in attempt.givens if x.defines_function and x.head}
-    watched.update(*(fact.symbols for fact in attempt.givens if confining))
+    if confining:
+        watched.update(*(fact.symbols for fact in attempt.givens))
     return any(
         are_equal(outcome, changed) and not are_equal(outcome, changed, unconfined)
         for changed in _with_a_term_doubled(outcome, watched)

@@ -37,7 +37,7 @@ def _unknown_composition(node: Syntax, seen: Seen) -> bool:
     """Without definitions, `∘` is read as an entrywise product, whose factors commute."""
 
     def is_function(name: Syntax) -> bool:
-        return any(x.is_function for x in seen.usage.by_base.get(name.base.text, ()))
+        return name.base.text in seen.usage.functions
 
     def is_unknown(name: Syntax) -> bool:
         declared = seen.usage.by_base.get(name.base.text, ())
@@ -50,21 +50,25 @@ def _unknown_composition(node: Syntax, seen: Seen) -> bool:
         is_inverted = any(x.tex == "-1" for x in name.sups)
         return is_function(name) or is_inverted or name.base.text in _USUAL_MAPS
 
-    def is_doubtful(f: Syntax, g: Syntax, is_applied: bool) -> bool:
+    def is_applied(product: Syntax) -> bool:
+        return any(
+            head.base.is_bracket("(")
+            and head.base.parts[0] is product
+            and after.is_bracket("(")
+            and after.parts[0].kind != "sum"
+            for head, after in node.side_by_side()
+        )
+
+    def is_doubtful(f: Syntax, g: Syntax, product: Syntax) -> bool:
         if f.text in _SURE_MAPS and is_unknown(f):
             return True
         is_open = any(map(is_unknown, (f, g))) and all(
             is_unknown(x) or is_function(x) for x in (f, g)
         )
-        return is_open and (is_function(f) or is_applied or (is_map(f) and is_map(g)))
+        return is_open and (is_function(f) or is_applied(product) or (is_map(f) and is_map(g)))
 
-    applied = [
-        head.base.parts[0]
-        for head, after in node.side_by_side()
-        if head.base.is_bracket("(") and after.is_bracket("(") and after.parts[0].kind != "sum"
-    ]
     return any(
-        sign.text == "\\circ" and is_doubtful(f, g, product in applied)
+        sign.text == "\\circ" and is_doubtful(f, g, product)
         for product in node.walk()
         if product.kind == "product"
         for f, sign, g in triples(product)
@@ -163,10 +167,11 @@ def _commutator(node: Syntax, seen: Seen) -> bool:
 def _conjugate(node: Syntax, seen: Seen) -> bool:
     """Of real numbers, it would do nothing. Those in `a + bi` are meant to be real."""
     marks = {x.text for x in node.sups}
+    if not ("\\dagger" in marks or ("*" in marks and node.base.is_bracket("(", "["))):
+        return False
     letters = [x for x in node.base.walk() if x.kind == "name"]
-    is_marked = "\\dagger" in marks or ("*" in marks and node.base.is_bracket("(", "["))
     is_open = all(_is_taken_for_a_number(x, seen) and x.text not in UNITS for x in letters)
-    return is_marked and bool(letters) and is_open
+    return bool(letters) and is_open
 
 
 @OF_UNDECLARED.of(
@@ -176,5 +181,5 @@ def _starred_letter(node: Syntax, seen: Seen) -> bool:
     """Undeclared, `z^*` is a name of its own."""
     letter = node.base.text
     is_starred = any(x.text == "*" for x in node.sups) and seen.is_undeclared(node.base)
-    is_measured = re.search(rf"(?<!\\)\|{re.escape(letter)}\||{{Re}}|{{Im}}", seen.link.tex)
-    return is_starred and bool(is_measured)
+    measured = rf"(?<!\\)\|{re.escape(letter)}\||{{Re}}|{{Im}}"
+    return is_starred and bool(re.search(measured, seen.link.tex))
